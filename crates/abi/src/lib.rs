@@ -1,0 +1,19 @@
+//! Layouts that compiled code, the overlay and the runtime agree on.
+//!
+//! Each is declared once, here. [`CppDeclarations`] and [`CSharpDeclarations`] print them for the other two languages.
+
+#![no_std]
+
+#[macro_use]
+mod declare;
+mod descriptor;
+mod object;
+mod print;
+mod program;
+mod thread;
+
+pub use descriptor::*;
+pub use object::*;
+pub use print::{CSharpDeclarations, CppDeclarations};
+pub use program::*;
+pub use thread::*;

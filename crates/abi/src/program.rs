@@ -1,0 +1,47 @@
+//! The tables that the compiler emits for a whole program.
+
+use crate::{ClassInitializer, Descriptor, ObjectHeader};
+use core::ffi::{c_char, c_void};
+
+records! {
+    /// What the generated `main` hands to the runtime.
+    ProgramImage {
+        /// A managed `static int(int argc, byte** argv)`.
+        start: *mut c_void,
+        /// The address of every reference in a static field.
+        static_roots: *mut *mut *mut ObjectHeader,
+        static_root_count: usize,
+        /// The bytes of thread-static fields that follow each `ThreadContext`.
+        thread_statics_size: usize,
+    }
+
+    /// A list that is emitted only when the overlay asks for it.
+    Table {
+        items: *mut c_void,
+        count: usize,
+    }
+
+    /// Names the function that starts at `code` as `{type_name}.{method_name}({parameters})`. The three are offsets
+    /// into `FrameNames::text`; a `method_name` of 0 hides the frame.
+    FrameName {
+        code: *mut c_void,
+        type_name: u32,
+        method_name: u32,
+        parameters: u32,
+    }
+
+    /// Every managed function, in no order. Together they cover `code_start..code_end`.
+    FrameNames {
+        frames: *mut FrameName,
+        count: usize,
+        text: *mut c_char,
+        code_start: *mut c_void,
+        code_end: *mut c_void,
+    }
+
+    /// An item of the table behind `RuntimeHelpers.RunClassConstructor`.
+    NamedInitializer {
+        descriptor: *mut Descriptor,
+        initializer: *mut ClassInitializer,
+    }
+}
