@@ -1,0 +1,64 @@
+using System;
+
+namespace Kiln;
+
+/// <summary>
+/// Each public static method of this class replaces the target's method of the same name, generic arity and signature.
+/// An instance method takes <c>this</c> as its first parameter. A missing target is a build error.
+/// </summary>
+[AttributeUsage(AttributeTargets.Class)]
+public sealed class ReplacesAttribute : Attribute
+{
+    public ReplacesAttribute(Type target) { }
+
+    /// <param name="typeName">A full name, such as <c>System.Outer+Inner</c>.</param>
+    /// <param name="assemblyName">The simple name of the assembly that defines it.</param>
+    public ReplacesAttribute(string typeName, string assemblyName) { }
+
+    /// <summary>A target class loses its own instance fields, and every method not replaced or kept is refused.</summary>
+    public bool Whole { get; set; }
+
+    /// <summary>The names of the methods that keep their IL despite <see cref="Whole"/>.</summary>
+    public string[]? Keeps { get; set; }
+}
+
+/// <summary>Gives the target's name where C# cannot spell it, such as <c>.cctor</c>.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class NamedAttribute : Attribute
+{
+    public NamedAttribute(string name) { }
+}
+
+/// <summary>Every access to the target's field of this name goes through the reference that this method returns.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class FieldAttribute : Attribute;
+
+/// <summary>Calling the target is a build error in the user's code, and ends the program when a library does it.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class RefusedAttribute : Attribute
+{
+    public RefusedAttribute(string reason) { }
+}
+
+/// <summary>Refuses methods of a core library type by name, as <see cref="RefusedAttribute"/> does; all of them if none is named.</summary>
+[AttributeUsage(AttributeTargets.Assembly, AllowMultiple = true)]
+public sealed class RefusesAttribute : Attribute
+{
+    public RefusesAttribute(string typeName, string reason, params string[] methodNames) { }
+}
+
+/// <summary>
+/// Calls a C function without leaving managed mode. By default it receives the <see cref="ThreadContext"/> first and
+/// may collect or block. It never throws.
+/// </summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class RuntimeImportAttribute : Attribute
+{
+    public RuntimeImportAttribute(string symbol) { }
+
+    /// <summary>It takes no thread context, has no effects and never collects.</summary>
+    public bool Pure { get; set; }
+
+    /// <summary>It takes no thread context and never collects, but may touch memory.</summary>
+    public bool Leaf { get; set; }
+}

@@ -1,0 +1,88 @@
+using System;
+using System.Diagnostics.CodeAnalysis;
+
+#pragma warning disable CS0626 // The compiler supplies these bodies, so they need no import attribute.
+
+namespace Kiln;
+
+/// <summary>What the overlay asks of the compiler, which expands each call in place.</summary>
+public static unsafe class Intrinsics
+{
+    public static extern ThreadContext* CurrentThread();
+
+    public static extern Descriptor* DescriptorOf(object value);
+
+    public static extern Descriptor* DescriptorOf<T>() where T : allows ref struct;
+
+    /// <summary>Also tells reachability that objects of <typeparamref name="T"/> exist, as allocating by descriptor needs.</summary>
+    public static extern Descriptor* Constructed<T>();
+
+    public static extern object AsObject(void* address);
+
+    public static extern void* AsPointer(object? value);
+
+    /// <summary>A zeroed object, registered for finalization if its type has a finalizer.</summary>
+    public static extern object Allocate(Descriptor* type);
+
+    /// <summary>A zeroed array of any rank, or a string, by total length. Null if it is too long or memory is exhausted.</summary>
+    public static extern object? AllocateArray(Descriptor* type, nuint length);
+
+    /// <summary>Tells the collector that references in this range have been written.</summary>
+    public static extern void WriteBarrier(ref byte start, nuint bytes);
+
+    /// <summary>Starts unwinding. The thread context's exception and catcher must be set.</summary>
+    [DoesNotReturn]
+    public static extern void Unwind();
+
+    /// <summary>The calling function's frame: word 0 is its caller's frame, and word 1 the return address.</summary>
+    public static extern void* FrameAddress();
+
+    /// <summary>Instantiates a generic definition, without checking constraints, and constructs it. The arguments are constants.</summary>
+    public static extern object NewInstance(Type definition, Type argument);
+
+    /// <inheritdoc cref="NewInstance(Type, Type)"/>
+    public static extern object NewInstance(Type definition, Type first, Type second);
+
+    /// <summary>Whether <typeparamref name="T"/> has a public parameterless constructor.</summary>
+    public static extern bool HasDefaultConstructor<T>() where T : allows ref struct;
+
+    /// <summary>Runs the parameterless constructor; the default value of a struct that has none.</summary>
+    public static extern T Construct<T>() where T : allows ref struct;
+
+    /// <summary>Runs the module initializers and <c>Main</c>, and gives the exit code.</summary>
+    public static extern int CallEntryPoint(string[] args);
+
+    public static extern string EntryAssemblyName();
+
+    /// <summary>A setting from the program's runtimeconfig.json. The name is a constant.</summary>
+    public static extern string? RuntimeOption(string name);
+
+    // Each table is emitted only if the call that asks for it is reached.
+
+    public static extern FrameNames* FrameNames();
+
+    /// <summary>Every string literal.</summary>
+    public static extern Table* Literals();
+
+    /// <summary>Every <see cref="Descriptor"/> pointer.</summary>
+    public static extern Table* Descriptors();
+
+    /// <summary>Every array's <see cref="Descriptor"/> pointer. Reaching it constructs <c>T[]</c> for each <c>typeof(T)</c>.</summary>
+    public static extern Table* ArrayDescriptors();
+
+    /// <summary>A <see cref="NamedInitializer"/> for each type that a <c>typeof</c> names and that has a static constructor.</summary>
+    public static extern Table* ClassInitializers();
+
+    // These dispatch on the object's exact type, to code that the compiler writes for it.
+
+    /// <summary>Compares two boxes of one struct: bitwise where CoreCLR does, else by <see cref="Helpers.FieldEquals"/>.</summary>
+    public static extern bool FieldsEqual(object first, object second);
+
+    /// <summary>Hashes a box by <see cref="Helpers.HashBytes"/> if it compares bitwise, else by its first field that is not null.</summary>
+    public static extern int FieldsHash(object box);
+
+    /// <summary>The function that calls each item of an invocation list, for this delegate's type.</summary>
+    public static extern void* MulticastInvoker(object anyDelegate);
+
+    public static extern void CallFinalizer(object value);
+}
