@@ -15,7 +15,7 @@ fn records() -> impl Iterator<Item = &'static Record> {
 }
 
 fn constants() -> impl Iterator<Item = &'static Constants> {
-    [object::CONSTANTS, descriptor::CONSTANTS].into_iter().flatten()
+    [object::CONSTANTS, descriptor::CONSTANTS, thread::CONSTANTS].into_iter().flatten()
 }
 
 impl Display for CppDeclarations {

@@ -4,6 +4,12 @@ use crate::{Descriptor, ObjectHeader};
 use core::ffi::c_void;
 
 records! {
+    /// What a thread that runs native code may still refer to: its stack from here up, and its callee-saved registers.
+    NativeFrame {
+        stack_pointer: usize,
+        registers: [u64; 6],
+    }
+
     /// Aligned to 64 bytes, and followed by the thread-static fields, which start as zero.
     ThreadContext {
         /// The exception that is unwinding the stack; tested after each call that may throw.
@@ -16,6 +22,22 @@ records! {
         allocation_limit: *mut u8,
         /// Not zero when the thread must stop at its next poll.
         poll: u32,
+        /// Not zero while the thread leaves the heap alone, so that a collection need not wait for it.
+        in_native_mode: u32,
+        /// The write barrier tests `line_states[(address >> heap_line::SHIFT) & line_mask]`.
+        line_states: *mut u8,
+        line_mask: usize,
+        /// Valid in native mode.
+        native_frame: NativeFrame,
+        /// Where the managed frames end.
+        stack_top: usize,
+    }
+
+    /// What a call from native into managed code sets aside until it returns.
+    ManagedEntry {
+        native_frame: NativeFrame,
+        stack_top: usize,
+        handlers: *mut Handler,
     }
 
     /// A `catch` clause. It lives in the frame of its method while the `try` block runs.
@@ -27,5 +49,14 @@ records! {
         filter: *mut c_void,
         /// The variables that the method shares with its filters.
         shared: *mut c_void,
+    }
+}
+
+constants! {
+    /// The unit in which the heap is reused, and in which stores into old objects are remembered.
+    heap_line: u8 {
+        SHIFT = 7,
+        /// The state of a line that holds old objects and has not been written since the last collection.
+        WATCHED = 1,
     }
 }

@@ -1,0 +1,11 @@
+//! What every compiled program links: the collector, threads and the platform layer. See `docs/runtime.md`.
+//!
+//! It does without `std`, which would add 300 KB to each executable.
+
+#![cfg_attr(not(test), no_std)]
+
+extern crate alloc;
+
+#[cfg(not(test))]
+mod freestanding;
+pub mod platform;

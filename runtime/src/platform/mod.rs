@@ -1,0 +1,13 @@
+//! The runtime's only way to the operating system. A port replaces this folder.
+
+mod clock;
+mod memory;
+mod process;
+mod sync;
+mod thread;
+
+pub use clock::*;
+pub use memory::*;
+pub use process::*;
+pub use sync::*;
+pub use thread::*;
