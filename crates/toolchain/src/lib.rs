@@ -1,0 +1,18 @@
+//! Finds and runs Roslyn, MSBuild, the C++ compiler and the linker, and caches their results.
+
+mod cache;
+mod cxx;
+mod dotnet;
+mod folders;
+mod msbuild;
+mod native;
+mod process;
+mod roslyn;
+
+pub use cache::{Cache, Key, Workspace};
+pub use cxx::{Cxx, Family};
+pub use dotnet::Dotnet;
+pub use folders::{files_in, tool_folder};
+pub use msbuild::BuiltProject;
+pub use native::{HEADER_NAME, NativeBuild, Unit};
+pub use roslyn::{Assembly, Compilation, Reference};
