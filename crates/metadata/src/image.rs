@@ -1,0 +1,82 @@
+//! An assembly's PE file (II.25): the CLI header, and everything that is found by address.
+
+use std::ops::Deref;
+
+use object::pe::{self, ImageDosHeader, ImageNtHeaders32, ImageNtHeaders64};
+use object::read::pe::{DataDirectories, ImageNtHeaders, SectionTable, optional_header_magic};
+use object::{LittleEndian, ReadRef};
+
+use crate::rows::{Assembly, MethodDef};
+use crate::{Body, Cause, Metadata, Place, Reader, Result, Table, Token, flags};
+
+/// An assembly. It dereferences to its [`Metadata`].
+///
+/// The machine type and the "IL only" flag are ignored: ReadyToRun images differ in both, and still hold all their IL.
+pub struct Image<'a> {
+    bytes: &'a [u8],
+    sections: SectionTable<'a>,
+    header: &'a pe::ImageCor20Header,
+    metadata: Metadata<'a>,
+}
+
+impl<'a> Image<'a> {
+    pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        let (sections, directories) = match optional_header_magic(bytes)? {
+            pe::IMAGE_NT_OPTIONAL_HDR64_MAGIC => parse_headers::<ImageNtHeaders64>(bytes)?,
+            _ => parse_headers::<ImageNtHeaders32>(bytes)?,
+        };
+        let header: &pe::ImageCor20Header = directories
+            .get(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR)
+            .ok_or(Cause::Missing("CLI header, so this is not a .NET assembly").at(Place::File))?
+            .data(bytes, &sections)?
+            .read_at(0)
+            .map_err(|()| Cause::Truncated.at(Place::Within { structure: "the CLI header", offset: 0 }))?;
+        let metadata = Metadata::parse(header.meta_data.data(bytes, &sections)?)?;
+        Ok(Self { bytes, sections, header, metadata })
+    }
+
+    /// The manifest row, which a bare module lacks.
+    pub fn assembly(&self) -> Result<Assembly<'a>> {
+        self.get(Token::new(Table::Assembly, 1))
+    }
+
+    /// The token of `Main`.
+    pub fn entry_point(&self) -> Option<Token> {
+        let is_native = self.header.flags.get(LittleEndian) & pe::COMIMAGE_FLAGS_NATIVE_ENTRYPOINT != 0;
+        Token(self.header.entry_point_token_or_rva.get(LittleEndian)).non_null().filter(|_| !is_native)
+    }
+
+    /// `None` for a method without IL: abstract, imported or supplied by the runtime.
+    pub fn body(&self, method: Token) -> Result<Option<Body<'a>>> {
+        let MethodDef { rva, impl_flags, .. } = self.get(method)?;
+        if rva == 0 || impl_flags & flags::method_impl::CODE_TYPE_MASK != flags::method_impl::IL {
+            return Ok(None);
+        }
+        Body::parse(self.bytes_at(rva, method)?, rva).map(Some)
+    }
+
+    /// The initial bytes of a field that has them. `size` is that of the field's type.
+    pub fn field_data(&self, field: Token, size: u32) -> Result<Option<&'a [u8]>> {
+        let Some(rva) = self.field_rva(field)? else { return Ok(None) };
+        Reader::new(self.bytes_at(rva, field)?, "a field's initial data").bytes(size as usize).map(Some)
+    }
+
+    /// From `rva` to the end of its section.
+    fn bytes_at(&self, rva: u32, referrer: Token) -> Result<&'a [u8]> {
+        self.sections.pe_data_at(self.bytes, rva).ok_or(Cause::invalid("address", rva).at(Place::Row(referrer)))
+    }
+}
+
+impl<'a> Deref for Image<'a> {
+    type Target = Metadata<'a>;
+
+    fn deref(&self) -> &Metadata<'a> {
+        &self.metadata
+    }
+}
+
+fn parse_headers<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(SectionTable<'_>, DataDirectories<'_>)> {
+    let mut offset = ImageDosHeader::parse(bytes)?.nt_headers_offset().into();
+    let (headers, directories) = Headers::parse(bytes, &mut offset)?;
+    Ok((headers.sections(bytes, offset)?, directories))
+}
