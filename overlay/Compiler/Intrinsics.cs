@@ -37,11 +37,20 @@ public static unsafe class Intrinsics
     /// <summary>The calling function's frame: word 0 is its caller's frame, and word 1 the return address.</summary>
     public static extern void* FrameAddress();
 
-    /// <summary>Instantiates a generic definition, without checking constraints, and constructs it. The arguments are constants.</summary>
-    public static extern object NewInstance(Type definition, Type argument);
+    /// <summary>The one static object of a class that has no fields. No constructor runs.</summary>
+    public static extern T SharedInstance<T>() where T : class;
 
-    /// <inheritdoc cref="NewInstance(Type, Type)"/>
-    public static extern object NewInstance(Type definition, Type first, Type second);
+    /// <summary>Likewise for a generic definition and constant arguments, whose constraints are not checked.</summary>
+    public static extern object SharedInstance(Type definition, Type argument);
+
+    /// <inheritdoc cref="SharedInstance(Type, Type)"/>
+    public static extern object SharedInstance(Type definition, Type first, Type second);
+
+    /// <summary>Tells reachability that the element of any constructed array may be boxed; a nullable as its value.</summary>
+    public static extern void ConstructArrayElements();
+
+    /// <summary>Tells reachability that any enum with a descriptor may be boxed.</summary>
+    public static extern void ConstructEnums();
 
     /// <summary>Whether <typeparamref name="T"/> has a public parameterless constructor.</summary>
     public static extern bool HasDefaultConstructor<T>() where T : allows ref struct;
@@ -67,7 +76,7 @@ public static unsafe class Intrinsics
     /// <summary>Every <see cref="Descriptor"/> pointer.</summary>
     public static extern Table* Descriptors();
 
-    /// <summary>Every array's <see cref="Descriptor"/> pointer. Reaching it constructs <c>T[]</c> for each <c>typeof(T)</c>.</summary>
+    /// <summary>Every array's <see cref="Descriptor"/> pointer. Reaching it constructs them all, and <c>T[]</c> for each <c>typeof(T)</c>.</summary>
     public static extern Table* ArrayDescriptors();
 
     /// <summary>A <see cref="NamedInitializer"/> for each type that a <c>typeof</c> names and that has a static constructor.</summary>

@@ -25,7 +25,9 @@ records! {
         /// The size of a variable of this type.
         value_size: u32,
         /// For `Nullable<T>`, where the value lies in it.
-        nullable_value_offset: u32,
+        nullable_value_offset: u16,
+        /// How many virtual method slots follow.
+        slot_count: u16,
         base: *mut Descriptor,
         /// What an array holds, a pointer points to, or an enum or `Nullable<T>` wraps.
         element: *mut Descriptor,

@@ -28,6 +28,10 @@ records! {
         type_name: u32,
         method_name: u32,
         parameters: u32,
+        /// The offset of the assembly's simple name; such names come first in the text. 0 for the overlay's frames.
+        assembly_name: u16,
+        /// 1 for the state machine of an async method, which is named after that method.
+        is_async: u16,
     }
 
     /// Every managed function, in no order. Together they cover `code_start..code_end`.
