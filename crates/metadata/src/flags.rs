@@ -63,6 +63,11 @@ pub mod method_impl {
     pub const ASYNC: u16 = 0x2000;
 }
 
+/// `MethodSemantics::semantics`.
+pub mod method_semantics {
+    pub const ADD: u16 = 0x8;
+}
+
 /// `GenericParam::flags`.
 pub mod generic_param {
     pub const COVARIANT: u16 = 0x1;

@@ -13,9 +13,10 @@ use crate::{Body, Cause, Metadata, Place, Reader, Result, Table, Token, flags};
 ///
 /// The machine type and the "IL only" flag are ignored: ReadyToRun images differ in both, and still hold all their IL.
 pub struct Image<'a> {
-    bytes: &'a [u8],
-    sections: SectionTable<'a>,
-    header: &'a pe::ImageCor20Header,
+    pub(crate) bytes: &'a [u8],
+    pub(crate) sections: SectionTable<'a>,
+    pub(crate) directories: DataDirectories<'a>,
+    pub(crate) header: &'a pe::ImageCor20Header,
     metadata: Metadata<'a>,
 }
 
@@ -32,7 +33,7 @@ impl<'a> Image<'a> {
             .read_at(0)
             .map_err(|()| Cause::Truncated.at(Place::Within { structure: "the CLI header", offset: 0 }))?;
         let metadata = Metadata::parse(header.meta_data.data(bytes, &sections)?)?;
-        Ok(Self { bytes, sections, header, metadata })
+        Ok(Self { bytes, sections, directories, header, metadata })
     }
 
     /// The manifest row, which a bare module lacks.

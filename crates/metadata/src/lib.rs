@@ -1,4 +1,4 @@
-//! Reads ECMA-335 assemblies from bytes, lazily and without copying.
+//! Reads ECMA-335 assemblies and portable PDBs from bytes, lazily and without copying.
 //!
 //! [`Image::parse`] checks only the headers. A row, signature or body is decoded when it is asked for, and damage
 //! found then is an [`Error`]: no input makes the reader panic, loop forever or allocate out of proportion to its size.
@@ -6,14 +6,18 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod debug_directory;
 mod error;
 pub mod flags;
 mod heaps;
 pub mod il;
 mod image;
 mod metadata;
+mod pdb;
+mod publicize;
 mod reader;
 mod relations;
+mod resources;
 pub mod rows;
 mod schema;
 pub mod signature;
@@ -21,9 +25,13 @@ mod tables;
 mod token;
 
 pub use body::{Body, Clause, ClauseKind};
+pub use debug_directory::PdbReference;
 pub use error::{Cause, Error, Place, Result};
 pub use image::Image;
 pub use metadata::Metadata;
+pub use pdb::{LocalName, Pdb, SequencePoint, SourceSpan};
+pub use publicize::publicize;
 pub use reader::Reader;
+pub use resources::ResourceStrings;
 pub use rows::{Row, Table};
 pub use token::Token;

@@ -12,16 +12,13 @@ pub struct Metadata<'a> {
     pub(crate) tables: Tables<'a>,
     pub(crate) heaps: Heaps<'a>,
     /// Present when this is a portable PDB.
-    pub pdb_id: Option<[u8; 20]>,
+    pub(crate) pdb_id: Option<[u8; 20]>,
 }
 
 impl<'a> Metadata<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut root = Reader::new(bytes, "the metadata root");
-        let signature = root.u32()?;
-        if signature != SIGNATURE {
-            return Err(root.at(0).invalid("metadata signature", signature));
-        }
+        root.expect("signature", SIGNATURE)?;
         let _version_and_reserved = root.bytes(8)?;
         let version_length = root.u32()?;
         root.bytes(version_length as usize)?;

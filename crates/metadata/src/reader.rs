@@ -85,6 +85,15 @@ impl<'a> Reader<'a> {
         found
     }
 
+    /// Reads a four-byte number that has only one right value.
+    pub(crate) fn expect(&mut self, what: &'static str, expected: u32) -> Result<()> {
+        let start = self.clone();
+        match self.u32()? {
+            found if found == expected => Ok(()),
+            found => Err(start.invalid(what, found)),
+        }
+    }
+
     /// A compressed unsigned integer (II.23.2).
     #[inline]
     pub fn compressed(&mut self) -> Result<u32> {

@@ -78,6 +78,11 @@ impl<'a> Tables<'a> {
         Ok(self.table_with(column.table, token)?.cell(token.row(), column.index))
     }
 
+    /// The cell as it lies in the file.
+    pub fn cell_bytes(&self, column: Column, token: Token) -> Result<&'a [u8]> {
+        Ok(self.table_with(column.table, token)?.cell_bytes(token.row(), column.index))
+    }
+
     /// The rows whose `column` refers to `target`: by binary search when the table is declared sorted, which is always
     /// by the column that this is asked about.
     pub fn rows_referring_to(&self, column: Column, target: Token) -> impl Iterator<Item = Token> + use<'_, 'a> {
