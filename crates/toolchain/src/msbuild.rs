@@ -6,11 +6,11 @@ use crate::process::run;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
 
-/// A project's output. No other build changes it while this value lives.
+/// A project's output. No other build changes it while the workspace is held.
 pub struct BuiltProject {
     pub assembly: PathBuf,
     pub warnings: String,
-    _workspace: Workspace,
+    pub workspace: Workspace,
 }
 
 impl Dotnet {
@@ -37,7 +37,7 @@ impl Dotnet {
             "{} does not build one assembly; give it a single <TargetFramework>, such as net10.0",
             project.display()
         );
-        Ok(BuiltProject { assembly, warnings: printed.stderr, _workspace: workspace })
+        Ok(BuiltProject { assembly, warnings: printed.stderr, workspace })
     }
 }
 

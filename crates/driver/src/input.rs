@@ -1,0 +1,88 @@
+//! From what the user named to the program's assembly.
+
+use anyhow::{Context, Result, bail};
+use kiln_toolchain::{Cache, Compilation, Dotnet, Workspace, files_in};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const PROJECT_EXTENSIONS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
+
+pub(crate) enum Input {
+    Sources(Vec<PathBuf>),
+    Project(PathBuf),
+    Assembly(PathBuf),
+}
+
+pub(crate) struct EntryAssembly {
+    pub path: PathBuf,
+    /// Keeps other builds of the same project from changing its output.
+    _workspace: Option<Workspace>,
+}
+
+impl Input {
+    pub fn classify(paths: &[PathBuf]) -> Result<Self> {
+        for path in paths {
+            fs::metadata(path).with_context(|| format!("cannot read {}; check the path", path.display()))?;
+        }
+        let Some(other) = paths.iter().find(|path| path.is_dir() || !has_extension(path, &["cs"])) else {
+            return Ok(Self::Sources(paths.to_vec()));
+        };
+        if paths.len() > 1 {
+            bail!(
+                "{} is no C# file. Give C# files, or one project, folder or assembly. Libraries go after -r, and the \
+                 program's arguments after --.",
+                other.display()
+            );
+        }
+        if other.is_dir() {
+            Ok(Self::Project(project_in(other)?))
+        } else if has_extension(other, &PROJECT_EXTENSIONS) {
+            Ok(Self::Project(other.clone()))
+        } else if has_extension(other, &["sln", "slnx"]) {
+            bail!("{} is a solution; give the project that has the entry point", other.display())
+        } else {
+            Ok(Self::Assembly(other.clone()))
+        }
+    }
+
+    pub fn assembly(
+        &self,
+        references: &[PathBuf],
+        dotnet: &Dotnet,
+        cache: &Cache,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<EntryAssembly> {
+        let (path, warnings, workspace) = match self {
+            Self::Sources(sources) => {
+                let assembly = Compilation::program(dotnet, cache, sources, references)?.run(dotnet, cache)?;
+                (assembly.path, assembly.warnings, None)
+            }
+            Self::Project(project) => {
+                let built = dotnet.build_project(project, cache)?;
+                (built.assembly, built.warnings, Some(built.workspace))
+            }
+            Self::Assembly(path) => (path.clone(), String::new(), None),
+        };
+        warnings.lines().for_each(warn);
+        Ok(EntryAssembly { path, _workspace: workspace })
+    }
+}
+
+fn project_in(folder: &Path) -> Result<PathBuf> {
+    let mut projects = Vec::new();
+    for extension in PROJECT_EXTENSIONS {
+        projects.extend(files_in(folder, extension)?);
+    }
+    match projects.as_slice() {
+        [project] => Ok(project.clone()),
+        [] => bail!("{} holds no project file; give a project, or the C# files themselves", folder.display()),
+        several => {
+            let list: String = several.iter().map(|project| format!("\n  {}", project.display())).collect();
+            bail!("{} holds several projects; give one of them:{list}", folder.display())
+        }
+    }
+}
+
+fn has_extension(path: &Path, extensions: &[&str]) -> bool {
+    path.extension().is_some_and(|found| extensions.iter().any(|extension| found.eq_ignore_ascii_case(extension)))
+}

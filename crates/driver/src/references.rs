@@ -1,0 +1,121 @@
+//! Finding the assemblies that a program refers to.
+
+use anyhow::{Context, Result, bail, ensure};
+use kiln_metadata::{Image, rows};
+use kiln_toolchain::{Cache, Dotnet, files_in};
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// What an assembly's file says about itself.
+pub(crate) struct Manifest {
+    path: PathBuf,
+    name: String,
+    version: [u16; 4],
+    has_entry_point: bool,
+    dependencies: Vec<String>,
+}
+
+impl Manifest {
+    fn read(path: &Path, advice: &str) -> Result<Self> {
+        let bytes = fs::read(path).with_context(|| format!("cannot read {}; check the path", path.display()))?;
+        Self::parse(path, &bytes).or_else(|error| bail!("{} is no .NET assembly ({error}). {advice}", path.display()))
+    }
+
+    fn parse(path: &Path, bytes: &[u8]) -> kiln_metadata::Result<Self> {
+        let image = Image::parse(bytes)?;
+        let assembly = image.assembly()?;
+        let dependencies = image.rows::<rows::AssemblyRef>().map(|row| Ok(row?.1.name.to_owned()));
+        Ok(Self {
+            path: path.to_owned(),
+            name: assembly.name.to_owned(),
+            version: [assembly.major, assembly.minor, assembly.build, assembly.revision],
+            has_entry_point: image.entry_point().is_some(),
+            dependencies: dependencies.collect::<kiln_metadata::Result<_>>()?,
+        })
+    }
+
+    /// The same assembly in a file that is named after it.
+    fn named_file(&self, cache: &Cache) -> Result<PathBuf> {
+        if self.path.file_stem() == Some(OsStr::new(&self.name)) {
+            return Ok(self.path.clone());
+        }
+        ensure!(!self.name.contains('/'), "{} has the invalid assembly name {:?}", self.path.display(), self.name);
+        cache.file("library", &format!("{}.dll", self.name), &fs::read(&self.path)?)
+    }
+}
+
+/// Reads the libraries that the user named.
+pub(crate) fn read_named(paths: &[PathBuf]) -> Result<Vec<Manifest>> {
+    paths.iter().map(|path| Manifest::read(path, "-r takes the .dll file of a library.")).collect()
+}
+
+/// The files of the assemblies outside the framework that `entry` refers to, directly or not, and of those `named`.
+/// One that is not named is looked for beside the assembly that refers to it, and then beside `entry`.
+pub(crate) fn resolve(
+    entry: &Path,
+    named: Vec<Manifest>,
+    dotnet: &Dotnet,
+    cache: &Cache,
+    warn: &mut dyn FnMut(&str),
+) -> Result<Vec<PathBuf>> {
+    let program = Manifest::read(entry, "Give C# files, a project or its folder, or the .dll file of a program.")?;
+    ensure!(
+        program.has_entry_point,
+        "{} is a library: it has no entry point. Give the program that uses it, or set <OutputType> to Exe.",
+        entry.file_name().unwrap_or_default().display()
+    );
+    let framework = assemblies_in(&dotnet.framework_dir)?;
+    let beside_entry = assemblies_beside(entry)?;
+
+    let mut seen = HashSet::new();
+    let mut found = Vec::new();
+    for assembly in [program].into_iter().chain(named) {
+        if (found.is_empty() || outranks_framework(&assembly, &framework)?) && seen.insert(assembly.name.to_lowercase())
+        {
+            found.push(assembly);
+        }
+    }
+    let mut next = 0;
+    while let Some(user) = found.get(next) {
+        let (user_name, beside_user) = (user.name.clone(), assemblies_beside(&user.path)?);
+        for name in user.dependencies.clone() {
+            let lowercase = name.to_lowercase();
+            if !seen.insert(lowercase.clone()) {
+                continue;
+            }
+            if let Some(path) = beside_user.get(&lowercase).or(beside_entry.get(&lowercase)) {
+                let library = Manifest::read(path, "Replace it with the library of that name.")?;
+                if outranks_framework(&library, &framework)? {
+                    found.push(library);
+                }
+            } else if !framework.contains_key(&lowercase) {
+                let problem = format!(
+                    "{user_name} refers to the assembly {name}, which was not found. Put {name}.dll beside \
+                     {user_name}.dll, or give its path with -r."
+                );
+                ensure!(next > 0, problem);
+                warn(&format!("warning: {problem} Code that uses it will throw."));
+            }
+        }
+        next += 1;
+    }
+    found[1..].iter().map(|library| library.named_file(cache)).collect()
+}
+
+/// As with .NET's host, a program's own copy of a framework assembly counts only if it is newer.
+fn outranks_framework(library: &Manifest, framework: &HashMap<String, PathBuf>) -> Result<bool> {
+    let Some(path) = framework.get(&library.name.to_lowercase()) else { return Ok(true) };
+    Ok(library.version > Manifest::read(path, "Install .NET again.")?.version)
+}
+
+fn assemblies_beside(file: &Path) -> Result<HashMap<String, PathBuf>> {
+    assemblies_in(std::path::absolute(file)?.parent().context("a file lies in a folder")?)
+}
+
+/// By name in lower case, since assembly names ignore case.
+fn assemblies_in(folder: &Path) -> Result<HashMap<String, PathBuf>> {
+    let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    Ok(files_in(folder, "dll")?.into_iter().map(|path| (name(&path), path)).collect())
+}

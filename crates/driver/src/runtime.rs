@@ -1,0 +1,25 @@
+//! The runtime's header and archive, which kiln carries inside itself.
+
+use anyhow::{Context, Result};
+use kiln_toolchain::Cache;
+use object::read::archive::ArchiveFile;
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+const ARCHIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libkiln_runtime.a"));
+const HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.h"));
+
+/// The text of `kiln.h`.
+pub fn header() -> String {
+    format!("#include <stdint.h>\n\nnamespace kiln {{\n{}}}\n\n{HEADER}", kiln_abi::CppDeclarations)
+}
+
+pub(crate) fn archive(cache: &Cache) -> Result<PathBuf> {
+    cache.file("runtime", "libkiln_runtime.a", ARCHIVE)
+}
+
+/// What the archive defines.
+pub(crate) fn symbols() -> Result<HashSet<String>> {
+    let index = ArchiveFile::parse(ARCHIVE)?.symbols()?.context("the runtime's archive has no index")?;
+    index.map(|symbol| Ok(String::from_utf8_lossy(symbol?.name()).into_owned())).collect()
+}

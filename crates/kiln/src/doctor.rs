@@ -1,0 +1,47 @@
+//! `kiln doctor`.
+
+use anyhow::{Result, ensure};
+use kiln_toolchain::{Cache, Cxx, Dotnet, NativeBuild, Unit};
+use std::io::{self, Write};
+
+/// Prints a line for each thing that a build needs, and fails if any is missing.
+pub fn report() -> Result<()> {
+    let findings = [
+        (".NET", describe_dotnet()),
+        ("C++", describe_cxx()),
+        ("Cache", Cache::open().map(|cache| cache.folder().display().to_string())),
+    ];
+    for (subject, finding) in &findings {
+        match finding {
+            Ok(found) => writeln!(io::stdout(), "{subject:6} ok       {found}")?,
+            Err(error) => writeln!(io::stdout(), "{subject:6} MISSING  {error:#}")?,
+        }
+    }
+    ensure!(findings.iter().all(|(_, finding)| finding.is_ok()), "kiln cannot build until what is missing is there");
+    Ok(())
+}
+
+fn describe_dotnet() -> Result<String> {
+    let dotnet = Dotnet::find()?;
+    let sdk = dotnet.sdk_dir.file_name().unwrap_or_default().display();
+    Ok(format!("SDK {sdk}, runtime {} ({})", dotnet.runtime_version, dotnet.root.display()))
+}
+
+/// Builds a small program, because a compiler can be there without its linker or the C library's files.
+fn describe_cxx() -> Result<String> {
+    let cxx = Cxx::find()?;
+    let folder = tempfile::tempdir()?;
+    let unit = Unit { name: "main".into(), text: "#include \"kiln.h\"\nint main() {}\n".into(), cold: false };
+    NativeBuild {
+        cxx: &cxx,
+        cache: &Cache::at(folder.path())?,
+        header: &kiln_driver::header(),
+        archives: &[],
+        dev: false,
+    }
+    .build(&[unit], &folder.path().join("program"))?;
+    Ok(match &cxx.lld {
+        Some(lld) => format!("{cxx}, linking with {}", lld.display()),
+        None => format!("{cxx}, with its default linker"),
+    })
+}

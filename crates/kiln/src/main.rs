@@ -1,0 +1,115 @@
+//! The command line.
+
+mod doctor;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser};
+use kiln_driver::{Destination, Options};
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{self, ExitCode};
+use std::{env, fmt};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::fmt::format::FmtSpan;
+use tracing_subscriber::prelude::*;
+
+/// Compiles C# programs to fast native executables.
+#[derive(Parser)]
+#[command(name = "kiln", version)]
+enum Command {
+    /// Build an executable
+    Build {
+        #[command(flatten)]
+        program: Program,
+        /// Where to write the executable [default: the assembly's name, in the current folder]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Build a program and run it; its exit code is kiln's
+    Run {
+        #[command(flatten)]
+        program: Program,
+        /// The program's arguments
+        #[arg(last = true, value_name = "ARGS")]
+        arguments: Vec<OsString>,
+    },
+    /// Show the tools that kiln found, and how to get those that are missing
+    Doctor,
+}
+
+#[derive(Args)]
+struct Program {
+    /// C# files, a project or its folder, or an assembly
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// A library that the program refers to; may be repeated
+    #[arg(short, long = "reference", value_name = "LIB.dll")]
+    references: Vec<PathBuf>,
+    /// Build quickly: no optimisation, and full debug information
+    #[arg(long)]
+    dev: bool,
+}
+
+impl From<Program> for Options {
+    fn from(Program { inputs, references, dev }: Program) -> Self {
+        let dump = env::var_os("KILN_DUMP").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+        Self { inputs, references, dev, dump }
+    }
+}
+
+fn main() -> ExitCode {
+    let command = match Command::try_parse() {
+        Ok(command) => command,
+        // Every mistake exits 1; clap's own choice is 2.
+        Err(error) => {
+            error.print().ok();
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match start_logging().and_then(|()| execute(command)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            tell(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn execute(command: Command) -> Result<()> {
+    let build = |options: &Options| kiln_driver::build(options, &mut |warning| tell(warning));
+    match command {
+        Command::Build { program, output } => {
+            let options = program.into();
+            let chosen = output.map(|path| Destination::new(path, &options)).transpose()?;
+            let executable = build(&options)?;
+            let destination = chosen.map_or_else(|| Destination::default_for(&executable, &options), Ok)?;
+            destination.write(&executable)?;
+            tell(format_args!("Built {}", destination.path().display()));
+            Ok(())
+        }
+        Command::Run { program, arguments } => {
+            let executable = build(&program.into())?;
+            // The program takes over this process, so signals and the exit status are its own.
+            let error = process::Command::new(&executable).args(arguments).exec();
+            Err(error).with_context(|| format!("cannot run {}", executable.display()))
+        }
+        Command::Doctor => doctor::report(),
+    }
+}
+
+/// Unlike `eprintln!`, goes on when nobody reads standard error.
+fn tell(message: impl fmt::Display) {
+    writeln!(io::stderr(), "{message}").ok();
+}
+
+fn start_logging() -> Result<()> {
+    if let Some(filter) = env::var("KILN_LOG").ok().filter(|filter| !filter.is_empty()) {
+        let targets: Targets = filter.parse().context("KILN_LOG should be a level, such as info or debug")?;
+        let log = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_span_events(FmtSpan::CLOSE);
+        let log = log.with_timer(tracing_subscriber::fmt::time::uptime()).with_target(false);
+        tracing_subscriber::registry().with(log).with(targets).init();
+    }
+    Ok(())
+}
