@@ -1,0 +1,131 @@
+using System;
+using System.Diagnostics.CodeAnalysis;
+using System.Runtime.CompilerServices;
+using System.Runtime.ExceptionServices;
+
+namespace Kiln;
+
+public static unsafe partial class Helpers
+{
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    public static void Throw(object? thrown)
+    {
+        Exception exception = thrown as Exception ?? Dispatch.Substitute(thrown);
+        exception._stackTrace = null;
+        exception._stackTraceString = null;
+        var frame = (FrameRecord*)Intrinsics.FrameAddress();
+        Dispatch.FindCatcher(exception, frame);
+        Intrinsics.Unwind();
+    }
+
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    public static void Rethrow(object caught)
+    {
+        // The trace already ends with the method that caught it.
+        var frame = (FrameRecord*)Intrinsics.FrameAddress();
+        Dispatch.FindCatcher(Unsafe.As<Exception>(caught), frame->Caller);
+        Intrinsics.Unwind();
+    }
+}
+
+/// <summary>The first pass of a throw: chooses the clause that will catch, before any <c>finally</c> block runs.</summary>
+internal static unsafe class Dispatch
+{
+    internal static EventHandler<FirstChanceExceptionEventArgs>? FirstChanceHandlers;
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    internal static Exception Substitute(object? thrown) =>
+        thrown is null ? new NullReferenceException() : new RuntimeWrappedException(thrown);
+
+    /// <summary>Readies the thread to unwind. The trace grows by the return addresses of <paramref name="frame"/> and its callers.</summary>
+    internal static void FindCatcher(Exception exception, FrameRecord* frame)
+    {
+        ThreadContext* thread = Intrinsics.CurrentThread();
+        if (FirstChanceHandlers is { } handlers)
+        {
+            RaiseFirstChance(handlers, exception);
+        }
+
+        for (Handler* handler = thread->Handlers; handler != null; handler = handler->Previous)
+        {
+            if (handler->CatchType != null && !Helpers.IsInstance(exception, handler->CatchType))
+            {
+                continue;
+            }
+
+            // A filter can read the trace as far as its own method.
+            frame = TraceSegment.Extend(exception, frame, limit: handler);
+            if (handler->Filter == null || FilterAccepts(handler, exception))
+            {
+                thread->Catcher = handler;
+                thread->Exception = (ObjectHeader*)Intrinsics.AsPointer(exception);
+                return;
+            }
+        }
+
+        TraceSegment.Extend(exception, frame, Frames.EndOfManagedCode(frame));
+        Failure.ReportUnhandled(exception);
+        Failure.Abort();
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static bool FilterAccepts(Handler* handler, Exception exception)
+    {
+        try
+        {
+            return ((delegate*<object, void*, int>)handler->Filter)(exception, handler->Shared) != 0;
+        }
+        catch
+        {
+            return false;
+        }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void RaiseFirstChance(EventHandler<FirstChanceExceptionEventArgs> handlers, Exception exception)
+    {
+        try
+        {
+            handlers(null, new FirstChanceExceptionEventArgs(exception));
+        }
+        catch
+        {
+            // An observer must not change which exception is thrown.
+        }
+    }
+}
+
+[Replaces(typeof(ExceptionDispatchInfo))]
+public static unsafe class ExceptionDispatchInfoOverlay
+{
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    public static void Throw(ExceptionDispatchInfo self)
+    {
+        Exception exception = self._exception;
+        exception._remoteStackTraceString = self._dispatchState.RemoteStackTrace;
+        exception._stackTraceString = null;
+        exception._stackTrace = TraceSegment.BreakAfter(Unsafe.As<TraceSegment?>(self._dispatchState.StackTrace));
+        Dispatch.FindCatcher(exception, (FrameRecord*)Intrinsics.FrameAddress());
+        Intrinsics.Unwind();
+    }
+}
+
+[Replaces(typeof(AppContext))]
+public static class FirstChanceOverlay
+{
+    public static void add_FirstChanceException(EventHandler<FirstChanceExceptionEventArgs>? value)
+    {
+        lock (AppDomain.CurrentDomain)
+        {
+            Dispatch.FirstChanceHandlers += value;
+        }
+    }
+
+    public static void remove_FirstChanceException(EventHandler<FirstChanceExceptionEventArgs>? value)
+    {
+        lock (AppDomain.CurrentDomain)
+        {
+            Dispatch.FirstChanceHandlers -= value;
+        }
+    }
+}

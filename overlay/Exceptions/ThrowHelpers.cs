@@ -1,0 +1,75 @@
+using System;
+using System.Diagnostics.CodeAnalysis;
+using System.IO;
+using System.Runtime;
+using System.Runtime.CompilerServices;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+namespace Kiln;
+
+// The exceptions that instructions raise, with CoreCLR's messages.
+public static unsafe partial class Helpers
+{
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowNullReference() => throw new NullReferenceException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowIndexOutOfRange() => throw new IndexOutOfRangeException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowOverflow() => throw new OverflowException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowDivideByZero() => throw new DivideByZeroException();
+
+    /// <summary>CoreCLR's <c>ckfinite</c> raises this, where ECMA-335 asks only for an <see cref="ArithmeticException"/>.</summary>
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowNotFinite() => throw new OverflowException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowOutOfMemory() => throw new OutOfMemoryException();
+
+    /// <summary>An array of this length could not be allocated.</summary>
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowAllocationFailed(nint length) => throw (length switch
+    {
+        < 0 => new OverflowException(),
+        > (nint)ObjectLayout.MaximumArrayLength => new OutOfMemoryException("Array dimensions exceeded supported range."),
+        _ => (Exception)new OutOfMemoryException(),
+    });
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowArrayTypeMismatch() => throw new ArrayTypeMismatchException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowPlatformNotSupported() => throw new PlatformNotSupportedException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowNullDelegateTarget() => throw new ArgumentException(SR.Arg_DlgtNullInst);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowInvalidCast(object value, Descriptor* target) => throw new InvalidCastException(
+        "Unable to cast object of type '" + TypeNames.InMessage(Intrinsics.DescriptorOf(value))
+        + "' to type '" + TypeNames.InMessage(target) + "'.");
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowAmbiguousImplementation(string message) => throw new AmbiguousImplementationException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowEntryPointNotFound(string message) => throw new EntryPointNotFoundException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowMissingAssembly(string displayName) => throw new FileNotFoundException(null, displayName);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowMissingType(string message) => throw new TypeLoadException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowMissingMethod(string message) => throw new MissingMethodException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowMissingField(string message) => throw new MissingFieldException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowInvalidProgram() => throw new InvalidProgramException();
+}

@@ -1,0 +1,128 @@
+using static System.Reflection.CorElementType;
+
+namespace Kiln;
+
+/// <summary>The ways in which CoreCLR spells a type.</summary>
+internal static unsafe class TypeNames
+{
+    /// <summary><c>Inner[]</c></summary>
+    internal static string Simple(Descriptor* type)
+    {
+        if (type->HasElementType)
+        {
+            return Simple(type->Element) + Suffix(type);
+        }
+        return type->Definition == null ? "" : Escaped(type->Definition->Name);
+    }
+
+    /// <summary><c>Space.Outer`1+Inner[System.Int32][]</c></summary>
+    internal static string Display(Descriptor* type)
+    {
+        if (type->HasElementType)
+        {
+            return Display(type->Element) + Suffix(type);
+        }
+        return type->IsGenericParameter ? Simple(type) : Path(DefinitionOf(type)) + Arguments(type, &Display);
+    }
+
+    /// <summary>As <see cref="Display"/> but without enclosing types, as in the messages of failed casts.</summary>
+    internal static string InMessage(Descriptor* type) =>
+        type->HasElementType ? InMessage(type->Element) + Suffix(type) : Unnested(type) + Arguments(type, &Display);
+
+    /// <summary>The name and namespace as metadata has them.</summary>
+    internal static string Unnested(Descriptor* type)
+    {
+        TypeDefinition* definition = DefinitionOf(type);
+        return NamespacePrefix(definition) + Utf8Text.Decode(definition->Name);
+    }
+
+    /// <summary>With assembly-qualified arguments. Null if that would not identify the type.</summary>
+    internal static string? Full(Descriptor* type)
+    {
+        if (type->HasElementType)
+        {
+            return Full(type->Element) is { } element ? element + Suffix(type) : null;
+        }
+        if (Descriptor.IsGenericDefinition(type))
+        {
+            return Path(type->Definition);
+        }
+        return type->Has(TypeFlags.Open) || type->Definition == null ? null : Path(type->Definition) + Arguments(type, &Bracketed);
+    }
+
+    internal static string? AssemblyQualified(Descriptor* type) => Full(type) is { } name ? name + ", " + Assembly(type) : null;
+
+    internal static string Assembly(Descriptor* type) => Utf8Text.Decode(Outermost(DefinitionOf(Descriptor.Root(type)))->AssemblyName);
+
+    internal static string? Namespace(Descriptor* type)
+    {
+        TypeDefinition* definition = Descriptor.Root(type)->Definition;
+        byte* name = definition == null ? null : Outermost(definition)->NamespaceName;
+        return name == null || *name == 0 ? null : Utf8Text.Decode(name);
+    }
+
+    /// <summary>The brackets that follow an array's element type.</summary>
+    internal static string Dimensions(int rank) => rank == 1 ? "[*]" : "[" + new string(',', rank - 1) + "]";
+
+    private static string Suffix(Descriptor* type) => type->Kind switch
+    {
+        ELEMENT_TYPE_PTR => "*",
+        ELEMENT_TYPE_BYREF => "&",
+        ELEMENT_TYPE_SZARRAY => "[]",
+        _ => Dimensions(type->Rank),
+    };
+
+    private static string Bracketed(Descriptor* type) => "[" + AssemblyQualified(type) + "]";
+
+    private static string Arguments(Descriptor* type, delegate*<Descriptor*, string> name)
+    {
+        if (type->Arguments == null)
+        {
+            return "";
+        }
+        string text = "";
+        for (Descriptor** argument = type->Arguments; *argument != null; argument++)
+        {
+            text = text + (argument == type->Arguments ? "[" : ",") + name(*argument);
+        }
+        return text + "]";
+    }
+
+    private static string Path(TypeDefinition* definition) =>
+        (definition->Declaring == null ? NamespacePrefix(definition) : Path(definition->Declaring->Definition) + "+") + Escaped(definition->Name);
+
+    private static string NamespacePrefix(TypeDefinition* definition) =>
+        *definition->NamespaceName == 0 ? "" : Utf8Text.Decode(definition->NamespaceName) + ".";
+
+    private static TypeDefinition* Outermost(TypeDefinition* definition)
+    {
+        while (definition->Declaring != null)
+        {
+            definition = definition->Declaring->Definition;
+        }
+        return definition;
+    }
+
+    private static TypeDefinition* DefinitionOf(Descriptor* type)
+    {
+        if (type->Definition == null)
+        {
+            Helpers.Refuse("naming a function pointer type is not supported (reflection)");
+        }
+        return type->Definition;
+    }
+
+    /// <summary>The names that compilers generate can hold the punctuation of type names.</summary>
+    private static string Escaped(byte* utf8)
+    {
+        string name = Utf8Text.Decode(utf8);
+        for (int i = name.Length - 1; i >= 0; i--)
+        {
+            if (name[i] is ',' or '[' or ']' or '&' or '*' or '+' or '\\')
+            {
+                name = string.Concat(name.InternalSubString(0, i), "\\", name.InternalSubString(i, name.Length - i));
+            }
+        }
+        return name;
+    }
+}

@@ -1,0 +1,73 @@
+using System;
+using System.Runtime.CompilerServices;
+
+namespace Kiln;
+
+/// <summary>Boxes values whose type is known only at run time.</summary>
+internal static unsafe class Boxes
+{
+    internal static object? Box(Descriptor* type, ref byte value)
+    {
+        if (type->Has(TypeFlags.Nullable))
+        {
+            return value == 0 ? null : Box(type->Element, ref Unsafe.Add(ref value, type->NullableValueOffset));
+        }
+        object box = Intrinsics.Allocate(Descriptor.RequireConstructed(type));
+        Copy(type, ref box.GetRawData(), ref value);
+        return box;
+    }
+
+    internal static void UnboxNullable(ref byte destination, Descriptor* nullable, object? box)
+    {
+        if (box is null)
+        {
+            if (nullable->Has(TypeFlags.ContainsReferences))
+            {
+                SpanHelpers.ClearWithReferences(ref Unsafe.As<byte, nint>(ref destination), nullable->ValueSize / (uint)sizeof(nint));
+            }
+            else
+            {
+                SpanHelpers.ClearWithoutReferences(ref destination, nullable->ValueSize);
+            }
+            return;
+        }
+        if (Intrinsics.DescriptorOf(box) != nullable->Element)
+        {
+            Helpers.ThrowInvalidCast(box, nullable);
+        }
+        destination = 1;
+        Copy(nullable->Element, ref Unsafe.Add(ref destination, nullable->NullableValueOffset), ref box.GetRawData());
+    }
+
+    private static void Copy(Descriptor* type, ref byte destination, ref byte source)
+    {
+        if (type->Has(TypeFlags.ContainsReferences))
+        {
+            Buffer.BulkMoveWithWriteBarrier(ref destination, ref source, type->ValueSize);
+        }
+        else
+        {
+            SpanHelpers.Memmove(ref destination, ref source, type->ValueSize);
+        }
+    }
+}
+
+[Replaces(typeof(RuntimeHelpers))]
+public static unsafe class BoxOverlay
+{
+    /// <summary>Only arrays call this, for their elements.</summary>
+    public static object? Box(MethodTable* type, ref byte value)
+    {
+        Intrinsics.ConstructArrayElements();
+        return Boxes.Box((Descriptor*)type, ref value);
+    }
+
+    public static bool ContentEquals(object first, object second) =>
+        SpanHelpers.SequenceEqual(ref first.GetRawData(), ref second.GetRawData(), (nuint)Intrinsics.DescriptorOf(first)->ValueSize);
+
+    public static int SizeOf(QCallTypeHandle handle)
+    {
+        var type = (Descriptor*)handle._handle;
+        return type->Has(TypeFlags.Open) || type->Kind == System.Reflection.CorElementType.ELEMENT_TYPE_VOID ? 0 : (int)type->ValueSize;
+    }
+}

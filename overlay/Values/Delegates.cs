@@ -1,0 +1,60 @@
+using System;
+using System.Runtime.CompilerServices;
+
+namespace Kiln;
+
+/// <summary>
+/// A delegate is a target and a function that is unique to its method, or else a list of such delegates. Combining and
+/// removing keep their IL.
+/// </summary>
+[Replaces(typeof(MulticastDelegate))]
+public static unsafe class DelegateOverlay
+{
+    public static MulticastDelegate NewMulticastDelegate(MulticastDelegate self, object[] list, int count, bool isMulticastAlready)
+    {
+        var combined = Unsafe.As<MulticastDelegate>(Intrinsics.Allocate(Intrinsics.DescriptorOf(self)));
+        combined._target = combined;
+        combined._methodPtr = (nint)Intrinsics.MulticastInvoker(self);
+        combined._invocationList = list;
+        combined._invocationCount = count;
+        return combined;
+    }
+
+    public static bool Equals(MulticastDelegate self, object? value)
+    {
+        if (value is null || Intrinsics.DescriptorOf(self) != Intrinsics.DescriptorOf(value))
+        {
+            return false;
+        }
+        var other = Unsafe.As<MulticastDelegate>(value);
+        if (self._invocationCount != other._invocationCount)
+        {
+            return false;
+        }
+        for (int i = 0; i < Count(self); i++)
+        {
+            if (Item(self, i)._target != Item(other, i)._target || Item(self, i)._methodPtr != Item(other, i)._methodPtr)
+            {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public static int GetHashCode(MulticastDelegate self)
+    {
+        int hash = TypeCache.Hash(Intrinsics.DescriptorOf(self));
+        for (int i = 0; i < Count(self); i++)
+        {
+            hash = hash * 33 + (RuntimeHelpers.GetHashCode(Item(self, i)._target) ^ (int)Item(self, i)._methodPtr);
+        }
+        return hash;
+    }
+
+    public static object? GetTarget(MulticastDelegate self) => Item(self, Count(self) - 1)._target;
+
+    private static int Count(MulticastDelegate self) => self._invocationList is null ? 1 : (int)self._invocationCount;
+
+    private static Delegate Item(MulticastDelegate self, int index) =>
+        self._invocationList is null ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
+}

@@ -1,0 +1,56 @@
+using System;
+using System.Collections.Generic;
+using System.Runtime.CompilerServices;
+
+namespace Kiln;
+
+[Replaces(typeof(string))]
+public static unsafe class StringOverlay
+{
+    private const nuint MaximumLength = 0x3FFFFFDF;
+
+    public static string FastAllocateString(nint length)
+    {
+        object? text = (nuint)length <= MaximumLength ? Intrinsics.AllocateArray(Intrinsics.Constructed<string>(), (nuint)length) : null;
+        if (text is null)
+        {
+            Helpers.ThrowOutOfMemory();
+        }
+        return Unsafe.As<string>(text);
+    }
+
+    public static string Intern(string str)
+    {
+        ArgumentNullException.ThrowIfNull(str);
+        lock (Pool.Strings)
+        {
+            return Pool.Strings.TryAdd(str, str) ? str : Pool.Strings[str];
+        }
+    }
+
+    public static string? IsInterned(string str)
+    {
+        ArgumentNullException.ThrowIfNull(str);
+        lock (Pool.Strings)
+        {
+            return Pool.Strings.TryGetValue(str, out string? interned) ? interned : null;
+        }
+    }
+
+    private static class Pool
+    {
+        internal static readonly Dictionary<string, string> Strings = Literals();
+
+        private static Dictionary<string, string> Literals()
+        {
+            Table* table = Intrinsics.Literals();
+            var strings = new Dictionary<string, string>((int)table->Count) { [string.Empty] = string.Empty };
+            for (nuint i = 0; i < table->Count; i++)
+            {
+                var literal = Unsafe.As<string>(Intrinsics.AsObject(((void**)table->Items)[i]));
+                strings.TryAdd(literal, literal);
+            }
+            return strings;
+        }
+    }
+}
