@@ -1,11 +1,14 @@
 //! From what the user named to the program's assembly.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Error, Result, anyhow, bail};
 use kiln_toolchain::{Cache, Compilation, Dotnet, Workspace, files_in};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 const PROJECT_EXTENSIONS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
+
+/// What the C# compiler reports when a file or library was left out.
+const UNKNOWN_NAME_ERRORS: [&str; 4] = ["CS0012", "CS0103", "CS0234", "CS0246"];
 
 pub(crate) enum Input {
     Sources(Vec<PathBuf>),
@@ -54,7 +57,8 @@ impl Input {
     ) -> Result<EntryAssembly> {
         let (path, warnings, workspace) = match self {
             Self::Sources(sources) => {
-                let assembly = Compilation::program(dotnet, cache, sources, references)?.run(dotnet, cache)?;
+                let assembly = Compilation::program(dotnet, cache, sources, references)?.run(dotnet, cache);
+                let assembly = assembly.map_err(advise_on_unknown_names)?;
                 (assembly.path, assembly.warnings, None)
             }
             Self::Project(project) => {
@@ -66,6 +70,14 @@ impl Input {
         warnings.lines().for_each(warn);
         Ok(EntryAssembly { path, _workspace: workspace })
     }
+}
+
+fn advise_on_unknown_names(error: Error) -> Error {
+    let message = format!("{error:#}");
+    if UNKNOWN_NAME_ERRORS.iter().any(|code| message.contains(code)) {
+        return anyhow!("{message}\nIf a name is defined elsewhere, add its C# file, or its library with -r LIB.dll.");
+    }
+    error
 }
 
 fn project_in(folder: &Path) -> Result<PathBuf> {

@@ -54,8 +54,7 @@ struct Program {
 
 impl From<Program> for Options {
     fn from(Program { inputs, references, dev }: Program) -> Self {
-        let dump = env::var_os("KILN_DUMP").filter(|folder| !folder.is_empty()).map(PathBuf::from);
-        Self { inputs, references, dev, dump }
+        Self { inputs, references, dev, dump: kiln_toolchain::setting("KILN_DUMP") }
     }
 }
 

@@ -10,8 +10,10 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-const KEPT_UNUSED: Duration = Duration::from_secs(7 * DAY.as_secs());
+/// The time between trims, and for which an entry is presumed to be in use by a running build.
+const HOUR: Duration = Duration::from_hours(1);
+const WEEK: Duration = Duration::from_hours(7 * 24);
+const BUDGET_BYTES: u64 = 5_000_000_000;
 
 /// A digest of everything that decides an entry's content.
 #[derive(Clone)]
@@ -74,7 +76,10 @@ impl Cache {
     pub fn at(folder: &Path) -> Result<Self> {
         let cache = Self { store: folder.join("kiln-store") };
         fs::create_dir_all(&cache.store).with_context(|| cache.unwritable())?;
-        cache.trim();
+        let marker = cache.store.join("trimmed");
+        if age(&marker).is_none_or(|age| age > HOUR) && fs::write(&marker, "").is_ok() {
+            cache.trim(BUDGET_BYTES);
+        }
         Ok(cache)
     }
 
@@ -138,16 +143,20 @@ impl Cache {
         Ok(file)
     }
 
-    /// Once a day, removes what has gone unused, the leavings of killed builds included. A failure only wastes space.
-    fn trim(&self) {
-        let marker = self.store.join("trimmed");
-        if age(&marker).is_some_and(|age| age < DAY) || fs::write(&marker, "").is_err() {
-            return;
-        }
+    /// Removes what has long gone unused, the leavings of killed builds included, and then the least recently used
+    /// entries beyond `budget` bytes. A failure only wastes space.
+    fn trim(&self, budget: u64) {
         let Ok(bin) = tempfile::TempDir::with_prefix_in("removed-", &self.store) else { return };
-        for entry in entries(&self.store).filter(|entry| age(entry).is_some_and(|age| age > KEPT_UNUSED)) {
-            // Moved first, so that no build sees half an entry.
-            fs::rename(&entry, bin.path().join(entry.file_name().unwrap_or_default())).ok();
+        let mut by_age: Vec<_> = entries(&self.store).filter_map(|entry| Some((age(&entry)?, entry))).collect();
+        by_age.sort();
+        let mut total = 0;
+        for (_, entry) in by_age {
+            total += size(&entry);
+            let kept_for = if total > budget { HOUR } else { WEEK };
+            if age(&entry).is_some_and(|age| age > kept_for) {
+                // Moved first, so that no build sees half an entry.
+                fs::rename(&entry, bin.path().join(entry.file_name().unwrap_or_default())).ok();
+            }
         }
     }
 
@@ -159,6 +168,11 @@ impl Cache {
 /// Puts off an entry's trimming. False when there is no such entry.
 fn mark_used(entry: &Path) -> bool {
     File::open(entry).map(|folder| folder.set_modified(SystemTime::now())).is_ok()
+}
+
+fn size(entry: &Path) -> u64 {
+    let files = walkdir::WalkDir::new(entry).into_iter().flatten().filter(|file| file.file_type().is_file());
+    files.filter_map(|file| file.metadata().ok()).map(|file| file.len()).sum()
 }
 
 fn age(path: &Path) -> Option<Duration> {
@@ -210,18 +224,23 @@ mod tests {
     }
 
     #[test]
-    fn trimming_removes_only_unused_entries() -> Result<()> {
+    fn trimming_removes_unused_entries_and_then_the_oldest() -> Result<()> {
         let folder = tempfile::tempdir()?;
         let cache = Cache::at(folder.path())?;
-        let (unused, used) = (cache.files("test", &[("a", b"")])?, cache.files("test", &[("b", b"")])?);
-        let foreign = folder.path().join("notes.txt");
-        fs::write(&foreign, "")?;
-        for path in [&unused, &used, &foreign, &cache.store.join("trimmed")] {
-            File::open(path)?.set_modified(SystemTime::now() - KEPT_UNUSED - DAY)?;
+        let aged = |name, age| {
+            let entry = cache.files("test", &[(name, &[0; 100])])?;
+            File::open(&entry)?.set_modified(SystemTime::now() - age)?;
+            anyhow::Ok(entry)
+        };
+        let kept = [aged("reused", 2 * WEEK)?, aged("a", 2 * HOUR)?, aged("b", 3 * HOUR)?, aged("c", 2 * WEEK)?];
+        cache.files("test", &[("reused", &[0; 100])])?;
+        for (budget, expected) in [(1000, 3), (250, 2), (0, 1)] {
+            cache.trim(budget);
+            assert_eq!(
+                kept.iter().filter(|entry| entry.exists()).collect::<Vec<_>>(),
+                Vec::from_iter(&kept[..expected])
+            );
         }
-        cache.files("test", &[("b", b"")])?;
-        Cache::at(folder.path())?;
-        assert_eq!([unused.exists(), used.exists(), foreign.exists()], [false, true, true]);
         Ok(())
     }
 }

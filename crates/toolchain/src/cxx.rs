@@ -1,7 +1,7 @@
 //! Finding the C++ compiler and the linker.
 
 use crate::cache::Key;
-use crate::folders::{entries, program_folders, setting};
+use crate::folders::{entries, find_program, program_folders, setting};
 use crate::process::run;
 use anyhow::{Context, Result, ensure};
 use std::cmp::Reverse;
@@ -80,7 +80,7 @@ impl Cxx {
 
     fn named(name: &Path) -> Result<Self> {
         let is_bare = name.components().count() == 1;
-        let program = if is_bare { find_in(program_folders(), name) } else { Some(std::path::absolute(name)?) };
+        let program = if is_bare { find_program(name) } else { Some(std::path::absolute(name)?) };
         Self::probe(program.context("it is not on PATH")?)
     }
 
@@ -96,8 +96,8 @@ impl Cxx {
             .context("it is neither clang++ nor g++")?;
         ensure!(major_version >= family.oldest_supported(), "{} {major_version} is too old", family.program_name());
         // Distributions keep each LLVM version in its own folder, where the compiler's link leads.
-        let own_folder = program.canonicalize()?.parent().map(Path::to_owned);
-        let lld = find_in(own_folder.into_iter().chain(program_folders()), Path::new("ld.lld"));
+        let own_lld = program.canonicalize()?.with_file_name("ld.lld");
+        let lld = if own_lld.is_file() { Some(own_lld) } else { find_program("ld.lld") };
         Ok(Self { program, family, major_version, lld, predefined_macros: macros })
     }
 
@@ -130,8 +130,4 @@ impl Display for Cxx {
 fn is_named_for(family: Family, path: &Path) -> bool {
     let suffix = path.file_name().and_then(|name| name.to_str()?.strip_prefix(family.program_name()));
     suffix.is_some_and(|suffix| suffix.is_empty() || suffix.strip_prefix('-').is_some_and(|v| v.parse::<u32>().is_ok()))
-}
-
-fn find_in(folders: impl IntoIterator<Item = PathBuf>, name: &Path) -> Option<PathBuf> {
-    folders.into_iter().map(|folder| folder.join(name)).find(|path| path.is_file())
 }

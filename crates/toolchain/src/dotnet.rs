@@ -27,6 +27,15 @@ pub struct Dotnet {
 impl Dotnet {
     /// Looks in `DOTNET_ROOT`, then on `PATH`, then in the tool folder. Installations of other versions are passed over.
     pub fn find() -> Result<Self> {
+        let folders = Self::chosen_root()?.into_iter().chain(program_folders()).chain(Self::private_root());
+        folders
+            .filter_map(|folder| Self::at(folder.join("dotnet").canonicalize().ok()?.parent()?))
+            .next()
+            .with_context(|| format!("the .NET 10 SDK was not found.\n{HOW_TO_INSTALL}"))
+    }
+
+    /// `DOTNET_ROOT`, if it is set. A value that is no installation at all is a mistake.
+    pub fn chosen_root() -> Result<Option<PathBuf>> {
         let chosen = setting("DOTNET_ROOT");
         if let Some(root) = &chosen {
             ensure!(
@@ -35,11 +44,7 @@ impl Dotnet {
                 root.display()
             );
         }
-        let folders = chosen.into_iter().chain(program_folders()).chain(Self::private_root());
-        folders
-            .filter_map(|folder| Self::at(folder.join("dotnet").canonicalize().ok()?.parent()?))
-            .next()
-            .with_context(|| format!("the .NET 10 SDK was not found.\n{HOW_TO_INSTALL}"))
+        Ok(chosen)
     }
 
     /// The root of the installation inside kiln's tool folder.

@@ -25,8 +25,13 @@ pub(crate) fn program_folders() -> Vec<PathBuf> {
         .collect()
 }
 
+/// The first program of this name on `PATH` or in the tool folder.
+pub fn find_program(name: impl AsRef<Path>) -> Option<PathBuf> {
+    program_folders().into_iter().map(|folder| folder.join(&name)).find(|path| path.is_file())
+}
+
 /// The path in an environment variable. An empty value counts as unset.
-pub(crate) fn setting(variable: &str) -> Option<PathBuf> {
+pub fn setting(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 

@@ -12,7 +12,7 @@ mod roslyn;
 pub use cache::{Cache, Key, Workspace};
 pub use cxx::{Cxx, Family};
 pub use dotnet::Dotnet;
-pub use folders::{files_in, tool_folder};
+pub use folders::{files_in, find_program, setting, tool_folder};
 pub use msbuild::BuiltProject;
 pub use native::{HEADER_NAME, NativeBuild, Unit};
 pub use roslyn::{Assembly, Compilation, Reference};

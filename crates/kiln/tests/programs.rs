@@ -1,0 +1,158 @@
+//! Builds each program in `tests/programs`, and compares its standard output and exit code with `dotnet`'s.
+//!
+//! Every program is built with `--dev`, and a few in release. `KILN_TEST_MODES` names the modes to build all of them in.
+
+use anyhow::{Context, Result, bail, ensure};
+use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, Key};
+use libtest_mimic::{Arguments, Trial};
+use std::env;
+use std::fs::{self, File};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Duration;
+use wait_timeout::ChildExt;
+use walkdir::WalkDir;
+
+struct Mode {
+    name: &'static str,
+    options: &'static [&'static str],
+    /// None for the compiler that kiln chooses.
+    compiler: Option<Family>,
+    environment: &'static [(&'static str, &'static str)],
+}
+
+const RELEASE: Mode = Mode { name: "release", options: &[], compiler: None, environment: &[] };
+
+static MODES: [Mode; 5] = [
+    Mode { name: "dev", options: &["--dev"], ..RELEASE },
+    RELEASE,
+    Mode { name: "clang", compiler: Some(Family::Clang), ..RELEASE },
+    Mode { name: "gcc", compiler: Some(Family::Gcc), ..RELEASE },
+    Mode { name: "stress", environment: &[("KILN_GC_STRESS", "1")], ..RELEASE },
+];
+
+/// What is tested beyond `--dev` by default.
+const SAMPLED: [(&str, &str); 4] = [
+    ("release", "language/exception-filters"),
+    ("release", "pitfalls/float-to-integer-saturation"),
+    ("release", "pitfalls/wrapping-loop-bounds"),
+    ("stress", "language/garbage-collection"),
+];
+
+/// Ends a program that hangs. It is far beyond what any needs.
+const PATIENCE: Duration = Duration::from_secs(300);
+
+fn main() -> Result<ExitCode> {
+    let chosen = env::var("KILN_TEST_MODES").ok();
+    let chosen: Option<Vec<&str>> = chosen.as_ref().map(|modes| modes.split(',').collect());
+    let known: Vec<_> = MODES.iter().map(|mode| mode.name).collect();
+    if let Some(unknown) = chosen.iter().flatten().find(|name| !known.contains(name)) {
+        bail!("there is no mode {unknown:?}; the modes are {}", known.join(", "));
+    }
+
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/programs").canonicalize()?;
+    let mut trials = Vec::new();
+    for mode in &MODES {
+        for entry in WalkDir::new(&root).sort_by_file_name() {
+            let source = entry?.into_path();
+            let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
+            let is_wanted = match &chosen {
+                Some(modes) => modes.contains(&mode.name),
+                None => mode.name == "dev" || SAMPLED.contains(&(mode.name, &name)),
+            };
+            if is_wanted && source.extension().is_some_and(|extension| extension == "cs") {
+                let check = move || check(&source, mode).map_err(|error| format!("{error:#}").into());
+                trials.push(Trial::test(format!("{}::{name}", mode.name), check));
+            }
+        }
+    }
+    Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
+}
+
+fn check(source: &Path, mode: &Mode) -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    let executable = folder.path().join(source.file_stem().context("a program has a name")?);
+    let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
+    kiln.arg("build").arg(source).arg("-o").arg(&executable).args(mode.options);
+    if let Some(family) = mode.compiler {
+        kiln.env("CXX", Cxx::newest(family).with_context(|| format!("this mode needs {family:?}"))?.program);
+    }
+    let build = kiln.output()?;
+    let messages = String::from_utf8_lossy(&build.stderr);
+
+    let text = fs::read_to_string(source)?;
+    let refusals: Vec<_> = text.lines().filter_map(|line| line.trim().strip_prefix("// refused: ")).collect();
+    if !refusals.is_empty() {
+        let is_refused = build.status.code() == Some(1) && refusals.iter().all(|refusal| messages.contains(refusal));
+        ensure!(is_refused, "kiln should refuse with {refusals:?}, but ended with {}:\n{messages}", build.status);
+        return Ok(());
+    }
+    ensure!(build.status.success(), "kiln ended with {}:\n{messages}", build.status);
+
+    let expected = Outcome::read(&run_on_dotnet(source)?)?;
+    record(Command::new(&executable).envs(mode.environment.iter().copied()), folder.path())?;
+    let actual = Outcome::read(folder.path())?;
+    ensure!(
+        actual.stdout == expected.stdout && actual.exit_code == expected.exit_code,
+        "exit code {}; on dotnet {}\n{}standard error:\n{}",
+        actual.exit_code,
+        expected.exit_code,
+        difference(&expected.stdout, &actual.stdout),
+        String::from_utf8_lossy(&actual.stderr)
+    );
+    Ok(())
+}
+
+/// The folder in the cache with the program's outcome.
+fn run_on_dotnet(source: &Path) -> Result<PathBuf> {
+    let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
+    let assembly = Compilation::program(&dotnet, &cache, &[source.to_owned()], &[])?.run(&dotnet, &cache)?.path;
+    let mut key = Key::new("outcome");
+    dotnet.identify(key.file(&assembly)?)?;
+    for variable in ["LANG", "LC_ALL", "LC_MESSAGES", "TZ"] {
+        key.bytes(env::var(variable).unwrap_or_default());
+    }
+    cache.entry(&key, |folder| record(dotnet.command().arg(&assembly), folder))
+}
+
+/// Runs a program in an empty folder, and leaves its [`Outcome`] in `results`.
+fn record(program: &mut Command, results: &Path) -> Result<()> {
+    let scratch = tempfile::tempdir()?;
+    program.current_dir(scratch.path()).stdin(Stdio::null());
+    program.stdout(File::create(results.join("stdout"))?).stderr(File::create(results.join("stderr"))?);
+    let mut child = program.spawn()?;
+    let Some(status) = child.wait_timeout(PATIENCE)? else {
+        child.kill().and_then(|()| child.wait())?;
+        bail!(
+            "{} hangs after printing:\n{}",
+            program.get_program().display(),
+            fs::read_to_string(results.join("stdout"))?
+        );
+    };
+    let exit_code =
+        status.signal().map_or_else(|| status.code().unwrap_or_default().to_string(), |n| format!("signal {n}"));
+    Ok(fs::write(results.join("exit-code"), exit_code)?)
+}
+
+struct Outcome {
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
+    exit_code: String,
+}
+
+impl Outcome {
+    fn read(results: &Path) -> Result<Self> {
+        Ok(Self {
+            stdout: fs::read(results.join("stdout"))?,
+            stderr: fs::read(results.join("stderr"))?,
+            exit_code: fs::read_to_string(results.join("exit-code"))?,
+        })
+    }
+}
+
+fn difference(expected: &[u8], actual: &[u8]) -> String {
+    let (expected, actual) = (String::from_utf8_lossy(expected), String::from_utf8_lossy(actual));
+    let lines = similar::TextDiff::from_lines(&expected, &actual);
+    lines.unified_diff().context_radius(1).header("dotnet", "kiln").to_string()
+}

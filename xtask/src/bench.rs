@@ -1,0 +1,169 @@
+//! Comparing the workloads in `bench/` on kiln and on CoreCLR.
+
+use crate::commands::{release_kiln, root};
+use crate::measure::{measure, stripped_kilobytes};
+use anyhow::{Context, Result, ensure};
+use kiln_toolchain::{Cache, Compilation, Dotnet, files_in};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// Each folder, with the milliseconds that CoreCLR needs there to reach its fully optimised code.
+const FOLDERS: [(&str, u32); 3] = [("abstractions", 3000), ("compute", 3000), ("library", 5000)];
+
+/// The most that one workload counts for in a mean.
+const GREATEST_RATIO: f64 = 10.0;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only the workloads whose FOLDER/NAME contains this text
+    filter: Option<String>,
+    /// Runs on each side; the median of each figure is used
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// The length of a run [default: 3000, and 5000 for library; with less, CoreCLR is not warm]
+    #[arg(long)]
+    milliseconds: Option<u32>,
+    /// Decides the workloads' inputs
+    #[arg(long, default_value_t = 1)]
+    seed: u32,
+}
+
+/// Microseconds of a round and of the first round, bytes allocated by a round, and peak kilobytes.
+type Figures = [f64; 4];
+
+struct Built {
+    assembly: PathBuf,
+    executable: PathBuf,
+    seconds: f64,
+}
+
+pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
+    let filter = options.filter.as_deref().unwrap_or_default();
+    let mut folders = Vec::new();
+    for (folder, milliseconds) in FOLDERS {
+        let mut sources = files_in(&root().join("bench").join(folder), "cs")?;
+        sources.retain(|source| name_of(source).contains(filter));
+        if !sources.is_empty() {
+            folders.push((folder, options.milliseconds.unwrap_or(milliseconds), sources));
+        }
+    }
+    ensure!(!folders.is_empty(), "no workload in bench/ has {filter:?} in its name");
+    let kiln = release_kiln()?;
+
+    println!("Ratios are CoreCLR's figure over kiln's, so above 1 kiln is ahead. Builds start from an empty cache.\n");
+    print_row("workload", ["kiln us", "round", "first", "allocated", "memory", "build s", "size KB"]);
+    let (mut means, mut failures) = (Vec::new(), 0);
+    for (folder, milliseconds, sources) in folders {
+        let mut ratios = Vec::new();
+        for source in &sources {
+            let (name, scratch) = (name_of(source), tempfile::tempdir()?);
+            match build(dotnet, &kiln, source, scratch.path())
+                .map(|built| race(dotnet, &name, &built, milliseconds, options))
+            {
+                Ok(Ok(ratio)) => ratios.push(ratio),
+                Ok(Err(error)) => {
+                    failures += 1;
+                    println!("{name:38} FAILED: {error:#}");
+                }
+                Err(error) => println!("{name:38} not built: {error:#}"),
+            }
+        }
+        let mean = geometric_mean(&ratios).map_or("none".to_owned(), |mean| format!("{mean:.2}x"));
+        means.push(format!("{folder:14}{mean:>7}  ({} of {} workloads)", ratios.len(), sources.len()));
+    }
+    println!(
+        "\nGeometric mean of round time, a workload counting for at most {GREATEST_RATIO}x:\n{}",
+        means.join("\n")
+    );
+    ensure!(failures == 0, "{failures} of the workloads failed");
+    Ok(())
+}
+
+fn name_of(source: &Path) -> String {
+    source.strip_prefix(root().join("bench")).unwrap_or(source).with_extension("").display().to_string()
+}
+
+/// Both sides get the same assembly.
+fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path) -> Result<Built> {
+    let (cache, sources) = (Cache::open()?, [source.to_owned(), root().join("bench/Harness.cs")]);
+    let assembly = Compilation::program(dotnet, &cache, &sources, &[])?.run(dotnet, &cache)?.path;
+    let executable = scratch.join("workload");
+    let build =
+        measure(Command::new(kiln).env("KILN_CACHE", scratch).arg("build").arg(&assembly).arg("-o").arg(&executable))?;
+    Ok(Built { assembly, executable, seconds: build.elapsed.as_secs_f64() })
+}
+
+/// Prints the workload's row, and returns its ratio of round times.
+fn race(dotnet: &Dotnet, name: &str, built: &Built, milliseconds: u32, options: &Options) -> Result<f64> {
+    let arguments = [options.seed.to_string(), milliseconds.to_string()];
+    let (mut coreclr, mut kiln) = (Vec::new(), Vec::new());
+    // Interleaved, so that a change in the machine's speed falls on both.
+    for _ in 0..options.runs {
+        let (expected, figures) = sample(dotnet.command().arg(&built.assembly).args(&arguments)).context("CoreCLR")?;
+        coreclr.push(figures);
+        let (checksum, figures) = sample(Command::new(&built.executable).args(&arguments)).context("kiln")?;
+        kiln.push(figures);
+        ensure!(checksum == expected, "kiln gave {checksum} and CoreCLR {expected}");
+    }
+    let (coreclr, kiln) = (medians(&coreclr), medians(&kiln));
+    let ratios: Figures = std::array::from_fn(|index| ratio(coreclr[index], kiln[index]));
+    let [round, first, allocated, memory] = ratios.map(|ratio| format!("{ratio:.2}"));
+    let (seconds, size) = (format!("{:.1}", built.seconds), stripped_kilobytes(&built.executable)?.to_string());
+    print_row(name, [&kiln[0].to_string(), &round, &first, &allocated, &memory, &seconds, &size]);
+    Ok(ratios[0])
+}
+
+/// The checksum line and the figures of one run.
+fn sample(command: &mut Command) -> Result<(String, Figures)> {
+    let run = measure(command)?;
+    ensure!(run.stdout.starts_with("checksum="), "the workload printed no checksum");
+    let figure = |name: &str| {
+        let value = run.stderr.split_whitespace().find_map(|word| word.strip_prefix(name)?.parse::<f64>().ok());
+        value.with_context(|| format!("the workload printed no {name}"))
+    };
+    let figures = [figure("round_us=")?, figure("first_us=")?, figure("alloc_bytes=")?, run.peak_kilobytes as f64];
+    Ok((run.stdout.trim_end().to_owned(), figures))
+}
+
+fn print_row(name: &str, cells: [&str; 7]) {
+    println!("{name:38}{}", cells.map(|cell| format!("{cell:>10}")).concat());
+}
+
+fn medians(runs: &[Figures]) -> Figures {
+    std::array::from_fn(|index| {
+        let mut values: Vec<f64> = runs.iter().map(|figures| figures[index]).collect();
+        values.sort_by(f64::total_cmp);
+        values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+    })
+}
+
+fn ratio(coreclr: f64, kiln: f64) -> f64 {
+    if coreclr == kiln { 1.0 } else { coreclr / kiln }
+}
+
+fn geometric_mean(ratios: &[f64]) -> Option<f64> {
+    let logarithms: f64 = ratios.iter().map(|ratio| ratio.min(GREATEST_RATIO).ln()).sum();
+    (!ratios.is_empty()).then(|| (logarithms / ratios.len() as f64).exp())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_workload_counts_for_at_most_ten() {
+        assert!((geometric_mean(&[1000.0, 0.4]).unwrap() - 2.0).abs() < 1e-12);
+        assert_eq!(geometric_mean(&[]), None);
+    }
+
+    #[test]
+    fn each_figure_has_its_own_median() {
+        assert_eq!(medians(&[[1., 9., 0., 4.], [3., 7., 0., 6.], [2., 1., 5., 9.]]), [2., 7., 0., 6.]);
+        assert_eq!(medians(&[[1.; 4], [2.; 4]]), [1.5; 4]);
+    }
+
+    #[test]
+    fn no_allocation_on_either_side_is_a_tie() {
+        assert_eq!(ratio(0.0, 0.0), 1.0);
+    }
+}

@@ -1,0 +1,52 @@
+//! Project chores: `cargo xtask COMMAND`.
+
+mod bench;
+mod commands;
+mod demo;
+mod measure;
+mod setup;
+mod test;
+
+use anyhow::Result;
+use clap::Parser;
+use std::process::ExitCode;
+
+/// Project chores. Each first installs the tools that are missing.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Install the .NET 10 SDK and a C++ compiler, if they are missing
+    Setup,
+    /// Compile a sample, and run it beside `dotnet`
+    Demo,
+    /// Check formatting, run the linters, then run the tests
+    Test,
+    /// Compare the programs in tests/programs with `dotnet`, in every build mode
+    Conformance(test::Conformance),
+    /// Compare the speed of the workloads in bench with CoreCLR's
+    Bench(bench::Options),
+}
+
+fn main() -> ExitCode {
+    match perform(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn perform(task: Task) -> Result<()> {
+    let (dotnet, cxx) = setup::toolchain()?;
+    match task {
+        Task::Setup => {
+            println!(".NET {} ({})\n{cxx}", dotnet.runtime_version, dotnet.root.display());
+            Ok(())
+        }
+        Task::Demo => demo::show(&dotnet),
+        Task::Test => test::everything(&dotnet),
+        Task::Conformance(selection) => test::conformance(&selection),
+        Task::Bench(options) => bench::compare(&dotnet, &options),
+    }
+}

@@ -1,0 +1,84 @@
+//! Installing the tools that are missing.
+
+use crate::commands::run;
+use anyhow::{Context, Result};
+use kiln_toolchain::{Cxx, Dotnet, Family, find_program, setting, tool_folder};
+use std::fs::{self, File};
+use std::path::PathBuf;
+use std::process::Command;
+
+const DOTNET_INSTALL_SCRIPT: &str = "https://dot.net/v1/dotnet-install.sh";
+
+/// Finds .NET and a C++ compiler, after installing them if need be. A tool that the user chose is never replaced.
+pub fn toolchain() -> Result<(Dotnet, Cxx)> {
+    if Dotnet::chosen_root().is_ok() && Dotnet::find().is_err() {
+        conda_install(&["dotnet-sdk=10.0"]).unwrap_or_else(install_dotnet_by_script)?;
+    }
+    if setting("CXX").is_none() && Cxx::find().is_err() {
+        clang()?;
+    }
+    Ok((Dotnet::find()?, Cxx::find()?))
+}
+
+/// Installs clang unless it is there.
+pub fn clang() -> Result<()> {
+    if Cxx::newest(Family::Clang).is_some() {
+        return Ok(());
+    }
+    conda_install(&["clangxx>=19", "lld"]).unwrap_or_else(|| system_install(&["clang-19", "lld-19"], &["clang", "lld"]))
+}
+
+pub fn shellcheck() -> Result<PathBuf> {
+    if find_program("shellcheck").is_none() {
+        conda_install(&["shellcheck"]).unwrap_or_else(|| system_install(&["shellcheck"], &["shellcheck"]))?;
+    }
+    find_program("shellcheck").context("shellcheck was not found after its installation")
+}
+
+/// Installs into the tool folder. None when there is no conda client.
+fn conda_install(packages: &[&str]) -> Option<Result<()>> {
+    let client = ["micromamba", "mamba", "conda"].into_iter().find_map(find_program)?;
+    Some(conda_environment().and_then(|tools| {
+        let mut install = Command::new(client);
+        install.args(["install", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+        run(install.arg(tools).args(packages))
+    }))
+}
+
+/// The tool folder, marked as an environment. Conda's own `create` would refuse or empty a folder that is in use.
+fn conda_environment() -> Result<PathBuf> {
+    let tools = tool_folder()?;
+    let records = tools.join("conda-meta");
+    fs::create_dir_all(&records)
+        .and_then(|()| File::options().create(true).append(true).open(records.join("history")))
+        .with_context(|| format!("cannot write to {}", tools.display()))?;
+    Ok(tools)
+}
+
+fn install_dotnet_by_script() -> Result<()> {
+    let script = tempfile::NamedTempFile::new()?;
+    run(Command::new("curl").args(["--fail", "--location", DOTNET_INSTALL_SCRIPT, "--output"]).arg(script.path()))?;
+    let options = ["--channel", "10.0", "--no-path", "--install-dir"];
+    run(Command::new("bash").arg(script.path()).args(options).arg(Dotnet::private_root()?))
+}
+
+fn system_install(debian_packages: &[&str], other_packages: &[&str]) -> Result<()> {
+    if find_program("apt-get").is_some() {
+        run(as_root("apt-get").arg("update"))?;
+        return run(as_root("apt-get").args(["install", "--yes"]).args(debian_packages));
+    }
+    let managers = [("dnf", ["install", "-y"]), ("zypper", ["install", "-y"]), ("pacman", ["-S", "--noconfirm"])];
+    let (manager, options) = (managers.into_iter().find(|(manager, _)| find_program(manager).is_some()))
+        .with_context(|| format!("no package manager was found; install {}", other_packages.join(" and ")))?;
+    run(as_root(manager).args(options).args(other_packages))
+}
+
+fn as_root(program: &str) -> Command {
+    // SAFETY: geteuid has no preconditions.
+    if unsafe { libc::geteuid() } == 0 {
+        return Command::new(program);
+    }
+    let mut sudo = Command::new("sudo");
+    sudo.arg(program);
+    sudo
+}

@@ -1,0 +1,35 @@
+//! The checks and tests.
+
+use crate::commands::{cargo, run};
+use crate::setup;
+use anyhow::Result;
+use kiln_toolchain::Dotnet;
+use std::process::Command;
+
+#[derive(clap::Args)]
+pub struct Conformance {
+    /// Only the programs whose path contains this text
+    filter: Option<String>,
+    /// Only these modes
+    #[arg(long, value_delimiter = ',', default_value = "dev,clang,gcc,stress")]
+    mode: Vec<String>,
+}
+
+/// The C# analysers and the C++ warnings are tests, in the `overlay` and `driver` crates.
+pub fn everything(dotnet: &Dotnet) -> Result<()> {
+    run(cargo().args(["fmt", "--all", "--check"]))?;
+    let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include", "overlay/", "samples/"];
+    run(dotnet.command().args(format))?;
+    run(Command::new(setup::shellcheck()?).arg(".ci/run"))?;
+    run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+}
+
+pub fn conformance(selection: &Conformance) -> Result<()> {
+    if selection.mode.iter().any(|mode| mode == "clang") {
+        setup::clang()?;
+    }
+    let mut test = cargo();
+    test.args(["test", "--package", "kiln", "--test", "programs", "--"]).args(&selection.filter);
+    run(test.env("KILN_TEST_MODES", selection.mode.join(",")))
+}
