@@ -1,0 +1,209 @@
+//! A loaded assembly: its identity, and finding its types by name.
+
+use std::sync::OnceLock;
+
+use kiln_metadata::{Image, Table, Token, flags, rows};
+use rustc_hash::FxHashMap;
+
+use crate::intern::{cached, handle, hash_text, leak};
+use crate::tokens::TokenCache;
+use crate::{Attribute, Context, Method, Result, Ty, TypeError, Universe};
+
+/// More forwarders in a row than this are taken for a loop.
+const FORWARDER_LIMIT: usize = 64;
+
+handle!(Assembly(AssemblyData));
+
+pub(crate) struct AssemblyData {
+    hash: u64,
+    universe: &'static Universe,
+    bytes: &'static [u8],
+    image: Image<'static>,
+    name: &'static str,
+    display_name: String,
+    /// A TypeDef, or for a forwarded type the AssemblyRef to look in.
+    type_index: OnceLock<FxHashMap<TypeKey<'static>, Token>>,
+    pub tokens: TokenCache,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct TypeKey<'a> {
+    enclosing: Option<Token>,
+    namespace: &'a str,
+    name: &'a str,
+}
+
+impl Assembly {
+    /// `expected_name` stands for the assembly in errors that keep its own name from being read.
+    pub(crate) fn parse(universe: &'static Universe, bytes: &'static [u8], expected_name: &str) -> Result<Self> {
+        let malformed = |error: kiln_metadata::Error| TypeError::BadImage {
+            assembly: expected_name.to_owned(),
+            message: error.to_string(),
+        };
+        let image = Image::parse(bytes).map_err(malformed)?;
+        let rows::Assembly { name, major, minor, build, revision, culture, public_key, .. } =
+            image.assembly().map_err(malformed)?;
+        Ok(Self(leak(AssemblyData {
+            hash: hash_text(0, name),
+            universe,
+            bytes,
+            name,
+            display_name: display_name(name, [major, minor, build, revision], culture, &key_token(public_key)),
+            type_index: OnceLock::new(),
+            tokens: TokenCache::new(&image),
+            image,
+        })))
+    }
+
+    pub fn universe(self) -> &'static Universe {
+        self.0.universe
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.name
+    }
+
+    /// With version, culture and public key token.
+    pub fn display_name(self) -> &'static str {
+        &self.0.display_name
+    }
+
+    pub fn metadata(self) -> &'static Image<'static> {
+        &self.0.image
+    }
+
+    pub(crate) fn bytes(self) -> &'static [u8] {
+        self.0.bytes
+    }
+
+    /// Finds "Namespace.Outer+Inner", following forwarders. The name is taken literally, with no escapes or arguments.
+    pub fn find_type(self, name: &str) -> Result<Ty> {
+        self.find_nested(name.split('+'))
+    }
+
+    /// `path` is a name with its namespace, then the names of nested types.
+    pub(crate) fn find_nested<'a>(self, mut path: impl Iterator<Item = &'a str>) -> Result<Ty> {
+        let outermost = path.next().unwrap_or_default();
+        let (namespace, name) = outermost.rsplit_once('.').unwrap_or(("", outermost));
+        path.try_fold(self.top_level_type(namespace, name)?, |outer, name| outer.nested_type("", name))
+    }
+
+    pub(crate) fn top_level_type(self, namespace: &str, name: &str) -> Result<Ty> {
+        let mut assembly = self;
+        for _ in 0..FORWARDER_LIMIT {
+            match assembly.look_up(TypeKey { enclosing: None, namespace, name })? {
+                Some(token) if token.is(Table::TypeDef) => return assembly.type_definition(token),
+                Some(reference) => assembly = assembly.referenced_assembly(reference)?,
+                None => return Err(assembly.missing_type(qualified(namespace, name))),
+            }
+        }
+        Err(TypeError::invalid(qualified(namespace, name), "its forwarders form a loop"))
+    }
+
+    fn missing_type(self, name: String) -> TypeError {
+        TypeError::MissingType { name, assembly: self.display_name().to_owned() }
+    }
+
+    fn look_up(self, key: TypeKey) -> Result<Option<Token>> {
+        let index = cached(&self.0.type_index, || self.read(index_types))?;
+        Ok(index.get(&key).copied())
+    }
+
+    /// The types defined here, nested ones too, leaving out any whose rows are damaged.
+    pub fn types(self) -> Vec<Ty> {
+        self.metadata().tokens(Table::TypeDef).filter_map(|token| self.type_definition(token).ok()).collect()
+    }
+
+    pub fn entry_point(self) -> Result<Option<Method>> {
+        self.metadata().entry_point().map(|token| self.resolve_method(token.0, Context::EMPTY)).transpose()
+    }
+
+    /// The class constructor of `<Module>`, which is always the first type.
+    pub fn module_initializer(self) -> Option<Method> {
+        self.type_definition(Token::new(Table::TypeDef, 1)).ok()?.class_constructor()
+    }
+
+    pub fn attributes(self) -> Vec<Attribute> {
+        self.attributes_of(Token::new(Table::Assembly, 1)).collect()
+    }
+
+    pub fn user_string(self, token: u32) -> Result<Vec<u16>> {
+        self.read(|image| image.user_string(Token(token)))
+    }
+
+    pub(crate) fn referenced_assembly(self, token: Token) -> Result<Assembly> {
+        self.0.tokens.assemblies.get_or_load(token, || {
+            let row: rows::AssemblyRef = self.row(token)?;
+            self.universe().assembly(row.name).map_err(|error| match error {
+                TypeError::MissingAssembly { .. } => {
+                    let key = row.public_key_or_token;
+                    let token = if row.flags & flags::assembly::PUBLIC_KEY != 0 { &key_token(key) } else { key };
+                    let version = [row.major, row.minor, row.build, row.revision];
+                    TypeError::MissingAssembly { display_name: display_name(row.name, version, row.culture, token) }
+                }
+                other => other,
+            })
+        })
+    }
+
+    /// Asks the image something, blaming this assembly for a failure.
+    pub(crate) fn read<T>(self, ask: impl FnOnce(&'static Image<'static>) -> kiln_metadata::Result<T>) -> Result<T> {
+        ask(self.metadata()).map_err(|error| self.malformed(error))
+    }
+
+    pub(crate) fn row<R: kiln_metadata::Row<'static>>(self, token: Token) -> Result<R> {
+        self.read(|image| image.get(token))
+    }
+
+    pub(crate) fn malformed(self, message: impl std::fmt::Display) -> TypeError {
+        TypeError::BadImage { assembly: self.name().to_owned(), message: message.to_string() }
+    }
+}
+
+impl Ty {
+    pub(crate) fn nested_type(self, namespace: &str, name: &str) -> Result<Ty> {
+        let assembly = self.assembly();
+        match assembly.look_up(TypeKey { enclosing: Some(Token(self.token())), namespace, name })? {
+            Some(token) => assembly.type_definition(token),
+            None => Err(assembly.missing_type(format!("{}+{name}", qualified(self.namespace(), self.name())))),
+        }
+    }
+}
+
+fn index_types(image: &Image<'static>) -> kiln_metadata::Result<FxHashMap<TypeKey<'static>, Token>> {
+    let nesting = image.rows::<rows::NestedClass>().map(|row| row.map(|(_, row)| (row.nested, row.enclosing)));
+    let enclosing: FxHashMap<Token, Token> = nesting.collect::<kiln_metadata::Result<_>>()?;
+    let mut index = FxHashMap::default();
+    index.reserve((image.row_count(Table::TypeDef) + image.row_count(Table::ExportedType)) as usize);
+    for row in image.rows() {
+        // Nested types follow the outermost one, so their rows add nothing.
+        let (_, rows::ExportedType { namespace, name, implementation, .. }) = row?;
+        if implementation.is(Table::AssemblyRef) {
+            index.insert(TypeKey { enclosing: None, namespace, name }, implementation);
+        }
+    }
+    for row in image.rows() {
+        let (token, rows::TypeDef { namespace, name, .. }) = row?;
+        index.insert(TypeKey { enclosing: enclosing.get(&token).copied(), namespace, name }, token);
+    }
+    Ok(index)
+}
+
+fn qualified(namespace: &str, name: &str) -> String {
+    if namespace.is_empty() { name.to_owned() } else { format!("{namespace}.{name}") }
+}
+
+/// The last eight bytes of the key's SHA-1 digest, reversed (ECMA-335 II.6.2.1.3).
+fn key_token(public_key: &[u8]) -> Vec<u8> {
+    if public_key.is_empty() {
+        return Vec::new();
+    }
+    sha1_smol::Sha1::from(public_key).digest().bytes().into_iter().rev().take(8).collect()
+}
+
+fn display_name(name: &str, [major, minor, build, revision]: [u16; 4], culture: &str, key_token: &[u8]) -> String {
+    let culture = if culture.is_empty() { "neutral" } else { culture };
+    let digits: String = key_token.iter().map(|byte| format!("{byte:02x}")).collect();
+    let token = if digits.is_empty() { "null" } else { &digits };
+    format!("{name}, Version={major}.{minor}.{build}.{revision}, Culture={culture}, PublicKeyToken={token}")
+}

@@ -1,0 +1,276 @@
+//! What a TypeDef row and its satellite tables say. A generic type shares this with its instantiations.
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicBool;
+
+use kiln_metadata::signature::{self, Type};
+use kiln_metadata::{Table, Token, flags, rows};
+
+use crate::dispatch::DispatchCache;
+use crate::intern::{Instances, cached, hash_text, leak};
+use crate::method::MethodRow;
+use crate::universe::CORELIB;
+use crate::{Assembly, Member, Method, Primitive, Result, Ty, TyKind, TypeError};
+
+/// How many types may enclose one another.
+pub(crate) const ENCLOSING_LIMIT: usize = 128;
+
+pub(crate) struct TypeDefinition {
+    pub assembly: Assembly,
+    pub token: Token,
+    pub row: rows::TypeDef<'static>,
+    pub declaring: Option<Ty>,
+    pub category: Category,
+    pub variances: Box<[Variance]>,
+    pub fields: Box<[(Token, rows::Field<'static>)]>,
+    pub methods: Box<[MethodRow]>,
+    pub instances: Instances<Ty>,
+    pub dispatch: DispatchCache,
+    pub is_byref_like: OnceLock<bool>,
+    pub drops_instance_fields: AtomicBool,
+    /// Indexes of `methods`, sorted by name and then by position.
+    methods_by_name: OnceLock<Box<[usize]>>,
+    /// Each MethodImpl with the name of the method that it overrides, sorted by that name.
+    overrides: Box<[(&'static str, rows::MethodImpl)]>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Category {
+    Class,
+    Interface,
+    Delegate,
+    Struct,
+    Primitive(Primitive),
+    Enum(Primitive),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Variance {
+    Invariant,
+    Covariant,
+    Contravariant,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum LayoutKind {
+    Automatic,
+    Sequential,
+    Explicit,
+}
+
+pub(crate) struct DeclaredLayout {
+    /// The largest alignment that a field gets.
+    pub packing: u32,
+    /// 0 when none is declared.
+    pub size: u32,
+}
+
+impl Assembly {
+    pub(crate) fn type_definition(self, token: Token) -> Result<Ty> {
+        self.type_definition_within(token, ENCLOSING_LIMIT)
+    }
+
+    fn type_definition_within(self, token: Token, levels: usize) -> Result<Ty> {
+        self.0.tokens.type_definitions.get_or_load(token, || {
+            let levels =
+                levels.checked_sub(1).ok_or_else(|| self.malformed(format_args!("{token} encloses itself")))?;
+            let enclosing = self.read(|image| image.enclosing_type(token))?;
+            let declaring = enclosing.map(|outer| self.type_definition_within(outer, levels)).transpose()?;
+            self.define(token, declaring)
+        })
+    }
+
+    fn define(self, token: Token, declaring: Option<Ty>) -> Result<Ty> {
+        let row: rows::TypeDef = self.row(token)?;
+        let fields = self.read(|image| image.fields(token))?.map(|field| Ok((field, self.row(field)?)));
+        let fields: Box<[_]> = fields.collect::<Result<_>>()?;
+        let methods =
+            self.read(|image| image.methods(token))?.map(|method| Ok(MethodRow::new(method, self.row(method)?)));
+        let parameters = self.metadata().generic_params(token).map(|parameter| self.row(parameter));
+        let parameters: Vec<rows::GenericParam> = parameters.collect::<Result<_>>()?;
+        let definition = leak(TypeDefinition {
+            assembly: self,
+            token,
+            row,
+            declaring,
+            category: self.category(&row, &fields)?,
+            variances: parameters.iter().map(variance).collect(),
+            fields,
+            methods: methods.collect::<Result<_>>()?,
+            instances: Instances::default(),
+            dispatch: DispatchCache::default(),
+            is_byref_like: OnceLock::new(),
+            drops_instance_fields: AtomicBool::new(false),
+            methods_by_name: OnceLock::new(),
+            overrides: self.overrides(token)?,
+        });
+        let scope = declaring.map_or(self.stable_hash(), Ty::stable_hash);
+        let hash = hash_text(hash_text(scope, row.namespace), row.name);
+        Ok(Ty::new_definition(definition, hash, parameters.iter().map(|parameter| parameter.name)))
+    }
+
+    /// Decided by the base class's name, so that it loads nothing and cannot fail later.
+    fn category(self, row: &rows::TypeDef, fields: &[(Token, rows::Field)]) -> Result<Category> {
+        if row.flags & flags::type_def::INTERFACE != 0 {
+            return Ok(Category::Interface);
+        }
+        let is_core = self.name() == CORELIB;
+        let system_name = Some(row.name).filter(|_| is_core && row.namespace == "System");
+        let may_extend_core = row.extends.is(Table::TypeRef) || (is_core && row.extends.is(Table::TypeDef));
+        if row.extends.is_null() || !may_extend_core || system_name == Some("Enum") {
+            return Ok(Category::Class);
+        }
+        Ok(match self.type_name(row.extends)? {
+            ("System", "ValueType") => Primitive::NAMED
+                .iter()
+                .find(|&&(_, name)| Some(name) == system_name)
+                .map_or(Category::Struct, |&(primitive, _)| Category::Primitive(primitive)),
+            ("System", "Enum") => Category::Enum(self.underlying_type(row, fields)?),
+            ("System", "MulticastDelegate") => Category::Delegate,
+            _ => Category::Class,
+        })
+    }
+
+    fn underlying_type(self, row: &rows::TypeDef, fields: &[(Token, rows::Field)]) -> Result<Primitive> {
+        let value = fields.iter().find(|(_, field)| field.flags & flags::field::STATIC == 0);
+        let ty = value.map(|(_, field)| self.read(|_| signature::field(field.signature))).transpose()?;
+        let primitive = match ty {
+            Some(Type::Element(element)) => Primitive::from_element(element),
+            _ => None,
+        };
+        primitive.ok_or_else(|| TypeError::invalid(row.name, "an enum needs an instance field of a primitive type"))
+    }
+
+    fn overrides(self, token: Token) -> Result<Box<[(&'static str, rows::MethodImpl)]>> {
+        let mut overrides = Vec::new();
+        for row in self.metadata().method_impls(token) {
+            let row = row.map_err(|error| self.malformed(error))?;
+            let name = if row.declaration.is(Table::MemberRef) {
+                self.row::<rows::MemberRef>(row.declaration)?.name
+            } else {
+                self.read(|image| image.method_name(row.declaration))?
+            };
+            overrides.push((name, row));
+        }
+        overrides.sort_by_key(|&(name, _)| name);
+        Ok(overrides.into())
+    }
+}
+
+fn variance(parameter: &rows::GenericParam) -> Variance {
+    match parameter.flags & (flags::generic_param::COVARIANT | flags::generic_param::CONTRAVARIANT) {
+        flags::generic_param::COVARIANT => Variance::Covariant,
+        flags::generic_param::CONTRAVARIANT => Variance::Contravariant,
+        _ => Variance::Invariant,
+    }
+}
+
+impl TypeDefinition {
+    /// Indexes of `methods`, in declaration order.
+    pub fn overloads(&self, name: &str) -> &[usize] {
+        let name_of = |&index: &usize| self.methods[index].row.name;
+        let sorted = self.methods_by_name.get_or_init(|| {
+            let mut indexes: Box<[usize]> = (0..self.methods.len()).collect();
+            indexes.sort_by_key(name_of);
+            indexes
+        });
+        named(sorted, name, name_of)
+    }
+}
+
+/// The run of `sorted` that has `name`.
+fn named<'a, T>(sorted: &'a [T], name: &str, name_of: impl Fn(&T) -> &'static str) -> &'a [T] {
+    let rest = &sorted[sorted.partition_point(|item| name_of(item) < name)..];
+    &rest[..rest.iter().take_while(|item| name_of(item) == name).count()]
+}
+
+/// What a definition declares. Types that have no definition declare nothing.
+impl Ty {
+    pub(crate) fn declared_base(self) -> Result<Option<Ty>> {
+        let extends = self.type_definition().and_then(|definition| definition.row.extends.non_null());
+        let extends = extends.filter(|_| !self.is_interface());
+        extends.map(|token| self.assembly().resolve_complete_type(token, self.context())).transpose()
+    }
+
+    pub(crate) fn declared_interfaces(self) -> Result<&'static [Ty]> {
+        let Some(&TypeDefinition { assembly, token, .. }) = self.type_definition() else { return Ok(&[]) };
+        let load = |row: kiln_metadata::Result<rows::InterfaceImpl>| {
+            let token = row.map_err(|error| assembly.malformed(error))?.interface;
+            match assembly.resolve_complete_type(token, self.context())? {
+                interface if interface.is_interface() => Ok(interface),
+                other => Err(TypeError::invalid(self, format_args!("'{other}' is not an interface"))),
+            }
+        };
+        cached(&self.0.declared_interfaces, || assembly.metadata().interface_impls(token).map(load).collect())
+            .map(|interfaces| &**interfaces)
+    }
+
+    pub(crate) fn layout_kind(self) -> LayoutKind {
+        match self.attributes_flags() & flags::type_def::LAYOUT_MASK {
+            flags::type_def::SEQUENTIAL_LAYOUT => LayoutKind::Sequential,
+            flags::type_def::EXPLICIT_LAYOUT => LayoutKind::Explicit,
+            _ => LayoutKind::Automatic,
+        }
+    }
+
+    pub(crate) fn declared_layout(self) -> Result<DeclaredLayout> {
+        let row = self.assembly().read(|image| image.class_layout(Token(self.token())))?;
+        let (packing, size) = row.map_or((0, 0), |row| (u32::from(row.packing_size), row.class_size));
+        match packing {
+            0 => Ok(DeclaredLayout { packing: u32::MAX, size }),
+            1..=128 if packing.is_power_of_two() => Ok(DeclaredLayout { packing, size }),
+            _ => Err(TypeError::invalid(self, format_args!("{packing} is not a valid packing size"))),
+        }
+    }
+
+    pub(crate) fn explicit_override_count(self) -> usize {
+        self.type_definition().map_or(0, |definition| definition.overrides.len())
+    }
+
+    /// The MethodImpls for methods called `name`.
+    pub(crate) fn explicit_overrides(self, name: &str) -> impl Iterator<Item = ExplicitOverride> + use<> {
+        let rows = self.type_definition().map_or(&[][..], |definition| &definition.overrides);
+        named(rows, name, |&(name, _)| name).iter().map(move |&(_, row)| ExplicitOverride { class: self, row })
+    }
+}
+
+/// A MethodImpl, with its types as `class` sees them.
+pub(crate) struct ExplicitOverride {
+    class: Ty,
+    row: rows::MethodImpl,
+}
+
+impl ExplicitOverride {
+    /// The type through which the overridden method is named.
+    pub fn declaring_type(&self) -> Result<Ty> {
+        let (assembly, token) = (self.class.assembly(), self.row.declaration);
+        let parent = if token.is(Table::MemberRef) {
+            assembly.row::<rows::MemberRef>(token)?.parent
+        } else {
+            assembly.read(|image| image.method_owner(token))?
+        };
+        assembly.resolve_type(parent.0, self.class.context())
+    }
+
+    /// Whether the overridden method has the same definition as `method`.
+    pub fn declares(&self, method: Method) -> Result<bool> {
+        Ok(self.declaration()?.definition() == method.definition())
+    }
+
+    /// The overridden method, if it belongs to a class.
+    pub fn class_declaration(&self) -> Result<Option<Method>> {
+        let ty = self.declaring_type()?;
+        (ty.kind() == TyKind::Named && !ty.is_interface()).then(|| self.declaration()).transpose()
+    }
+
+    fn declaration(&self) -> Result<Method> {
+        self.class.assembly().resolve_method(self.row.declaration.0, self.class.context())
+    }
+
+    pub fn body(&self) -> Result<Method> {
+        match self.class.assembly().resolve_token(self.row.body.0, self.class.context())? {
+            Member::Method(body) if body.owner() == self.class => Ok(body),
+            _ => Err(TypeError::invalid(self.class, "the body of an explicit override is not one of its methods")),
+        }
+    }
+}

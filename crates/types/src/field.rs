@@ -1,0 +1,151 @@
+//! The handle of a field, and finding a type's fields.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering;
+
+use kiln_metadata::{Token, flags, rows, signature};
+
+use crate::intern::{cached, handle, hash_number, hash_text, leak};
+use crate::signature::Decoder;
+use crate::{Attribute, Result, Ty, TypeError, Universe};
+
+handle! {
+    /// A field of one exact type.
+    Field(FieldData)
+}
+
+pub(crate) struct FieldData {
+    hash: u64,
+    owner: Ty,
+    /// Among the owner's fields.
+    index: usize,
+    token: Token,
+    row: &'static rows::Field<'static>,
+    ty: OnceLock<Ty>,
+}
+
+impl Universe {
+    /// Leaves the instance fields that `class` declares out of its layout and of those derived from it. Call it before
+    /// any of them is laid out.
+    pub fn drop_instance_fields(&self, class: Ty) {
+        if let Some(definition) = class.type_definition() {
+            definition.drops_instance_fields.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Ty {
+    /// Declared fields, static ones too.
+    pub fn fields(self) -> &'static [Field] {
+        let Some(definition) = self.type_definition() else { return &[] };
+        self.0.fields.get_or_init(|| {
+            // Fields may share a name if their types differ.
+            let mut namesakes = rustc_hash::FxHashMap::default();
+            let fields = definition.fields.iter().enumerate().map(|(index, (token, row))| {
+                let earlier = *namesakes.entry(row.name).and_modify(|count| *count += 1).or_insert(0);
+                let hash = hash_number(hash_text(!self.stable_hash(), row.name), earlier);
+                Field(leak(FieldData { hash, owner: self, index, token: *token, row, ty: OnceLock::new() }))
+            });
+            fields.collect()
+        })
+    }
+
+    /// The declared field called `name`.
+    pub fn field(self, name: &str) -> Result<Field> {
+        let found = self.fields().iter().find(|field| field.name() == name);
+        found.copied().ok_or_else(|| TypeError::MissingField { name: format!("{self}.{name}") })
+    }
+
+    pub(crate) fn instance_fields(self) -> impl Iterator<Item = Field> {
+        let are_dropped =
+            self.type_definition().is_some_and(|definition| definition.drops_instance_fields.load(Ordering::Relaxed));
+        self.fields().iter().copied().filter(move |field| !are_dropped && !field.is_static())
+    }
+
+    /// An enum's constants in declaration order, with their values zero-extended.
+    pub fn enum_members(self) -> Result<Vec<(&'static str, u64)>> {
+        let member = |field: &Field| {
+            let constant = self.assembly().read(|image| image.constant(field.0.token))?;
+            match constant.map(|constant| constant.value) {
+                Some(bytes) if bytes.len() <= size_of::<u64>() => {
+                    Ok((field.name(), bytes.iter().rev().fold(0, |value, &byte| value << 8 | u64::from(byte))))
+                }
+                _ => Err(TypeError::invalid(field, "an enum's member needs an integer value")),
+            }
+        };
+        self.fields().iter().filter(|field| field.is_literal()).map(member).collect()
+    }
+}
+
+impl Field {
+    pub fn owner(self) -> Ty {
+        self.0.owner
+    }
+
+    pub fn name(self) -> &'static str {
+        self.0.row.name
+    }
+
+    pub fn token(self) -> u32 {
+        self.0.token.0
+    }
+
+    /// The same field of the owner's definition.
+    pub fn definition(self) -> Field {
+        self.with_owner(self.owner().definition())
+    }
+
+    /// `owner` must have the same definition as this field's.
+    pub(crate) fn with_owner(self, owner: Ty) -> Field {
+        owner.fields()[self.0.index]
+    }
+
+    pub fn ty(self) -> Result<Ty> {
+        let owner = self.owner();
+        cached(&self.0.ty, || {
+            if !owner.is_definition() {
+                return self.definition().ty()?.substitute(owner.context());
+            }
+            let tree = owner.assembly().read(|_| signature::field(self.0.row.signature))?;
+            Decoder::new(owner.assembly()).ty(&tree)?.substitute(owner.context())
+        })
+        .copied()
+    }
+
+    pub fn is_static(self) -> bool {
+        self.0.row.flags & flags::field::STATIC != 0
+    }
+
+    pub fn is_literal(self) -> bool {
+        self.0.row.flags & flags::field::LITERAL != 0
+    }
+
+    pub fn is_read_only(self) -> bool {
+        self.0.row.flags & flags::field::INIT_ONLY != 0
+    }
+
+    pub fn is_thread_static(self) -> bool {
+        self.is_static() && self.has_attribute("System", "ThreadStaticAttribute")
+    }
+
+    pub fn attributes(self) -> Vec<Attribute> {
+        self.owner().assembly().attributes_of(self.0.token).collect()
+    }
+
+    pub fn has_attribute(self, namespace: &str, name: &str) -> bool {
+        self.owner().assembly().find_attribute(self.token(), namespace, name).is_some()
+    }
+
+    /// The bytes that the image holds for a static field, such as an array's initialiser.
+    pub fn initial_data(self) -> Result<Option<&'static [u8]>> {
+        if self.0.row.flags & flags::field::HAS_RVA == 0 {
+            return Ok(None);
+        }
+        let size = self.ty()?.value_size()?;
+        self.owner().assembly().read(|image| image.field_data(self.0.token, size))
+    }
+
+    pub(crate) fn declared_offset(self) -> Result<Option<u32>> {
+        self.owner().assembly().read(|image| image.field_offset(self.0.token))
+    }
+}

@@ -1,0 +1,167 @@
+//! Where fields lie in managed memory. Structs match CoreCLR byte for byte, since programs can observe them.
+
+mod bitwise;
+mod overlap;
+mod placement;
+
+use kiln_abi::object_layout;
+
+use self::placement::{Extent, Placed, Shape};
+use crate::hierarchy::NESTING_LIMIT;
+use crate::intern::cached;
+use crate::{AttributeValue, Field, Result, Ty, TyKind, TypeError};
+
+/// CoreCLR's bound on the size of a type.
+const MAXIMUM_SIZE: u64 = (1 << 27) - 8;
+
+/// An unboxed value, or an object of a class with its header.
+#[derive(Debug)]
+pub struct Layout {
+    pub size: u32,
+    pub alignment: u32,
+    /// Instance fields, inherited ones too, in order of offset.
+    pub fields: Vec<(Field, u32)>,
+    /// Of every object reference, those in nested structs too, in ascending order.
+    pub reference_offsets: Vec<u32>,
+    pub has_byrefs: bool,
+    /// Whether explicit offsets make fields share bytes.
+    pub overlaps: bool,
+    /// An inline array's length, else 1.
+    pub repeat: u32,
+    /// What a derived class continues from.
+    inherited: Extent,
+}
+
+impl Ty {
+    pub fn layout(self) -> Result<&'static Layout> {
+        self.layout_within(NESTING_LIMIT)
+    }
+
+    /// The size of a variable of this type.
+    pub fn value_size(self) -> Result<u32> {
+        Ok(self.shape(NESTING_LIMIT)?.size)
+    }
+
+    pub fn value_alignment(self) -> Result<u32> {
+        Ok(self.shape(NESTING_LIMIT)?.alignment)
+    }
+
+    fn shape(self, levels: usize) -> Result<Shape> {
+        let target = self.universe().target();
+        if let Some(primitive) = self.underlying().primitive() {
+            return Ok(Shape::scalar(primitive.size(target)));
+        }
+        match self.kind() {
+            TyKind::Named if self.is_value_type() => Ok(Shape::of_struct(self.layout_within(levels)?)),
+            TyKind::Named | TyKind::Array(_) | TyKind::MultiArray(..) => Ok(Shape::reference(target.pointer_size)),
+            TyKind::ByRef(_) => Ok(Shape::byref(target.pointer_size)),
+            TyKind::Pointer(_) | TyKind::FunctionPointer(_) => Ok(Shape::scalar(target.pointer_size)),
+            TyKind::Parameter { .. } => Err(TypeError::invalid(self, "a generic parameter has no size")),
+        }
+    }
+
+    fn layout_within(self, levels: usize) -> Result<&'static Layout> {
+        cached(&self.0.layout, || match levels.checked_sub(1) {
+            Some(levels) => compute(self, levels).map(Box::new),
+            None => Err(TypeError::invalid(self.definition(), "it contains itself or nests too deeply")),
+        })
+        .map(|layout| &**layout)
+    }
+}
+
+impl Field {
+    /// From the start of the struct, or of the object's header.
+    pub fn offset(self) -> Result<u32> {
+        let found = self.owner().layout()?.fields.iter().find(|&&(field, _)| field == self);
+        found.map(|&(_, offset)| offset).ok_or_else(|| TypeError::invalid(self, "it is not part of an instance"))
+    }
+}
+
+fn compute(ty: Ty, levels: usize) -> Result<Layout> {
+    if !ty.is_value_type() && !ty.is_reference() {
+        let shape = ty.shape(levels)?;
+        return Ok(Layout { size: shape.size, alignment: shape.alignment, has_byrefs: shape.has_byrefs, ..empty() });
+    }
+    let base = match ty.base()? {
+        Some(base) if ty.is_reference() => Some(base.layout_within(levels)?),
+        _ => None,
+    };
+    let mut members = Vec::new();
+    for field in ty.instance_fields() {
+        let shape = field.ty()?.shape(levels)?;
+        if shape.has_byrefs && !ty.is_byref_like() {
+            return Err(TypeError::invalid(ty, format_args!("only a ref struct can have field '{}'", field.name())));
+        }
+        members.push(Placed { field, shape, offset: 0 });
+    }
+    let mut extent = placement::place(ty, base.map(|base| base.inherited).unwrap_or_default(), &mut members)?;
+    members.sort_by_key(|member| member.offset);
+    apply_intrinsic_shape(ty, &mut extent);
+
+    let repeat = inline_array_length(ty, members.len())?;
+    if extent.size.saturating_mul(repeat.into()) > MAXIMUM_SIZE {
+        return Err(TypeError::invalid(ty, "it is too large"));
+    }
+    let mut layout = Layout { repeat, inherited: extent, overlaps: overlap::check(ty, &members)?, ..empty() };
+    if let Some(base) = base {
+        layout.fields.clone_from(&base.fields);
+        layout.reference_offsets.clone_from(&base.reference_offsets);
+        layout.overlaps |= base.overlaps;
+    }
+    let start = if ty.is_value_type() { 0 } else { object_layout::HEADER_SIZE };
+    let stride = extent.size as u32;
+    for member in &members {
+        let offset = start + member.offset as u32;
+        layout.fields.push((member.field, offset));
+        layout.has_byrefs |= member.shape.has_byrefs;
+        for inner in member.shape.reference_offsets {
+            layout.reference_offsets.extend((0..repeat).map(|index| offset + index * stride + inner));
+        }
+    }
+    layout.reference_offsets.sort_unstable();
+    layout.reference_offsets.dedup();
+    (layout.size, layout.alignment) = if ty.is_value_type() {
+        (stride * repeat, extent.alignment)
+    } else {
+        let size = (start + stride).next_multiple_of(object_layout::ALIGNMENT);
+        (size.max(object_layout::MINIMUM_SIZE), object_layout::ALIGNMENT)
+    };
+    Ok(layout)
+}
+
+fn empty() -> Layout {
+    Layout {
+        size: 0,
+        alignment: 1,
+        fields: Vec::new(),
+        reference_offsets: Vec::new(),
+        has_byrefs: false,
+        overlaps: false,
+        repeat: 1,
+        inherited: Extent::default(),
+    }
+}
+
+/// Types that the hardware aligns or sizes beyond what their fields say.
+fn apply_intrinsic_shape(ty: Ty, extent: &mut Extent) {
+    if ty.assembly() != ty.universe().corelib() {
+        return;
+    }
+    match (ty.namespace(), ty.name()) {
+        ("System", "Int128" | "UInt128")
+        | ("System.Runtime.Intrinsics", "Vector64`1" | "Vector128`1" | "Vector256`1" | "Vector512`1") => {
+            extent.alignment = extent.size as u32;
+        }
+        ("System.Numerics", "Vector`1") => extent.size = ty.universe().target().vector_size.into(),
+        _ => {}
+    }
+}
+
+fn inline_array_length(ty: Ty, field_count: usize) -> Result<u32> {
+    let attribute = ty.is_value_type().then(|| ty.attribute("System.Runtime.CompilerServices", "InlineArrayAttribute"));
+    let Some(attribute) = attribute.flatten() else { return Ok(1) };
+    match attribute.arguments()?.fixed[..] {
+        [AttributeValue::Integer(length @ 1..=0x7FFF_FFFF)] if field_count == 1 => Ok(length as u32),
+        _ => Err(TypeError::invalid(ty, "an inline array needs one field and a positive length")),
+    }
+}

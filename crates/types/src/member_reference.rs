@@ -1,0 +1,73 @@
+//! Finding the method or field that a MemberRef names.
+
+use kiln_metadata::{Table, Token, rows, signature};
+
+use crate::signature::{DeclaredSignature, Decoder};
+use crate::{Assembly, Context, Field, Member, Method, Result, Ty, TypeError};
+
+/// A resolved MemberRef.
+#[derive(Clone, Copy)]
+pub(crate) struct Reference {
+    member: Member,
+    /// Whether the owner mentions the generic parameters of the code that uses the reference.
+    needs_context: bool,
+}
+
+impl Reference {
+    pub fn load(assembly: Assembly, token: Token) -> Result<Self> {
+        let row: rows::MemberRef = assembly.row(token)?;
+        // The call site of a vararg method.
+        if row.parent.is(Table::MethodDef) {
+            return Ok(Self { member: Member::Method(assembly.method_definition(row.parent)?), needs_context: false });
+        }
+        let parent = assembly.open_type(row.parent)?;
+        let member = if signature::is_field(row.signature) {
+            Member::Field(find_field(assembly, parent, &row)?)
+        } else {
+            Member::Method(find_method(assembly, parent, &row)?)
+        };
+        Ok(Self { member, needs_context: row.parent.is(Table::TypeSpec) && parent.is_open() })
+    }
+
+    pub fn resolve(self, context: Context) -> Result<Member> {
+        Ok(match self.member {
+            Member::Method(method) if self.needs_context => {
+                Member::Method(method.with_owner(method.owner().substitute(context)?))
+            }
+            Member::Field(field) if self.needs_context => {
+                Member::Field(field.with_owner(field.owner().substitute(context)?))
+            }
+            member => member,
+        })
+    }
+}
+
+/// Fields are not looked for in base classes.
+fn find_field(assembly: Assembly, parent: Ty, row: &rows::MemberRef) -> Result<Field> {
+    let tree = assembly.read(|_| signature::field(row.signature))?;
+    let wanted = Decoder::new(assembly).ty(&tree)?.substitute(parent.definition().context())?;
+    let found = parent.fields().iter().find(|field| field.name() == row.name && field.definition().ty() == Ok(wanted));
+    found.copied().ok_or_else(|| TypeError::MissingField { name: format!("{}.{}", parent.definition(), row.name) })
+}
+
+fn find_method(assembly: Assembly, parent: Ty, row: &rows::MemberRef) -> Result<Method> {
+    if parent.is_array() {
+        let parameter_count = assembly.read(|_| signature::method(row.signature))?.parameters.len();
+        if let Some(accessor) = parent.find_array_method(row.name, parameter_count) {
+            return Ok(accessor);
+        }
+    }
+    let definition = parent.definition();
+    let wanted = DeclaredSignature::read(assembly, row.signature, definition)?;
+    let search = |class: Ty| wanted.first_match(&wanted.signature, class.overloads(row.name));
+    let found = match row.name {
+        ".ctor" | ".cctor" => search(definition),
+        _ => definition.find_in_ancestors(|class| Ok(search(class)))?,
+    };
+    let method = found.ok_or_else(|| {
+        let signature = &wanted.signature;
+        let (result, parameters) = (signature.result, crate::display::List(&signature.parameters));
+        TypeError::MissingMethod { name: format!("{result} {definition}.{}({parameters})", row.name) }
+    })?;
+    Ok(method.with_owner(method.owner().substitute(parent.context())?))
+}

@@ -1,0 +1,126 @@
+//! Reflection's names of types, as attributes store them: ``Ns.Outer`1+Inner[[Argument, Assembly]][], Assembly``.
+
+use crate::{Assembly, MAXIMUM_DEPTH, Result, Ty, TypeError};
+
+/// A name without an assembly is looked for in `home`, then in the core library.
+pub(crate) fn resolve(home: Assembly, text: &str) -> Result<Ty> {
+    let mut parser = Parser { rest: text };
+    let name = parser.qualified_name(0).filter(|_| parser.rest.is_empty());
+    name.ok_or_else(|| TypeError::invalid(text, "it is not the name of a type"))?.resolve(home)
+}
+
+struct Name {
+    /// The outermost type, with its namespace, then the nested ones.
+    path: Vec<String>,
+    arguments: Vec<Name>,
+    suffixes: Vec<Suffix>,
+    assembly: Option<String>,
+}
+
+enum Suffix {
+    Array,
+    MultiArray(u8),
+    Pointer,
+    ByRef,
+}
+
+impl Name {
+    fn resolve(&self, home: Assembly) -> Result<Ty> {
+        let find = |assembly: Assembly| assembly.find_nested(self.path.iter().map(String::as_str));
+        let mut ty = match &self.assembly {
+            Some(name) => find(home.universe().assembly(name)?)?,
+            None => find(home).or_else(|error| find(home.universe().corelib()).or(Err(error)))?,
+        };
+        if !self.arguments.is_empty() {
+            let arguments: Result<Vec<_>> = self.arguments.iter().map(|argument| argument.resolve(home)).collect();
+            ty = ty.instantiate(&arguments?)?;
+        }
+        Ok(self.suffixes.iter().fold(ty, |ty, suffix| match *suffix {
+            Suffix::Array => ty.array(),
+            Suffix::MultiArray(rank) => ty.multi_array(rank),
+            Suffix::Pointer => ty.pointer(),
+            Suffix::ByRef => ty.by_ref(),
+        }))
+    }
+}
+
+struct Parser<'a> {
+    rest: &'a str,
+}
+
+impl Parser<'_> {
+    fn eat(&mut self, prefix: &str) -> bool {
+        self.rest.trim_start().strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
+    }
+
+    fn expect(&mut self, prefix: &str) -> Option<()> {
+        self.eat(prefix).then_some(())
+    }
+
+    /// Up to the first of `ends` that no backslash escapes.
+    fn identifier(&mut self, ends: &str) -> Option<String> {
+        let mut characters = self.rest.trim_start().chars();
+        let mut identifier = String::new();
+        loop {
+            self.rest = characters.as_str();
+            match characters.next() {
+                Some('\\') => identifier.push(characters.next()?),
+                Some(character) if !ends.contains(character) => identifier.push(character),
+                _ => return Some(identifier).filter(|identifier| !identifier.is_empty()),
+            }
+        }
+    }
+
+    fn qualified_name(&mut self, depth: u32) -> Option<Name> {
+        let mut name = self.name(depth)?;
+        if self.eat(",") {
+            name.assembly = Some(self.identifier(",]")?.trim().trim_matches('"').to_owned());
+            // An assembly is known by its simple name alone.
+            if self.eat(",") {
+                self.identifier("]")?;
+            }
+        }
+        Some(name)
+    }
+
+    fn name(&mut self, depth: u32) -> Option<Name> {
+        const ENDS: &str = "+,[]*&";
+        let mut name = Name { path: vec![self.identifier(ENDS)?], arguments: vec![], suffixes: vec![], assembly: None };
+        while self.eat("+") {
+            name.path.push(self.identifier(ENDS)?);
+        }
+        let has_arguments = self.rest.strip_prefix('[').is_some_and(|rest| !rest.starts_with([']', ',', '*']));
+        if has_arguments && depth < MAXIMUM_DEPTH {
+            self.expect("[")?;
+            while name.arguments.is_empty() || self.eat(",") {
+                name.arguments.push(self.argument(depth + 1)?);
+            }
+            self.expect("]")?;
+        }
+        while name.suffixes.len() < MAXIMUM_DEPTH as usize
+            && let Some(suffix) = self.suffix()
+        {
+            name.suffixes.push(suffix);
+        }
+        Some(name)
+    }
+
+    fn argument(&mut self, depth: u32) -> Option<Name> {
+        if !self.eat("[") {
+            return self.name(depth);
+        }
+        self.qualified_name(depth).filter(|_| self.eat("]"))
+    }
+
+    fn suffix(&mut self) -> Option<Suffix> {
+        let simple =
+            [("*", Suffix::Pointer), ("&", Suffix::ByRef), ("[]", Suffix::Array), ("[*]", Suffix::MultiArray(1))];
+        if let Some((_, suffix)) = simple.into_iter().find(|(text, _)| self.eat(text)) {
+            return Some(suffix);
+        }
+        let (commas, rest) = self.rest.strip_prefix('[')?.split_once(']')?;
+        let rank = u8::try_from(commas.len() + 1).ok().filter(|_| commas.bytes().all(|byte| byte == b','))?;
+        self.rest = rest;
+        Some(Suffix::MultiArray(rank))
+    }
+}
