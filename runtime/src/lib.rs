@@ -8,4 +8,6 @@ extern crate alloc;
 
 #[cfg(not(test))]
 mod freestanding;
+pub mod gc;
 pub mod platform;
+mod start;

@@ -7,12 +7,14 @@
 #[macro_use]
 mod declare;
 mod descriptor;
+mod heap;
 mod object;
 mod print;
 mod program;
 mod thread;
 
 pub use descriptor::*;
+pub use heap::*;
 pub use object::*;
 pub use print::{CSharpDeclarations, CppDeclarations};
 pub use program::*;

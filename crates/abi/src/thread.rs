@@ -51,12 +51,3 @@ records! {
         shared: *mut c_void,
     }
 }
-
-constants! {
-    /// The unit in which the heap is reused, and in which stores into old objects are remembered.
-    heap_line: u8 {
-        SHIFT = 7,
-        /// The state of a line that holds old objects and has not been written since the last collection.
-        WATCHED = 1,
-    }
-}

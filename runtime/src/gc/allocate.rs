@@ -1,0 +1,198 @@
+//! The slow paths of allocation. `memory.h` has the fast one, which bumps a cursor through zeroed memory.
+
+use super::blocks::{Blocks, Grant, Purpose};
+use super::collect::{Request, collect};
+use super::heap::{HEAP, OLDEST_GENERATION};
+use super::object::array_size;
+use super::space::{BLOCK, LINE, bump};
+use super::{Object, Thread, finalize, space, stress};
+use crate::platform;
+use core::ops::Range;
+use kiln_abi::{ArrayHeader, Descriptor, object_layout, type_flags};
+
+/// A hole with this much room left is not given up for an object that does not fit.
+pub const WORTH_KEEPING: usize = 2 * LINE;
+
+/// The zeroed memory that one thread owns. Objects fill each hole from its start with no gaps, which is how the
+/// collector finds the object around a conservative pointer.
+#[derive(Default)]
+pub struct Allocator {
+    /// What is left of the current hole.
+    pub hole: Range<usize>,
+    /// The part of the hole's block that follows it.
+    rest: Range<usize>,
+    /// The bytes in the holes of `rest`.
+    rest_free: usize,
+    /// What is left of a block for objects that did not fit their hole.
+    overflow: Range<usize>,
+    /// The bytes that were granted to this thread, less those that it left unused.
+    granted: u64,
+}
+
+impl Allocator {
+    pub fn unused_bytes(&self) -> usize {
+        self.hole.len() + self.rest_free + self.overflow.len()
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.granted - self.unused_bytes() as u64
+    }
+
+    /// Gives up all memory, as a collection requires.
+    pub fn retire(&mut self) {
+        *self = Self { granted: self.allocated_bytes(), ..Self::default() };
+    }
+
+    /// Fails with the kind of block that it needs.
+    fn allocate(&mut self, size: usize) -> Result<usize, Purpose> {
+        loop {
+            if let Some(address) = bump(&mut self.hole, size) {
+                return Ok(address);
+            }
+            if self.hole.len() >= WORTH_KEEPING {
+                return bump(&mut self.overflow, size).ok_or(Purpose::NurseryOverflow);
+            }
+            let next = space().next_hole(&mut self.rest).ok_or(Purpose::Nursery)?;
+            self.granted -= self.hole.len() as u64;
+            self.rest_free -= next.len();
+            self.hole = next;
+        }
+    }
+
+    fn accept(&mut self, grant: Grant, purpose: Purpose) {
+        let free = grant.free_bytes();
+        self.granted += free as u64;
+        if grant.used_lines != 0 {
+            space().holes(grant.dirty).for_each(zero);
+            (self.rest, self.rest_free) = (grant.range, free);
+        } else {
+            zero(grant.dirty);
+            let target = if purpose == Purpose::Nursery { &mut self.hole } else { &mut self.overflow };
+            self.granted -= core::mem::replace(target, grant.range).len() as u64;
+        }
+    }
+}
+
+impl Grant {
+    fn free_bytes(&self) -> usize {
+        self.range.len() - self.used_lines * LINE
+    }
+}
+
+fn zero(range: Range<usize>) {
+    // SAFETY: only memory that was granted to this thread is passed.
+    unsafe { (range.start as *mut u8).write_bytes(0, range.len()) };
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Contents {
+    Zeroed,
+    /// Whatever was there, where that saves time.
+    Any,
+}
+
+/// Memory for an object, which must get its header before the thread next stops.
+fn allocate(thread: Thread, size: usize, contents: Contents) -> Option<usize> {
+    if stress::is_due() {
+        collect(thread, Request::Stress);
+    }
+    if size > BLOCK {
+        let grant = obtain(thread, |blocks| blocks.take_large(size))?;
+        let start = grant.range.start;
+        if contents == Contents::Zeroed {
+            zero(start..grant.dirty.end.min(start + size));
+        }
+        thread.with_allocator(|allocator| allocator.granted += size as u64);
+        return Some(start);
+    }
+    loop {
+        match thread.with_allocator(|allocator| allocator.allocate(size)) {
+            Ok(address) => return Some(address),
+            Err(purpose) => {
+                let grant = obtain(thread, |blocks| blocks.take(purpose))?;
+                thread.with_allocator(|allocator| allocator.accept(grant, purpose));
+            }
+        }
+    }
+}
+
+/// Takes memory from the heap, collecting first if the budget is spent, and again if the heap is full.
+fn obtain(thread: Thread, take: impl Fn(&mut Blocks) -> Option<Grant>) -> Option<Grant> {
+    // The first full collection finds the sparse blocks, and the second empties them.
+    let mut last_resorts = 0..2;
+    let mut heap = HEAP.lock();
+    let mut request = heap.policy.wants_collection().then_some(Request::Budget);
+    loop {
+        if let Some(request) = request {
+            drop(heap);
+            collect(thread, request);
+            heap = HEAP.lock();
+        }
+        if let Some(grant) = take(&mut heap.blocks) {
+            heap.policy.charge(grant.free_bytes());
+            heap.statistics.objects_size += grant.free_bytes() as u64;
+            return Some(grant);
+        }
+        last_resorts.next()?;
+        request = Some(Request::Generation(OLDEST_GENERATION));
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_allocate(thread: Thread, descriptor: &'static Descriptor) -> Object {
+    let Some(address) = allocate(thread, descriptor.base_size as usize, Contents::Zeroed) else {
+        platform::fatal(format_args!("out of memory: the heap has reached its limit of {} bytes", space().limit));
+    };
+    // SAFETY: the memory is this thread's, and the header makes it an object.
+    let object = unsafe {
+        *(address as *mut &Descriptor) = descriptor;
+        Object::at(address)
+    };
+    if descriptor.flags & type_flags::HAS_FINALIZER != 0 {
+        finalize::register(object);
+    }
+    object
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_allocate_array(
+    thread: Thread,
+    descriptor: &'static Descriptor,
+    length: usize,
+) -> Option<Object> {
+    allocate_array(thread, descriptor, length, Contents::Zeroed)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_allocate_uninitialized_array(
+    thread: Thread,
+    descriptor: &'static Descriptor,
+    length: usize,
+) -> Option<Object> {
+    let has_references = descriptor.flags & type_flags::CONTAINS_REFERENCES != 0;
+    allocate_array(thread, descriptor, length, if has_references { Contents::Zeroed } else { Contents::Any })
+}
+
+fn allocate_array(
+    thread: Thread,
+    descriptor: &'static Descriptor,
+    length: usize,
+    contents: Contents,
+) -> Option<Object> {
+    if length > object_layout::MAXIMUM_ARRAY_LENGTH as usize || array_size(descriptor, length) > space().limit {
+        return None;
+    }
+    let address = allocate(thread, array_size(descriptor, length), contents)?;
+    let header =
+        ArrayHeader { descriptor: core::ptr::from_ref(descriptor).cast_mut(), length: length as u32, padding: 0 };
+    // SAFETY: the memory is this thread's, and the header makes it an array.
+    unsafe {
+        (address as *mut ArrayHeader).write(header);
+        Some(Object::at(address))
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_gc_thread_allocated_bytes(thread: Thread) -> u64 {
+    thread.with_allocator(|allocator| allocator.allocated_bytes())
+}

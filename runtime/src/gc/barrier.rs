@@ -1,0 +1,62 @@
+//! The write barrier's log: the old lines that were written since the last collection.
+//!
+//! The barrier does not test whether an address is in the heap. One that is not wraps around to some line, which at
+//! worst is logged for nothing.
+
+use super::object::WORD;
+use super::space;
+use super::space::{LINE, line_state};
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+static LOG_LENGTH: AtomicUsize = AtomicUsize::new(0);
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_write_barrier(address: usize) {
+    let space = space();
+    let state = space.lines.at(address);
+    if state.load(Relaxed) == line_state::WATCHED && state.swap(line_state::LOGGED, Relaxed) == line_state::WATCHED {
+        let line_number = (address & (space.size - 1)) / LINE;
+        space.log.at(LOG_LENGTH.fetch_add(1, Relaxed) * LINE).store(line_number as u32, Relaxed);
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_write_barrier_range(start: usize, bytes: usize) {
+    if space().contains(start) {
+        (start & !(LINE - 1)..start + bytes).step_by(LINE).for_each(|line| kiln_write_barrier(line));
+    }
+}
+
+/// Like `memmove`, but no other thread can see half a reference, and the barrier is applied.
+///
+/// # Safety
+/// Both ranges are valid, and are whole aligned words.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn kiln_move_references(destination: *mut usize, source: *const usize, bytes: usize) {
+    // SAFETY: the index is within both ranges. Volatile keeps the loops from becoming a call of `memmove`.
+    let move_word = |index| unsafe { destination.add(index).write_volatile(source.add(index).read_volatile()) };
+    if (destination as usize).wrapping_sub(source as usize) >= bytes {
+        (0..bytes / WORD).for_each(move_word);
+    } else {
+        (0..bytes / WORD).rev().for_each(move_word);
+    }
+    kiln_write_barrier_range(destination as usize, bytes);
+}
+
+/// Empties the log and watches its lines again, yielding their addresses. The world must be stopped.
+pub fn drain_log() -> impl Iterator<Item = usize> {
+    /// Logged lines are scattered, so each would be a cache miss.
+    const PREFETCH_DISTANCE: usize = 8;
+    let space = space();
+    let line_at = |index: usize| space.base + space.log.at(index * LINE).load(Relaxed) as usize * LINE;
+    (0..LOG_LENGTH.swap(0, Relaxed)).map(move |index| {
+        let ahead = line_at(index + PREFETCH_DISTANCE);
+        super::machine::prefetch(ahead);
+        super::machine::prefetch(ahead + LINE / 2);
+        super::machine::prefetch(space.marks.at(ahead).as_ptr() as usize);
+        let line = line_at(index);
+        space.lines.at(line).store(line_state::WATCHED, Relaxed);
+        line
+    })
+}

@@ -1,0 +1,198 @@
+//! Objects as the collector sees them: a size, and slots that hold references.
+
+use core::num::NonZeroUsize;
+use core::ops::Range;
+use kiln_abi::{ArrayHeader, Descriptor, object_layout, type_flags};
+
+pub(super) const WORD: usize = size_of::<usize>();
+
+/// The low bit of a header marks the rest as the address of the object's copy.
+const FORWARDED: usize = 1;
+
+/// A managed object, in the heap or in static data. It stays valid across a collection only on a managed stack.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+#[repr(transparent)]
+pub struct Object(NonZeroUsize);
+
+impl Object {
+    /// # Safety
+    /// An object starts at `address`.
+    #[inline]
+    pub(super) unsafe fn at(address: usize) -> Self {
+        // SAFETY: no object lies at zero.
+        Self(unsafe { NonZeroUsize::new_unchecked(address) })
+    }
+
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0.get()
+    }
+
+    /// Keeps the object on this thread's stack or in its registers up to here, which pins it.
+    #[inline]
+    pub fn keep_alive(self) {
+        // SAFETY: the assembly is empty.
+        unsafe { core::arch::asm!("/* {0} */", in(reg) self.address(), options(nostack, preserves_flags)) };
+    }
+
+    #[inline]
+    pub(super) fn header(self) -> usize {
+        // SAFETY: every object starts with a header.
+        unsafe { *(self.address() as *const usize) }
+    }
+
+    #[inline]
+    pub(super) fn descriptor(self) -> &'static Descriptor {
+        // SAFETY: the tracer, which alone meets forwarded objects, asks for `copy` first.
+        unsafe { &*(self.header() as *const Descriptor) }
+    }
+
+    #[inline]
+    pub(super) fn has(self, flag: u32) -> bool {
+        self.descriptor().flags & flag != 0
+    }
+
+    /// Meaningful for arrays and strings; every other object is at least large enough to be asked.
+    #[inline]
+    pub(super) fn length(self) -> usize {
+        // SAFETY: the smallest object is as large as an array's header.
+        unsafe { (*(self.address() as *const ArrayHeader)).length as usize }
+    }
+
+    #[inline]
+    pub(super) fn size(self) -> usize {
+        let descriptor = self.descriptor();
+        if descriptor.component_size == 0 {
+            descriptor.base_size as usize
+        } else {
+            array_size(descriptor, self.length())
+        }
+    }
+
+    #[inline]
+    pub(super) fn extent(self) -> Range<usize> {
+        self.address()..self.address() + self.size()
+    }
+
+    /// Where the running collection has moved the object.
+    #[inline]
+    pub(super) fn copy(self) -> Option<Self> {
+        let header = self.header();
+        // SAFETY: `move_to` wrote this header.
+        (header & FORWARDED != 0).then(|| unsafe { Self::at(header - FORWARDED) })
+    }
+
+    /// # Safety
+    /// `size` is the object's, that many bytes at `destination` are unused, and the world is stopped.
+    #[inline]
+    pub(super) unsafe fn move_to(self, destination: usize, size: usize) -> Self {
+        let (from, to) = (self.address() as *mut u8, destination as *mut u8);
+        // SAFETY: every copy stays within `size` bytes, of which there are at least 16.
+        unsafe {
+            // Two overlapping copies of a fixed size are much cheaper than a call.
+            let copy_ends = |bytes: usize| {
+                to.copy_from_nonoverlapping(from, bytes);
+                to.add(size - bytes).copy_from_nonoverlapping(from.add(size - bytes), bytes);
+            };
+            match size {
+                ..=32 => copy_ends(16),
+                33..=64 => copy_ends(32),
+                _ => to.copy_from_nonoverlapping(from, size),
+            }
+            from.cast::<usize>().write(destination + FORWARDED);
+            Self::at(destination)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn for_each_slot(self, mut visit: impl FnMut(Slot)) {
+        let descriptor = self.descriptor();
+        if descriptor.flags & type_flags::CONTAINS_REFERENCES == 0 {
+            return;
+        }
+        let (mut start, count) = match descriptor.component_size {
+            0 => (self.address(), 1),
+            _ => (self.address() + descriptor.base_size as usize, self.length()),
+        };
+        for _ in 0..count {
+            for_each_mapped_slot(descriptor, start, &mut visit);
+            start += descriptor.component_size as usize;
+        }
+    }
+
+    /// Visits the slots whose addresses lie in `range`, at a cost that does not depend on an array's length.
+    #[inline]
+    pub(super) fn for_each_slot_in(self, range: Range<usize>, mut visit: impl FnMut(Slot)) {
+        let descriptor = self.descriptor();
+        if descriptor.flags & type_flags::CONTAINS_REFERENCES == 0 {
+            return;
+        }
+        let (mut start, stride, end) = match descriptor.component_size as usize {
+            0 => (self.address(), WORD, self.address() + WORD),
+            stride => {
+                let data = self.address() + descriptor.base_size as usize;
+                let skipped = range.start.saturating_sub(data);
+                let skipped = if stride == WORD { skipped } else { skipped - skipped % stride };
+                (data + skipped, stride, data + self.length() * stride)
+            }
+        };
+        while start < end.min(range.end) {
+            for_each_mapped_slot(descriptor, start, |slot| {
+                if range.contains(&slot.address()) {
+                    visit(slot);
+                }
+            });
+            start += stride;
+        }
+    }
+}
+
+/// Visits the references of the one object or array element at `start`.
+#[inline(always)]
+fn for_each_mapped_slot(descriptor: &Descriptor, start: usize, mut visit: impl FnMut(Slot)) {
+    let mut visit_word = |index: u32| visit(Slot((start + index as usize * WORD) as *mut _));
+    if descriptor.flags & type_flags::WIDE_REFERENCES == 0 {
+        let mut bits = descriptor.references;
+        while bits != 0 {
+            visit_word(bits.trailing_zeros());
+            bits &= bits - 1;
+        }
+    } else {
+        let list = descriptor.references as *const u32;
+        // SAFETY: a wide map is a count followed by that many indexes.
+        unsafe { core::slice::from_raw_parts(list.add(1), *list as usize) }.iter().copied().for_each(visit_word);
+    }
+}
+
+/// At least one byte follows the last element, so a pointer to the end of the elements still points into the array.
+/// A string's terminator serves as that byte. `memory.h` computes the same.
+#[inline]
+pub(super) fn array_size(descriptor: &Descriptor, length: usize) -> usize {
+    const ALIGNMENT: usize = object_layout::ALIGNMENT as usize;
+    let data_offset = descriptor.base_size as usize & !3;
+    (data_offset + length * descriptor.component_size as usize + ALIGNMENT) & !(ALIGNMENT - 1)
+}
+
+/// A word that holds a reference or null.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub(super) struct Slot(*mut Option<Object>);
+
+impl Slot {
+    #[inline]
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
+    #[inline]
+    pub fn load(self) -> Option<Object> {
+        // SAFETY: slots come only from reference maps and from the program's list of static roots.
+        unsafe { *self.0 }
+    }
+
+    #[inline]
+    pub fn store(self, object: Object) {
+        // SAFETY: as for `load`.
+        unsafe { *self.0 = Some(object) }
+    }
+}

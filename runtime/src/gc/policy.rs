@@ -1,0 +1,73 @@
+//! When to collect, and how much.
+
+const SMALLEST_NURSERY: usize = 4 << 20;
+const LARGEST_NURSERY: usize = 32 << 20;
+/// Each thread holds up to two blocks, however little it allocates.
+const NURSERY_PER_THREAD: usize = 256 << 10;
+const SMALLEST_HEADROOM: usize = 16 << 20;
+
+pub struct Policy {
+    nursery: usize,
+    /// What may be allocated between two collections.
+    budget: usize,
+    /// What has been charged to the budget since the last collection.
+    spent: usize,
+    /// Native memory that the program says its objects hold.
+    pressure: usize,
+    /// The size of the old objects, with `pressure`, at which the next collection is a full one.
+    full_threshold: usize,
+}
+
+impl Policy {
+    pub const fn new() -> Self {
+        Self {
+            nursery: SMALLEST_NURSERY,
+            budget: SMALLEST_NURSERY,
+            spent: 0,
+            pressure: 0,
+            full_threshold: SMALLEST_HEADROOM,
+        }
+    }
+
+    pub fn charge(&mut self, bytes: usize) {
+        self.spent = self.spent.saturating_add(bytes);
+    }
+
+    pub fn change_pressure(&mut self, bytes: isize) {
+        self.pressure = self.pressure.saturating_add_signed(bytes).min(isize::MAX as usize / 2);
+        self.charge(bytes.max(0) as usize);
+    }
+
+    pub fn wants_collection(&self) -> bool {
+        self.spent >= self.budget
+    }
+
+    pub fn wants_full_collection(&self, occupied: usize) -> bool {
+        occupied + self.pressure >= self.full_threshold
+    }
+
+    /// A small nursery stays in the cache; a large one gives objects time to die.
+    pub fn after_young_collection(&mut self, promoted: usize) {
+        if !self.wants_collection() {
+            return;
+        }
+        if promoted > self.spent / 16 {
+            self.nursery = (self.nursery * 2).min(LARGEST_NURSERY);
+        } else if promoted < self.spent / 256 {
+            self.nursery = (self.nursery - self.nursery / 16).max(SMALLEST_NURSERY);
+        }
+    }
+
+    /// Letting the heap grow in proportion to what lives keeps the cost of marking constant for each promoted byte.
+    pub fn after_full_collection(&mut self, occupied: usize) {
+        let live = occupied + self.pressure;
+        self.full_threshold = live + (live / 4 * 3).max(SMALLEST_HEADROOM);
+    }
+
+    /// Opens the next budget. Returns how much free memory is likely to be needed again soon.
+    pub fn start_cycle(&mut self, threads: usize, occupied: usize) -> usize {
+        self.budget = self.nursery.max(threads * NURSERY_PER_THREAD);
+        let headroom = self.full_threshold.saturating_sub(occupied + self.pressure);
+        core::mem::take(&mut self.spent).clamp(self.budget, isize::MAX as usize / 2) + headroom
+    }
+}

@@ -1,0 +1,54 @@
+//! Stress mode, which `KILN_GC_STRESS=N` turns on: collect about every `N` allocations, move all that can move,
+//! poison what is freed, and verify the heap each time.
+
+use core::ops::Range;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
+
+/// Words of this byte are not addresses, so using a stale reference faults at once.
+const POISON: u8 = 0xDB;
+/// The slots and objects that may be verified before the period starts to grow with the heap.
+const FREE_WORK: usize = 20_000_000;
+/// After that, what each allocation pays towards verifying.
+const WORK_PER_ALLOCATION: usize = 64;
+/// What a collection costs in the same units when there is nothing to verify.
+const FIXED_WORK: usize = 1000;
+
+static PERIOD: AtomicUsize = AtomicUsize::new(0);
+static COUNTDOWN: AtomicUsize = AtomicUsize::new(0);
+static WORK_DONE: AtomicUsize = AtomicUsize::new(0);
+
+/// Zero turns stress mode off.
+pub fn set_period(period: usize) {
+    PERIOD.store(period, Relaxed);
+    COUNTDOWN.store(period, Relaxed);
+}
+
+#[inline]
+pub fn is_on() -> bool {
+    PERIOD.load(Relaxed) != 0
+}
+
+/// Counts an allocation, and says whether to collect before it.
+#[inline]
+pub fn is_due() -> bool {
+    is_on() && COUNTDOWN.fetch_sub(1, Relaxed) == 1
+}
+
+pub fn wants_full_collection(collections_so_far: u64) -> bool {
+    collections_so_far % 5 == 4
+}
+
+/// Sets the time of the next collection, given what verifying has just cost.
+pub fn schedule(work: usize) {
+    let work = work + FIXED_WORK;
+    let done = WORK_DONE.fetch_add(work, Relaxed);
+    // The remainder varies the period, so that it does not fall into step with a loop.
+    let delay = if done < FREE_WORK { 0 } else { work / WORK_PER_ALLOCATION + done % 7 };
+    COUNTDOWN.store(PERIOD.load(Relaxed).saturating_add(delay), Relaxed);
+}
+
+pub fn poison(freed: Range<usize>) {
+    // SAFETY: the sweep passes only memory that holds no live object.
+    unsafe { (freed.start as *mut u8).write_bytes(POISON, freed.len()) };
+}

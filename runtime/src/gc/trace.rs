@@ -1,0 +1,218 @@
+//! Marking what is reachable, and copying it out of the blocks that are being evacuated.
+//!
+//! Young and full collections trace alike. They differ in what starts out marked.
+
+use super::allocate::WORTH_KEEPING;
+use super::blocks::{Blocks, Purpose};
+use super::machine::prefetch;
+use super::object::Slot;
+use super::space::{BLOCK, LINE, Space, block_flag, bump, line_state};
+use super::{Object, side_words, space};
+use alloc::vec::Vec;
+use core::ops::Range;
+use core::sync::atomic::Ordering::Relaxed;
+use kiln_abi::type_flags;
+
+/// Larger objects stay where they are, and are scanned a piece at a time.
+const LARGEST_COPY: usize = BLOCK / 4;
+/// How many marked objects are on their way into the cache while one is scanned.
+const PREFETCH_DEPTH: usize = 16;
+/// How much of a large object is scanned before following what it refers to.
+const PIECE: usize = 4 * LINE;
+
+pub struct Tracer<'a> {
+    space: Space,
+    blocks: &'a mut Blocks,
+    /// Copies whose slots are still to be visited. They are in the cache.
+    copied: Vec<Object>,
+    /// Objects marked in place and not yet read.
+    marked: Vec<Object>,
+    /// Large objects whose slots are still to be visited.
+    large: Vec<Object>,
+    /// Where copies go: a hole, the rest of its block, and a block for what does not fit the hole.
+    hole: Range<usize>,
+    rest: Range<usize>,
+    overflow: Range<usize>,
+    /// The size of everything that was reached.
+    pub reached_bytes: usize,
+}
+
+impl<'a> Tracer<'a> {
+    pub fn new(blocks: &'a mut Blocks) -> Self {
+        let (copied, marked, large, hole, rest, overflow) = Default::default();
+        Self { space: *space(), blocks, copied, marked, large, hole, rest, overflow, reached_bytes: 0 }
+    }
+
+    /// Keeps an object alive where it is. All pinning comes before anything else is traced.
+    pub fn pin(&mut self, object: Object) {
+        if self.space.is_unmarked(object) {
+            self.mark_in_place(object);
+        }
+    }
+
+    /// Keeps an object alive, and returns where it now is.
+    #[inline(never)]
+    pub fn keep(&mut self, object: Object) -> Object {
+        if self.space.is_unmarked(object) { self.reach(object) } else { object }
+    }
+
+    /// Where an object is now, if it has been reached.
+    pub fn survivor(&self, object: Object) -> Option<Object> {
+        if self.space.is_unmarked(object) { object.copy() } else { Some(object) }
+    }
+
+    #[inline(always)]
+    pub fn visit(&mut self, slot: Slot) {
+        if let Some(object) = slot.load()
+            && self.space.is_unmarked(object)
+        {
+            let reached = self.reach(object);
+            if reached != object {
+                slot.store(reached);
+            }
+        }
+    }
+
+    /// Visits the slots in an old line.
+    pub fn visit_line(&mut self, line: usize) {
+        let earlier = self.blocks.large_object_at(line).or_else(|| self.space.marked_object_before(line));
+        for object in earlier.into_iter().chain(self.space.marked_objects_in_line(line).filter(|o| o.address() > line))
+        {
+            self.visit_part(object, line..line + LINE);
+        }
+    }
+
+    #[inline(never)]
+    fn visit_part(&mut self, object: Object, part: Range<usize>) {
+        object.for_each_slot_in(part, |slot| self.visit(slot));
+    }
+
+    #[inline(always)]
+    fn reach(&mut self, object: Object) -> Object {
+        let flags = self.space.block_flags.at(object.address()).load(Relaxed);
+        if flags & block_flag::EVACUATING == 0 {
+            return self.mark_in_place(object);
+        }
+        if let Some(copy) = object.copy() {
+            return copy;
+        }
+        let size = object.size();
+        if flags == block_flag::EVACUATING
+            && size <= LARGEST_COPY
+            && let Some(destination) = bump(&mut self.hole, size)
+        {
+            return self.copy(object, destination, size);
+        }
+        self.evacuate_slowly(object, size, flags)
+    }
+
+    #[inline(never)]
+    fn evacuate_slowly(&mut self, object: Object, size: usize, flags: u8) -> Object {
+        if size <= LARGEST_COPY
+            && !side_words::is_pinned(object)
+            && let Some(destination) = self.find_room(size)
+        {
+            let copy = self.copy(object, destination, size);
+            side_words::transfer(object, copy, flags);
+            return copy;
+        }
+        self.mark_in_place(object)
+    }
+
+    #[inline(always)]
+    fn mark_in_place(&mut self, object: Object) -> Object {
+        self.space.mark(object);
+        self.marked.push(object);
+        object
+    }
+
+    #[inline(always)]
+    fn copy(&mut self, object: Object, destination: usize, size: usize) -> Object {
+        let has_references = object.has(type_flags::CONTAINS_REFERENCES);
+        // SAFETY: `destination` was just taken from a hole that only this collection uses.
+        let copy = unsafe { object.move_to(destination, size) };
+        self.space.mark(copy);
+        self.space.set_lines(destination..destination + size, line_state::WATCHED);
+        self.reached_bytes += size;
+        if has_references {
+            self.copied.push(copy);
+        }
+        copy
+    }
+
+    /// Fails when the heap is full, and then the object stays where it is.
+    fn find_room(&mut self, size: usize) -> Option<usize> {
+        loop {
+            if let Some(address) = bump(&mut self.hole, size) {
+                return Some(address);
+            }
+            if self.hole.len() >= WORTH_KEEPING {
+                if self.overflow.len() < size {
+                    self.overflow = self.blocks.take(Purpose::SurvivorOverflow)?.range;
+                }
+                return bump(&mut self.overflow, size);
+            }
+            match self.space.next_hole(&mut self.rest) {
+                Some(hole) => self.hole = hole,
+                None => self.rest = self.blocks.take(Purpose::Survivors)?.range,
+            }
+        }
+    }
+
+    /// Reaches everything that the objects reached so far refer to.
+    pub fn finish(&mut self) {
+        self.drain_small();
+        while let Some(object) = self.large.pop() {
+            // Following each piece at once bounds the stacks, and puts elements next to what they refer to.
+            let extent = object.extent();
+            let piece = if object.descriptor().component_size == 0 { extent.len() } else { PIECE };
+            for start in extent.step_by(piece) {
+                self.visit_part(object, start..start + piece);
+                self.drain_small();
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn drain_small(&mut self) {
+        let mut queue = [None; PREFETCH_DEPTH];
+        let (mut head, mut tail) = (0, 0);
+        loop {
+            let object = if let Some(copy) = self.copied.pop() {
+                copy
+            } else {
+                while tail - head < PREFETCH_DEPTH
+                    && let Some(object) = self.marked.pop()
+                {
+                    prefetch(object.address());
+                    queue[tail % PREFETCH_DEPTH] = Some(object);
+                    tail += 1;
+                }
+                let Some(object) = queue[head % PREFETCH_DEPTH].take() else { return };
+                head += 1;
+                let size = object.size();
+                self.reached_bytes += size;
+                if size > LARGEST_COPY {
+                    self.occupy_large(object, size);
+                    continue;
+                }
+                self.space.set_lines(object.address()..object.address() + size, line_state::WATCHED);
+                object
+            };
+            object.for_each_slot(|slot| self.visit(slot));
+        }
+    }
+
+    #[cold]
+    fn occupy_large(&mut self, object: Object, size: usize) {
+        let has_references = object.has(type_flags::CONTAINS_REFERENCES);
+        // An object with blocks of its own needs its lines only for the barrier.
+        if has_references || size <= BLOCK {
+            // SAFETY: the world is stopped.
+            unsafe { self.space.lines.fill(object.extent(), line_state::WATCHED) };
+        }
+        if has_references {
+            self.large.push(object);
+        }
+    }
+}
