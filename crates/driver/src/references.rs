@@ -20,7 +20,7 @@ pub(crate) struct Manifest {
 impl Manifest {
     fn read(path: &Path, advice: &str) -> Result<Self> {
         let bytes = fs::read(path).with_context(|| format!("cannot read {}; check the path", path.display()))?;
-        Self::parse(path, &bytes).or_else(|error| bail!("{} is no .NET assembly ({error}). {advice}", path.display()))
+        Self::parse(path, &bytes).or_else(|error| bail!("cannot load {}: {error}. {advice}", path.display()))
     }
 
     fn parse(path: &Path, bytes: &[u8]) -> kiln_metadata::Result<Self> {

@@ -160,8 +160,8 @@ fn a_file_that_is_no_program_is_refused() {
     let assembly = fs::read(folder.path("bin/app.dll")).unwrap();
     for content in [&b""[..], b"some text", &assembly[..assembly.len() / 4]] {
         folder.write("bad.dll", content);
-        fails(&mut folder.kiln(&["build", "bad.dll"]), &["bad.dll is no .NET assembly", "Give C# files"]);
-        fails(&mut folder.kiln(&["build", "app.cs", "-r", "bad.dll"]), &["bad.dll is no .NET assembly", "-r takes"]);
+        fails(&mut folder.kiln(&["build", "bad.dll"]), &["cannot load bad.dll", "Give C# files"]);
+        fails(&mut folder.kiln(&["build", "app.cs", "-r", "bad.dll"]), &["cannot load bad.dll", "-r takes"]);
     }
     fails(&mut folder.kiln(&["build", "lib/Greeter.dll"]), &["Greeter.dll is a library"]);
 }

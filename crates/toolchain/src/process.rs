@@ -9,7 +9,7 @@ pub(crate) struct Printed {
     pub stderr: String,
 }
 
-/// When the tool fails, the error is `failure` and then all that it printed.
+/// When the tool fails, the error is `failure` and then its standard error, or without any its standard output.
 pub(crate) fn run(command: &mut Command, failure: &str) -> Result<Printed> {
     tracing::trace!(?command);
     let output = command.stdin(Stdio::null()).output();
@@ -19,7 +19,7 @@ pub(crate) fn run(command: &mut Command, failure: &str) -> Result<Printed> {
     if output.status.success() {
         return Ok(Printed { stdout: text(&output.stdout), stderr: text(&output.stderr) });
     }
-    let printed = text(&[output.stdout, output.stderr].concat());
+    let printed = text(if output.stderr.trim_ascii().is_empty() { &output.stdout } else { &output.stderr });
     if printed.is_empty() || output.status.code().is_none() {
         bail!("{program} ended with {}\n{printed}", output.status);
     }
