@@ -66,6 +66,9 @@ public static unsafe class Intrinsics
     /// <summary>A setting from the program's runtimeconfig.json. The name is a constant.</summary>
     public static extern string? RuntimeOption(string name);
 
+    /// <summary>All of those settings: each name and each value, followed by a zero character.</summary>
+    public static extern string RuntimeOptions();
+
     // Each table is emitted only if the call that asks for it is reached.
 
     public static extern FrameNames* FrameNames();

@@ -1,17 +1,19 @@
+using System;
 using System.Runtime.CompilerServices;
+using System.Text;
 
 namespace Kiln;
 
-/// <summary>Reads the compiler's names. Every program does, so it avoids the library's much larger, validating decoder.</summary>
+/// <summary>Reads names, arguments and variables. Every program does, so it avoids the library's much larger decoder.</summary>
 internal static unsafe class Utf8Text
 {
-    /// <summary>The text must be valid UTF-8 and end with a zero.</summary>
+    /// <summary>The text ends with a zero. Each invalid sequence becomes U+FFFD.</summary>
     internal static string Decode(byte* text)
     {
         int length = 0;
-        for (byte* next = text; *next != 0; next++)
+        for (byte* next = text; *next != 0;)
         {
-            length += *next >= 0xF0 ? 2 : IsContinuation(*next) ? 0 : 1;
+            length += Read(ref next).Utf16SequenceLength;
         }
         if (length == 0)
         {
@@ -21,21 +23,24 @@ internal static unsafe class Utf8Text
         string decoded = string.FastAllocateString(length);
         for (int i = 0; i < length; i++)
         {
-            int scalar = *text++;
-            scalar &= scalar >= 0xF0 ? 0x07 : scalar >= 0xE0 ? 0x0F : scalar >= 0xC0 ? 0x1F : 0x7F;
-            while (IsContinuation(*text))
+            Rune rune = Read(ref text);
+            ref char unit = ref Unsafe.Add(ref decoded._firstChar, i);
+            if (rune.IsBmp)
             {
-                scalar = scalar << 6 | *text++ & 0x3F;
+                unit = (char)rune.Value;
+                continue;
             }
-            if (scalar > char.MaxValue)
-            {
-                Unsafe.Add(ref decoded._firstChar, i++) = (char)(0xD800 + (scalar - 0x10000 >> 10));
-                scalar = 0xDC00 + (scalar & 0x3FF);
-            }
-            Unsafe.Add(ref decoded._firstChar, i) = (char)scalar;
+            UnicodeUtility.GetUtf16SurrogatesFromSupplementaryPlaneScalar((uint)rune.Value, out unit, out Unsafe.Add(ref unit, 1));
+            i++;
         }
         return decoded;
     }
 
-    private static bool IsContinuation(byte unit) => (unit & 0xC0) == 0x80;
+    private static Rune Read(ref byte* text)
+    {
+        // Decoding stops at the zero, so nothing past it is read.
+        Rune.DecodeFromUtf8(new ReadOnlySpan<byte>(ref *text, 4), out Rune rune, out int consumed);
+        text += consumed;
+        return rune;
+    }
 }

@@ -10,4 +10,7 @@ extern crate alloc;
 mod freestanding;
 pub mod gc;
 pub mod platform;
+mod process;
 mod start;
+mod system_native;
+mod threading;

@@ -3,11 +3,13 @@
 mod clock;
 mod memory;
 mod process;
+mod processors;
 mod sync;
 mod thread;
 
 pub use clock::*;
 pub use memory::*;
 pub use process::*;
+pub use processors::*;
 pub use sync::*;
 pub use thread::*;

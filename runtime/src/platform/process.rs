@@ -1,6 +1,6 @@
 //! The process: its environment, `errno`, and its sudden end.
 
-use core::ffi::CStr;
+use core::ffi::{CStr, c_char};
 use core::fmt::{self, Write};
 
 /// Prints `kiln: message` on standard error and aborts.
@@ -16,10 +16,47 @@ struct StandardError;
 
 impl Write for StandardError {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        // SAFETY: the pointer and length describe `text`.
-        let written = unsafe { libc::write(libc::STDERR_FILENO, text.as_ptr().cast(), text.len()) };
-        if written < 0 { Err(fmt::Error) } else { Ok(()) }
+        write_all(libc::STDERR_FILENO, text.as_bytes()).map_err(|_| fmt::Error)
     }
+}
+
+/// Writes every byte, waiting for room if the file does not block. The error is an `errno`.
+pub fn write_all(file: i32, mut bytes: &[u8]) -> Result<(), i32> {
+    while !bytes.is_empty() {
+        // SAFETY: the pointer and length describe `bytes`.
+        let written = unsafe { libc::write(file, bytes.as_ptr().cast(), bytes.len()) };
+        match (usize::try_from(written), errno()) {
+            (Ok(written), _) => bytes = &bytes[written..],
+            (_, libc::EINTR) => {}
+            (_, libc::EAGAIN) => {
+                // SAFETY: there is one event.
+                unsafe { libc::poll(&mut libc::pollfd { fd: file, events: libc::POLLOUT, revents: 0 }, 1, -1) };
+            }
+            (_, error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+/// Runs the C library's exit handlers and ends the process.
+pub fn exit(code: i32) -> ! {
+    // SAFETY: `exit` has no preconditions.
+    unsafe { libc::exit(code) }
+}
+
+/// Makes a write to a closed pipe fail with `EPIPE`, where it would end the process.
+pub fn ignore_broken_pipes() {
+    // SAFETY: no handler is installed.
+    unsafe { libc::signal(libc::SIGPIPE, libc::SIG_IGN) };
+}
+
+/// Strings of the form `NAME=value`, ending with null.
+pub fn environment() -> *const *const c_char {
+    unsafe extern "C" {
+        static mut environ: *const *const c_char;
+    }
+    // SAFETY: the runtime never changes the environment.
+    unsafe { environ }
 }
 
 /// The value of a variable in the native environment, which the runtime never changes.

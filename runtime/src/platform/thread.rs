@@ -73,3 +73,32 @@ impl ThreadLocal {
         unsafe { libc::pthread_setspecific(self.0, value) };
     }
 }
+
+/// Lets another thread run.
+pub fn yield_processor() {
+    // SAFETY: `sched_yield` has no preconditions.
+    unsafe { libc::sched_yield() };
+}
+
+/// Names the calling thread with as much of `name` as the system keeps.
+pub fn name_thread(name: impl Iterator<Item = char>) {
+    let mut bytes = [0; 16];
+    let mut length = 0;
+    for letter in name {
+        if length + letter.len_utf8() >= bytes.len() {
+            break;
+        }
+        length += letter.encode_utf8(&mut bytes[length..]).len();
+    }
+    // SAFETY: the last byte is still zero.
+    unsafe { libc::pthread_setname_np(libc::pthread_self(), bytes.as_ptr().cast()) };
+}
+
+/// Makes every running thread of the process execute a memory barrier.
+pub fn process_wide_barrier() {
+    for command in [libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED] {
+        // SAFETY: these commands touch no memory.
+        let result = unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) };
+        assert!(result == 0, "the system has no process-wide memory barrier");
+    }
+}

@@ -1,0 +1,38 @@
+using System;
+using System.Runtime.InteropServices;
+
+namespace Kiln;
+
+[Replaces(typeof(Environment))]
+public static class ProcessFacts
+{
+    public static int get_CurrentManagedThreadId() => ThreadRecord.CurrentId;
+
+    public static int GetProcessorCount()
+    {
+        const int Limit = 0xFFFF;
+        int requested = 0;
+        foreach (char digit in EnvironmentVariables.GetEnvironmentVariableCore("DOTNET_PROCESSOR_COUNT") ?? "")
+            requested = char.IsAsciiDigit(digit) && requested <= Limit ? requested * 10 + (digit - '0') : Limit + 1;
+        return requested is > 0 and <= Limit ? requested : AvailableProcessors();
+    }
+
+    [RuntimeImport("kiln_processor_count", Leaf = true)]
+    private static extern int AvailableProcessors();
+}
+
+[Replaces(typeof(Marshal))]
+public static class LastError
+{
+    [ThreadStatic] private static int t_error;
+
+    public static int GetLastPInvokeError() => t_error;
+
+    public static void SetLastPInvokeError(int error) => t_error = error;
+}
+
+[Replaces(typeof(AppDomain))]
+public static class ProgramName
+{
+    public static string get_FriendlyName(AppDomain self) => Intrinsics.EntryAssemblyName();
+}

@@ -1,0 +1,36 @@
+//! What `overlay/Platform` asks of the process.
+
+use crate::gc::Thread;
+use crate::platform;
+use core::ffi::c_char;
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_exit(thread: Thread, code: i32) {
+    thread.blocking(|| platform::exit(code));
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_ignore_broken_pipes() {
+    platform::ignore_broken_pipes();
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_environment() -> *const *const c_char {
+    platform::environment()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_processor_count() -> u32 {
+    platform::processor_count()
+}
+
+/// Gives 0 or an `errno`.
+///
+/// # Safety
+/// The bytes are pinned.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_write_all(thread: Thread, file: i32, bytes: *const u8, count: usize) -> i32 {
+    // SAFETY: the caller's promise.
+    let bytes = unsafe { core::slice::from_raw_parts(bytes, count) };
+    thread.blocking(|| platform::write_all(file, bytes)).err().unwrap_or(0)
+}

@@ -1,0 +1,9 @@
+//! Managed threads and what they wait for. `overlay/Threading` is the only caller.
+
+mod lock_word;
+mod monitor;
+mod parking;
+#[cfg(test)]
+mod tests;
+mod thread;
+mod waitable;
