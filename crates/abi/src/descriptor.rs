@@ -96,5 +96,7 @@ constants! {
         OPEN = 1 << 12,
         /// Objects of exactly this type may exist, so its slots are filled.
         CONSTRUCTED = 1 << 13,
+        /// Exactly `WeakReference` or `WeakReference<T>`, whose handle the collector frees in place of a finalizer.
+        WEAK_REFERENCE = 1 << 16,
     }
 }

@@ -20,6 +20,8 @@ records! {
         total_pause_nanoseconds: u64,
         /// This field and those below describe the end of the last collection.
         generation: u64,
+        /// Since the program started.
+        elapsed_nanoseconds: u64,
         pause_nanoseconds: u64,
         old_size: u64,
         occupied_size: u64,

@@ -5,7 +5,7 @@ use super::finalize::{self, FINALIZERS};
 use super::handles::HANDLES;
 use super::heap::{HEAP, Heap, OLDEST_GENERATION};
 use super::trace::Tracer;
-use super::{Thread, barrier, roots, stress, verify, world};
+use super::{Thread, barrier, globals, roots, stress, verify, world};
 use crate::platform;
 use kiln_abi::handle_kind;
 
@@ -75,13 +75,15 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     statistics.occupied_size = blocks.occupied as u64;
     statistics.committed_size = blocks.committed as u64;
     statistics.pending_finalizers = finalize::run_pending() as u64;
-    statistics.pause_nanoseconds = platform::monotonic_nanoseconds() - started;
+    let ended = platform::monotonic_nanoseconds();
+    statistics.elapsed_nanoseconds = ended - globals().start_nanoseconds;
+    statistics.pause_nanoseconds = ended - started;
     statistics.total_pause_nanoseconds += statistics.pause_nanoseconds;
 }
 
 /// Returns the size of the objects that were reached, not counting the old ones in a young collection.
 fn trace(heap: &mut Heap, threads: &[Thread], scope: Scope) -> usize {
-    let (mut handles, mut finalizers) = (HANDLES.lock(), FINALIZERS.lock());
+    let (mut handle_table, mut finalizers) = (HANDLES.lock(), FINALIZERS.lock());
     let pinned = roots::pinned_by_threads(threads, &heap.blocks, scope == Scope::Full);
     heap.statistics.pinned_objects = pinned.len() as u64;
     match scope {
@@ -91,7 +93,7 @@ fn trace(heap: &mut Heap, threads: &[Thread], scope: Scope) -> usize {
             heap.blocks.prepare_full_collection(stress::is_on());
         }
     }
-    let handles = handles.take_affected(scope);
+    let handles = handle_table.take_affected(scope);
     let tracer = &mut Tracer::new(&mut heap.blocks);
 
     pinned.into_iter().for_each(|object| tracer.pin(object));
@@ -108,7 +110,7 @@ fn trace(heap: &mut Heap, threads: &[Thread], scope: Scope) -> usize {
 
     // The order is CoreCLR's: an object that awaits its finalizer is dead only to short weak references.
     handles.update_weak(tracer, handle_kind::WEAK);
-    finalizers.queue_unreached(tracer, scope);
+    finalizers.queue_unreached(tracer, &mut handle_table, scope);
     handles.finish_with_dependents(tracer);
     handles.update_weak(tracer, handle_kind::WEAK_TRACKING_RESURRECTION);
     handles.update_weak(tracer, handle_kind::DEPENDENT);

@@ -1,6 +1,7 @@
 //! Objects with finalizers, and the thread that runs those. It starts when it first has work.
 
 use super::collect::Scope;
+use super::handles::Handles;
 use super::trace::Tracer;
 use super::{Object, Thread, side_words};
 use crate::platform::{self, Condvar, Mutex};
@@ -52,16 +53,19 @@ impl Finalizers {
     }
 
     /// Revives the registered objects that the finished trace did not reach, and makes them pending.
-    pub fn queue_unreached(&mut self, tracer: &mut Tracer<'_>, scope: Scope) {
+    pub fn queue_unreached(&mut self, tracer: &mut Tracer<'_>, handles: &mut Handles, scope: Scope) {
         let mut candidates = core::mem::take(&mut self.recent);
         if scope == Scope::Full {
             candidates.append(&mut self.old);
         }
         // All are judged before any is revived, as one may be registered twice.
         candidates.retain(|&object| {
-            let survivor = tracer.survivor(object);
-            self.old.extend(survivor);
-            survivor.is_none() && !side_words::take_suppression(object)
+            match tracer.survivor(object) {
+                Some(survivor) => self.old.push(survivor),
+                None if object.has(type_flags::WEAK_REFERENCE) => handles.finalize_weak_reference(object),
+                None => return !side_words::take_suppression(object),
+            }
+            false
         });
         for object in candidates {
             let object = tracer.keep(object);

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use core::mem::offset_of;
 use core::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
-use kiln_abi::{HandleTargets, handle_kind};
+use kiln_abi::{HandleTargets, handle_kind, object_layout};
 
 const HANDLES_PER_PAGE: usize = 128;
 
@@ -66,6 +66,25 @@ impl Handles {
             let page = (0..HANDLES_PER_PAGE).map(|_| Handle::default()).collect::<Vec<_>>().leak();
             self.pages.push(page);
             self.free.extend(page.iter().rev());
+        }
+    }
+
+    fn free(&mut self, handle: &'static Handle) {
+        handle.target.set(None);
+        handle.dependent.set(None);
+        self.free.push(handle);
+    }
+
+    /// Does what the finalizer of a dead `WeakReference` would. Its one field is a handle with two tag bits, of which
+    /// the lowest says that it tracks resurrection.
+    pub fn finalize_weak_reference(&mut self, weak_reference: Object) {
+        let field = (weak_reference.address() + object_layout::HEADER_SIZE as usize) as *mut usize;
+        // SAFETY: the world is stopped, and the field holds a handle unless the constructor never ran.
+        unsafe {
+            if let Some(handle) = ((*field & !3) as *const Handle).as_ref() {
+                self.free(handle);
+            }
+            *field &= 1;
         }
     }
 
@@ -164,9 +183,7 @@ pub extern "C" fn kiln_handle_new(kind: u32, target: Option<Object>, dependent: 
 
 #[unsafe(no_mangle)]
 pub extern "C" fn kiln_handle_free(handle: &'static Handle) {
-    handle.target.set(None);
-    handle.dependent.set(None);
-    HANDLES.lock().free.push(handle);
+    HANDLES.lock().free(handle);
 }
 
 /// A dependent handle's target may only be cleared, and then its dependent goes too.

@@ -35,6 +35,16 @@ pub extern "C" fn kiln_gc_statistics(thread: Thread, statistics: &mut HeapStatis
 }
 
 #[unsafe(no_mangle)]
+extern "C" fn kiln_gc_extend_budget(bytes: usize) {
+    HEAP.lock().policy.extend_budget(bytes);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_gc_physical_memory() -> u64 {
+    platform::physical_memory() as u64
+}
+
+#[unsafe(no_mangle)]
 extern "C" fn kiln_gc_memory_load() -> u64 {
     (platform::physical_memory() - platform::unused_physical_memory()) as u64
 }

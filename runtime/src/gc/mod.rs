@@ -40,6 +40,7 @@ struct Globals {
     space: Space,
     image: &'static ProgramImage,
     current_thread: ThreadLocal,
+    start_nanoseconds: u64,
 }
 
 struct GlobalsCell(UnsafeCell<MaybeUninit<Globals>>);
@@ -58,8 +59,9 @@ pub(crate) unsafe fn initialize(image: &'static ProgramImage) {
     let (Some(space), Some(current_thread)) = (Space::reserve(limit), ThreadLocal::new(thread::detach_at_exit)) else {
         platform::fatal(format_args!("the system has no room for the heap; raise `ulimit -v`"));
     };
+    let globals = Globals { space, image, current_thread, start_nanoseconds: platform::monotonic_nanoseconds() };
     // SAFETY: nothing reads the cell yet.
-    unsafe { GLOBALS.0.get().write(MaybeUninit::new(Globals { space, image, current_thread })) };
+    unsafe { GLOBALS.0.get().write(MaybeUninit::new(globals)) };
     if let Some(period) = setting(c"KILN_GC_STRESS", 10) {
         stress::set_period(period);
     }

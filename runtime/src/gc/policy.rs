@@ -33,6 +33,11 @@ impl Policy {
         self.spent = self.spent.saturating_add(bytes);
     }
 
+    /// Lets objects of this total size be allocated with no collection, even if each fills only half of its block.
+    pub fn extend_budget(&mut self, bytes: usize) {
+        self.budget += 2 * bytes;
+    }
+
     pub fn change_pressure(&mut self, bytes: isize) {
         self.pressure = self.pressure.saturating_add_signed(bytes).min(isize::MAX as usize / 2);
         self.charge(bytes.max(0) as usize);
