@@ -19,6 +19,8 @@ mod space;
 mod stress;
 #[cfg(test)]
 pub mod testing;
+#[cfg(test)]
+mod tests;
 mod thread;
 mod trace;
 mod verify;
