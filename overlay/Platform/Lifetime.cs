@@ -8,6 +8,7 @@ public static unsafe partial class Helpers
     /// <summary>Runs the program, and gives its exit code.</summary>
     public static int Start(int argc, byte** argv)
     {
+        Finalization.Install();
         ThreadRecord.SetCurrent(ThreadRecord.AdoptMain());
         Lifetime.IgnoreBrokenPipes();
         CommandLine.Remember(argc, argv);

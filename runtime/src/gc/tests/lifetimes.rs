@@ -110,4 +110,3 @@ fn a_dead_weak_reference_frees_its_handle_without_a_finalizer() {
         assert!(handles.iter().filter(|handle| handle.target.get().is_none()).count() >= MOST);
     });
 }
-

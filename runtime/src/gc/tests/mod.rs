@@ -113,4 +113,3 @@ fn verify_now(thread: Thread) -> Result<usize, Fault> {
     world::stop(thread, || true, |_| outcome = verify(&HEAP.lock().blocks));
     outcome
 }
-

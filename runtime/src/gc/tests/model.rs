@@ -155,4 +155,3 @@ fn under_stress(period: usize, work: impl FnOnce()) {
     work();
     stress::set_period(0);
 }
-
