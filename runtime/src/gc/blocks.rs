@@ -299,6 +299,10 @@ impl Blocks {
 
     /// Gives free chunks back to the system, from the top, until about `spare` unused bytes remain committed.
     pub fn trim(&mut self, spare: usize) {
+        // Without some slack, a heap that swings between two sizes would fault the same pages in again and again.
+        if self.committed - self.in_use <= spare + spare / 2 {
+            return;
+        }
         for (index, chunk) in self.chunks.iter_mut().enumerate().rev() {
             if self.committed - self.in_use <= spare + CHUNK {
                 break;

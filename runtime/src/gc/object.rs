@@ -104,24 +104,16 @@ impl Object {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn for_each_slot(self, mut visit: impl FnMut(Slot)) {
+    /// The slots of an object whose references one word describes: no array, and no very large class.
+    #[inline]
+    pub(super) fn simple_slots(self) -> Option<impl Iterator<Item = Slot>> {
         let descriptor = self.descriptor();
-        if descriptor.flags & type_flags::CONTAINS_REFERENCES == 0 {
-            return;
-        }
-        let (mut start, count) = match descriptor.component_size {
-            0 => (self.address(), 1),
-            _ => (self.address() + descriptor.base_size as usize, self.length()),
-        };
-        for _ in 0..count {
-            for_each_mapped_slot(descriptor, start, &mut visit);
-            start += descriptor.component_size as usize;
-        }
+        let is_simple = descriptor.component_size == 0 && descriptor.flags & type_flags::WIDE_REFERENCES == 0;
+        is_simple.then(|| mapped_slots(self.address(), descriptor.references))
     }
 
     /// Visits the slots whose addresses lie in `range`, at a cost that does not depend on an array's length.
-    #[inline]
+    #[inline(always)]
     pub(super) fn for_each_slot_in(self, range: Range<usize>, mut visit: impl FnMut(Slot)) {
         let descriptor = self.descriptor();
         if descriptor.flags & type_flags::CONTAINS_REFERENCES == 0 {
@@ -131,37 +123,47 @@ impl Object {
             0 => (self.address(), WORD, self.address() + WORD),
             stride => {
                 let data = self.address() + descriptor.base_size as usize;
-                let skipped = range.start.saturating_sub(data);
-                let skipped = if stride == WORD { skipped } else { skipped - skipped % stride };
-                (data + skipped, stride, data + self.length() * stride)
+                let end = range.end.min(data + self.length() * stride);
+                if stride == WORD {
+                    for address in (range.start.max(data)..end).step_by(WORD) {
+                        visit(Slot::word(address, 0));
+                    }
+                    return;
+                }
+                (data + range.start.saturating_sub(data) / stride * stride, stride, end)
             }
         };
-        while start < end.min(range.end) {
-            for_each_mapped_slot(descriptor, start, |slot| {
+        let (bits, indexes) = if descriptor.flags & type_flags::WIDE_REFERENCES == 0 {
+            (descriptor.references, &[][..])
+        } else {
+            let list = descriptor.references as *const u32;
+            // SAFETY: a wide map is a count followed by that many indexes.
+            (0, unsafe { core::slice::from_raw_parts(list.add(1), *list as usize) })
+        };
+        while start < end {
+            for slot in mapped_slots(start, bits).chain(indexes.iter().map(|&index| Slot::word(start, index))) {
                 if range.contains(&slot.address()) {
                     visit(slot);
                 }
-            });
+            }
             start += stride;
         }
     }
 }
 
-/// Visits the references of the one object or array element at `start`.
-#[inline(always)]
-fn for_each_mapped_slot(descriptor: &Descriptor, start: usize, mut visit: impl FnMut(Slot)) {
-    let mut visit_word = |index: u32| visit(Slot((start + index as usize * WORD) as *mut _));
-    if descriptor.flags & type_flags::WIDE_REFERENCES == 0 {
-        let mut bits = descriptor.references;
-        while bits != 0 {
-            visit_word(bits.trailing_zeros());
-            bits &= bits - 1;
-        }
-    } else {
-        let list = descriptor.references as *const u32;
-        // SAFETY: a wide map is a count followed by that many indexes.
-        unsafe { core::slice::from_raw_parts(list.add(1), *list as usize) }.iter().copied().for_each(visit_word);
-    }
+#[inline]
+fn mapped_slots(start: usize, bits: u64) -> impl Iterator<Item = Slot> {
+    set_bits(bits).map(move |index| Slot::word(start, index))
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = u32> {
+    core::iter::from_fn(move || {
+        let position = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(position)
+    })
 }
 
 /// At least one byte follows the last element, so a pointer to the end of the elements still points into the array.
@@ -179,6 +181,11 @@ pub(super) fn array_size(descriptor: &Descriptor, length: usize) -> usize {
 pub(super) struct Slot(*mut Option<Object>);
 
 impl Slot {
+    #[inline]
+    fn word(start: usize, index: u32) -> Self {
+        Self((start + index as usize * WORD) as *mut _)
+    }
+
     #[inline]
     pub fn address(self) -> usize {
         self.0 as usize

@@ -2,7 +2,7 @@
 //!
 //! Everything is reserved at once and costs nothing until it is touched.
 
-use super::object::{Object, WORD};
+use super::object::{Object, WORD, set_bits};
 use crate::platform;
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
@@ -171,13 +171,9 @@ impl Space {
     /// The marked objects that start in the line at `line`.
     #[inline]
     pub fn marked_objects_in_line(&self, line: usize) -> impl Iterator<Item = Object> + use<> {
-        let mut bits = (self.marks.at(line).load(Relaxed) >> (line % MARK_SPAN / WORD)) & ((1 << (LINE / WORD)) - 1);
-        core::iter::from_fn(move || {
-            let index = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-            bits &= bits - 1;
-            // SAFETY: mark bits are set only where objects start.
-            Some(unsafe { Object::at(line + index * WORD) })
-        })
+        let bits = (self.marks.at(line).load(Relaxed) >> (line % MARK_SPAN / WORD)) & ((1 << (LINE / WORD)) - 1);
+        // SAFETY: mark bits are set only where objects start.
+        set_bits(bits).map(move |index| unsafe { Object::at(line + index as usize * WORD) })
     }
 
     #[inline]
@@ -185,13 +181,15 @@ impl Space {
         self.lines.at(address).load(Relaxed) == line_state::FREE
     }
 
-    #[inline]
-    pub fn set_lines(&self, range: Range<usize>, state: u8) {
-        if range.end - range.start <= LINE {
-            self.lines.at(range.start).store(state, Relaxed);
-            self.lines.at(range.end - 1).store(state, Relaxed);
+    /// Makes the lines of an object old. Only the collector does this.
+    #[inline(always)]
+    pub fn watch_lines(&self, object: Range<usize>) {
+        if object.end - object.start <= LINE {
+            self.lines.at(object.start).store(line_state::WATCHED, Relaxed);
+            self.lines.at(object.end - 1).store(line_state::WATCHED, Relaxed);
         } else {
-            self.lines.over(range).iter().for_each(|line| line.store(state, Relaxed));
+            // SAFETY: the world is stopped.
+            unsafe { self.lines.fill(object, line_state::WATCHED) };
         }
     }
 

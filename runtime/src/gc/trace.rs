@@ -6,7 +6,7 @@ use super::allocate::WORTH_KEEPING;
 use super::blocks::{Blocks, Purpose};
 use super::machine::prefetch;
 use super::object::Slot;
-use super::space::{BLOCK, LINE, Space, block_flag, bump, line_state};
+use super::space::{BLOCK, LINE, Space, block_flag, bump};
 use super::{Object, side_words, space};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -62,7 +62,7 @@ impl<'a> Tracer<'a> {
     }
 
     #[inline(always)]
-    pub fn visit(&mut self, slot: Slot) {
+    fn visit(&mut self, slot: Slot) {
         if let Some(object) = slot.load()
             && self.space.is_unmarked(object)
         {
@@ -84,7 +84,7 @@ impl<'a> Tracer<'a> {
 
     #[inline(never)]
     fn visit_part(&mut self, object: Object, part: Range<usize>) {
-        object.for_each_slot_in(part, |slot| self.visit(slot));
+        object.for_each_slot_in(part, #[inline(always)] |slot| self.visit(slot));
     }
 
     #[inline(always)]
@@ -132,7 +132,7 @@ impl<'a> Tracer<'a> {
         // SAFETY: `destination` was just taken from a hole that only this collection uses.
         let copy = unsafe { object.move_to(destination, size) };
         self.space.mark(copy);
-        self.space.set_lines(destination..destination + size, line_state::WATCHED);
+        self.space.watch_lines(destination..destination + size);
         self.reached_bytes += size;
         if has_references {
             self.copied.push(copy);
@@ -196,10 +196,18 @@ impl<'a> Tracer<'a> {
                     self.occupy_large(object, size);
                     continue;
                 }
-                self.space.set_lines(object.address()..object.address() + size, line_state::WATCHED);
+                self.space.watch_lines(object.address()..object.address() + size);
                 object
             };
-            object.for_each_slot(|slot| self.visit(slot));
+            match object.simple_slots() {
+                Some(slots) => {
+                    for slot in slots {
+                        self.visit(slot);
+                    }
+                }
+                None if object.has(type_flags::CONTAINS_REFERENCES) => self.visit_part(object, 0..usize::MAX),
+                None => {}
+            }
         }
     }
 
@@ -208,8 +216,7 @@ impl<'a> Tracer<'a> {
         let has_references = object.has(type_flags::CONTAINS_REFERENCES);
         // An object with blocks of its own needs its lines only for the barrier.
         if has_references || size <= BLOCK {
-            // SAFETY: the world is stopped.
-            unsafe { self.space.lines.fill(object.extent(), line_state::WATCHED) };
+            self.space.watch_lines(object.extent());
         }
         if has_references {
             self.large.push(object);

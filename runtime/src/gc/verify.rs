@@ -40,7 +40,7 @@ pub fn verify(blocks: &Blocks) -> Result<usize, Fault> {
         }
         let mut outcome = Ok(object.size());
         work += 1;
-        object.for_each_slot(|slot| {
+        object.for_each_slot_in(object.extent(), |slot| {
             work += 1;
             if let Err(fault) = check_slot(blocks, Some(object), slot) {
                 outcome = Err(fault);
