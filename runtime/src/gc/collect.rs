@@ -61,7 +61,7 @@ fn collect_stopped(threads: &[Thread], request: Request) {
 
     let Heap { blocks, policy, statistics } = heap;
     match scope {
-        Scope::Young => policy.after_young_collection(reached),
+        Scope::Young => policy.after_young_collection(reached, blocks.occupied),
         Scope::Full => policy.after_full_collection(blocks.occupied),
     }
     let spare = policy.start_cycle(threads.len(), blocks.occupied);

@@ -1,7 +1,8 @@
 //! When to collect, and how much.
 
 const SMALLEST_NURSERY: usize = 4 << 20;
-const LARGEST_NURSERY: usize = 32 << 20;
+/// The nursery may grow to a quarter of the old objects, within these bounds.
+const NURSERY_CEILING: (usize, usize) = (16 << 20, 64 << 20);
 /// Each thread holds up to two blocks, however little it allocates.
 const NURSERY_PER_THREAD: usize = 256 << 10;
 const SMALLEST_HEADROOM: usize = 16 << 20;
@@ -10,6 +11,7 @@ pub struct Policy {
     nursery: usize,
     /// What may be allocated between two collections.
     budget: usize,
+    phase: usize,
     /// What has been charged to the budget since the last collection.
     spent: usize,
     /// Native memory that the program says its objects hold.
@@ -23,6 +25,7 @@ impl Policy {
         Self {
             nursery: SMALLEST_NURSERY,
             budget: SMALLEST_NURSERY,
+            phase: 0,
             spent: 0,
             pressure: 0,
             full_threshold: SMALLEST_HEADROOM,
@@ -52,12 +55,12 @@ impl Policy {
     }
 
     /// A small nursery stays in the cache; a large one gives objects time to die.
-    pub fn after_young_collection(&mut self, promoted: usize) {
+    pub fn after_young_collection(&mut self, promoted: usize, occupied: usize) {
         if !self.wants_collection() {
             return;
         }
         if promoted > self.spent / 16 {
-            self.nursery = (self.nursery * 2).min(LARGEST_NURSERY);
+            self.nursery = (self.nursery * 2).min((occupied / 4).clamp(NURSERY_CEILING.0, NURSERY_CEILING.1));
         } else if promoted < self.spent / 256 {
             self.nursery = (self.nursery - self.nursery / 16).max(SMALLEST_NURSERY);
         }
@@ -71,8 +74,10 @@ impl Policy {
 
     /// Opens the next budget. Returns how much free memory is likely to be needed again soon.
     pub fn start_cycle(&mut self, threads: usize, occupied: usize) -> usize {
-        self.budget = self.nursery.max(threads * NURSERY_PER_THREAD);
+        // A fixed budget can fall into step with the program's own cycle, and always end when the most is alive.
+        self.phase = (self.phase + 5) % 13;
+        self.budget = (self.nursery - self.nursery / 64 * self.phase).max(threads * NURSERY_PER_THREAD);
         let headroom = self.full_threshold.saturating_sub(occupied + self.pressure);
-        core::mem::take(&mut self.spent).clamp(self.budget, isize::MAX as usize / 2) + headroom
+        core::mem::take(&mut self.spent).clamp(self.nursery, isize::MAX as usize / 2) + headroom
     }
 }

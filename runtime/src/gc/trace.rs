@@ -84,7 +84,11 @@ impl<'a> Tracer<'a> {
 
     #[inline(never)]
     fn visit_part(&mut self, object: Object, part: Range<usize>) {
-        object.for_each_slot_in(part, #[inline(always)] |slot| self.visit(slot));
+        object.for_each_slot_in(
+            part,
+            #[inline(always)]
+            |slot| self.visit(slot),
+        );
     }
 
     #[inline(always)]
@@ -185,6 +189,7 @@ impl<'a> Tracer<'a> {
                     && let Some(object) = self.marked.pop()
                 {
                     prefetch(object.address());
+                    prefetch(object.address() + 48);
                     queue[tail % PREFETCH_DEPTH] = Some(object);
                     tail += 1;
                 }
