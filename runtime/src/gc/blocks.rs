@@ -159,6 +159,7 @@ impl Blocks {
             return None;
         }
         while self.blocks.len() < first + count {
+            platform::include_in_core_dumps(self.extent().end, CHUNK);
             self.chunks.push(Chunk { free: !0, dirty: 0 });
             self.blocks.extend([Block::Free; BLOCKS_PER_CHUNK]);
         }

@@ -81,3 +81,32 @@ impl Policy {
         core::mem::take(&mut self.spent).clamp(self.nursery, isize::MAX as usize / 2) + headroom
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn native_memory_brings_collections_forward() {
+        let mut policy = Policy::new();
+        policy.change_pressure(100 << 20);
+        assert!(policy.wants_collection() && policy.wants_full_collection(0));
+        policy.after_full_collection(0);
+        policy.start_cycle(1, 0);
+        assert!(!policy.wants_collection() && !policy.wants_full_collection(0));
+    }
+
+    #[test]
+    fn the_nursery_follows_the_survival_rate() {
+        let mut policy = Policy::new();
+        let mut settle = |survival_percent: usize, occupied| {
+            for _ in 0..100 {
+                policy.charge(policy.budget);
+                policy.after_young_collection(policy.budget * survival_percent / 100, occupied);
+                policy.start_cycle(1, occupied);
+            }
+            policy.nursery >> 20
+        };
+        assert_eq!([settle(50, 0), settle(50, 100 << 20), settle(50, 1 << 30), settle(0, 1 << 30)], [16, 25, 64, 4]);
+    }
+}

@@ -19,6 +19,8 @@ pub fn reserve(bytes: usize, alignment: usize) -> Option<usize> {
             libc::munmap(mapping, skipped);
         }
         libc::munmap((start + bytes) as _, alignment - skipped);
+        // A core dump sent through a pipe would spell out every untouched page.
+        libc::madvise(start as _, bytes, libc::MADV_DONTDUMP);
         Some(start)
     }
 }
@@ -35,6 +37,12 @@ pub unsafe fn discard(start: usize, bytes: usize) {
             (start as *mut u8).write_bytes(0, bytes);
         }
     }
+}
+
+/// Has a core dump show this part of a reserved range.
+pub fn include_in_core_dumps(start: usize, bytes: usize) {
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(start as _, bytes, libc::MADV_DODUMP) };
 }
 
 /// Hints that a reserved range will be used densely.
