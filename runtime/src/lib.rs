@@ -9,6 +9,7 @@ extern crate alloc;
 #[cfg(not(test))]
 mod freestanding;
 pub mod gc;
+mod globalization;
 pub mod platform;
 mod process;
 mod start;
