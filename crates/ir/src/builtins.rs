@@ -1,0 +1,24 @@
+//! The functions of the C++ header that more than one stage knows about.
+
+use crate::{Builtin, Effects};
+
+impl Builtin {
+    pub const fn new(name: &'static str, effects: Effects) -> Self {
+        Self { name, effects, takes_thread: false }
+    }
+
+    pub const fn with_thread(name: &'static str, effects: Effects) -> Self {
+        Self { name, effects, takes_thread: true }
+    }
+}
+
+/// `[reference or address]` The object lives, and does not move, at least until here.
+pub const KEEP_ALIVE: Builtin = Builtin::new("keep_alive", Effects::Ordered);
+/// `[]` Lets the collector stop this thread.
+pub const POLL: Builtin = Builtin::with_thread("poll", Effects::Collects);
+/// `[i64]` Stack memory that lasts until the function returns.
+pub const STACK_ALLOCATE: Builtin = Builtin::new("stack_allocate", Effects::Writes);
+/// `[]` Yields the exception that is unwinding the stack, and stops the unwinding.
+pub const TAKE_EXCEPTION: Builtin = Builtin::with_thread("take_exception", Effects::Writes);
+/// `[]` The address of the function's own frame.
+pub const FRAME_ADDRESS: Builtin = Builtin::new("frame_address", Effects::Ordered);

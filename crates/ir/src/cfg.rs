@@ -1,0 +1,157 @@
+//! The shape of a function's control flow.
+
+use crate::{Block, Exit, Function};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use smallvec::SmallVec;
+
+/// Order, predecessors and dominators of the reachable blocks.
+pub struct Cfg {
+    /// Reverse post-order.
+    pub order: Vec<Block>,
+    /// One entry for each edge.
+    pub predecessors: SecondaryMap<Block, SmallVec<[Block; 2]>>,
+    /// Position in `order`, counted from 1; 0 for an unreachable block.
+    number: SecondaryMap<Block, u32>,
+    dominator: SecondaryMap<Block, Option<Block>>,
+}
+
+/// The blocks of the cycles through `header`, whose last edges come from `latches`.
+pub struct Loop {
+    pub header: Block,
+    pub latches: Vec<Block>,
+    pub blocks: Vec<Block>,
+    /// False when the loop can be entered without passing its header.
+    pub is_natural: bool,
+}
+
+impl Cfg {
+    pub fn new(function: &Function) -> Self {
+        let order = reverse_post_order(function);
+        let mut cfg = Self {
+            predecessors: SecondaryMap::with_capacity(function.blocks.len()),
+            number: SecondaryMap::with_capacity(function.blocks.len()),
+            dominator: SecondaryMap::with_capacity(function.blocks.len()),
+            order,
+        };
+        for (number, &block) in (1..).zip(&cfg.order) {
+            cfg.number[block] = number;
+            for successor in function[block].terminator.successors() {
+                cfg.predecessors[successor].push(block);
+            }
+        }
+        cfg.find_dominators();
+        cfg
+    }
+
+    /// Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+    fn find_dominators(&mut self) {
+        let mut changed = true;
+        while std::mem::take(&mut changed) {
+            for &block in &self.order[1..] {
+                let processed = |&block: &Block| block == Function::ENTRY || self.dominator[block].is_some();
+                let predecessors = self.predecessors[block].iter().copied().filter(processed);
+                let dominator = predecessors.reduce(|a, b| self.common_dominator(a, b));
+                changed |= std::mem::replace(&mut self.dominator[block], dominator) != dominator;
+            }
+        }
+    }
+
+    fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
+        while a != b {
+            let later = if self.number[a] > self.number[b] { &mut a } else { &mut b };
+            *later = self.dominator[*later].unwrap_or(Function::ENTRY);
+        }
+        a
+    }
+
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.number[block] != 0
+    }
+
+    pub fn dominator(&self, block: Block) -> Option<Block> {
+        self.dominator[block]
+    }
+
+    pub fn dominates(&self, above: Block, mut below: Block) -> bool {
+        while self.number[below] > self.number[above] {
+            below = self.dominator[below].unwrap_or(Function::ENTRY);
+        }
+        above == below
+    }
+
+    /// The sources of the edges that go back to `block`. Every cycle has such an edge.
+    pub fn latches(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.predecessors[block].iter().copied().filter(move |&source| self.number[source] >= self.number[block])
+    }
+
+    /// Outer loops come before the loops in them.
+    pub fn loops(&self) -> Vec<Loop> {
+        let mut loops = Vec::new();
+        for &header in &self.order {
+            let latches: Vec<_> = self.latches(header).collect();
+            if latches.is_empty() {
+                continue;
+            }
+            let mut seen = EntitySet::new();
+            seen.insert(header);
+            let (mut blocks, mut pending) = (vec![header], latches.clone());
+            while let Some(block) = pending.pop() {
+                if self.number[block] > self.number[header] && seen.insert(block) {
+                    blocks.push(block);
+                    pending.extend(&self.predecessors[block]);
+                }
+            }
+            blocks.sort_by_key(|&block| self.number[block]);
+            let is_natural = latches.iter().all(|&latch| self.dominates(header, latch));
+            loops.push(Loop { header, latches, blocks, is_natural });
+        }
+        loops
+    }
+
+    /// The blocks that run only on the way to a throw, or after one.
+    pub fn cold_blocks(&self, function: &Function) -> EntitySet<Block> {
+        let mut cold = EntitySet::new();
+        for &block in self.order.iter().rev() {
+            let terminator = &function[block].terminator;
+            let is_doomed = match terminator.exit {
+                Exit::Return => false,
+                Exit::Guard => cold.contains(terminator.edges[0].target),
+                _ => terminator.successors().all(|successor| cold.contains(successor)),
+            };
+            if is_doomed {
+                cold.insert(block);
+            }
+        }
+        for &block in &self.order[1..] {
+            let is_cold_edge = |source: Block| {
+                let terminator = &function[source].terminator;
+                cold.contains(source) || terminator.exit == Exit::Guard && terminator.edges[0].target != block
+            };
+            let mut entries = self.predecessors[block].iter().filter(|&&from| self.number[from] < self.number[block]);
+            if entries.all(|&source| is_cold_edge(source)) {
+                cold.insert(block);
+            }
+        }
+        cold
+    }
+}
+
+/// A block's first successor follows it where possible, which keeps the order of the source.
+pub fn reverse_post_order(function: &Function) -> Vec<Block> {
+    let mut order = Vec::with_capacity(function.blocks.len());
+    let mut seen = EntitySet::with_capacity(function.blocks.len());
+    seen.insert(Function::ENTRY);
+    let mut path = vec![(Function::ENTRY, function[Function::ENTRY].terminator.successors())];
+    while let Some((block, successors)) = path.last_mut() {
+        match successors.next_back() {
+            Some(next) if seen.insert(next) => path.push((next, function[next].terminator.successors())),
+            Some(_) => {}
+            None => {
+                order.push(*block);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}

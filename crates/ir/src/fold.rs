@@ -1,0 +1,282 @@
+//! Rewrites of one instruction into something that is never worse.
+
+use crate::*;
+use std::cmp::Ordering;
+
+impl Builder {
+    pub(crate) fn fold(&mut self, op: Op, ty: Type, operands: &[Value]) -> Option<Value> {
+        match (op, operands) {
+            (Op::Unary(op), &[x]) => self.fold_unary(op, ty, x),
+            (Op::Binary(op), &[x, y]) if ty.is_integer() => self.fold_binary(op, ty, x, y),
+            (Op::Overflows(op), &[x, y]) => self.fold_overflow(op, x, y),
+            (Op::Compare(condition), &[x, y]) => self.fold_compare(condition, x, y),
+            (Op::Convert(conversion), &[x]) => self.fold_conversion(conversion, ty, x),
+            (Op::Select, &[condition, x, y]) => Some(if x == y || self.known_integer(condition)? != 0 { x } else { y }),
+            (Op::MakeStruct, _) => self.fold_make_struct(ty, operands),
+            (Op::Extract(field), &[x]) => self.fold_extract(field, ty, x),
+            (Op::Index(_), &[address, index]) => (self.function.integer(index) == Some(0)).then_some(address),
+            (Op::Length, &[x]) => match self.function[x].op {
+                Op::Constant(Constant::String(text)) => Some(self.i32(text.len() as i32)),
+                Op::NewArray(array) if matches!(array.kind(), kiln_types::TyKind::Array(_)) => {
+                    Some(self.convert(Conversion::Truncate, Type::I32, self.function[x].operands[0]))
+                }
+                _ => None,
+            },
+            (Op::DescriptorOf, &[x]) => match self.function[x].op {
+                Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) | Op::Constant(Constant::Singleton(ty)) => {
+                    Some(self.constant(Constant::Descriptor(ty)))
+                }
+                _ => None,
+            },
+            (Op::IsInstance(target), &[x]) => self.fold_is_instance(target, x),
+            (Op::IsExactly(target), &[x]) => {
+                let is_final = Class::declared(target).is_exact.then_some(target);
+                let exact = self.function.exact_class(x, target).or(is_final)?;
+                Some(self.bool(exact == target))
+            }
+            (Op::Check(_), &[condition]) => (self.known_integer(condition)? != 0).then(|| self.zero(Type::Void)),
+            (Op::Builtin(builtins::KEEP_ALIVE), &[x]) => self.function.constant(x).map(|_| self.zero(Type::Void)),
+            _ => None,
+        }
+    }
+
+    fn fold_unary(&mut self, op: Unary, ty: Type, x: Value) -> Option<Value> {
+        let x = self.function.integer(x)?;
+        Some(self.integer(ty, if op == Unary::Negate { x.wrapping_neg() } else { !x }))
+    }
+
+    fn fold_binary(&mut self, op: Binary, ty: Type, x: Value, y: Value) -> Option<Value> {
+        use Binary::*;
+        let (left, right) = (self.function.integer(x), self.function.integer(y));
+        match (op, left, right) {
+            (_, Some(a), Some(b)) => Some(self.integer(ty, evaluate(op, ty, a, b)?)),
+            (Add | Multiply | And | Or | Xor, Some(_), None) => Some(self.binary(op, y, x)),
+            (Add | Subtract | Or | Xor | ShiftLeft | ShiftRight | ShiftRightUnsigned, _, Some(0)) => Some(x),
+            (Multiply | Divide | DivideUnsigned, _, Some(1)) | (And, _, Some(-1)) => Some(x),
+            (Multiply | And, _, Some(0)) => Some(y),
+            (And, _, Some(1)) | (And | Or, _, None) if self.is_boolean(x) && (right.is_some() || x == y) => Some(x),
+            (Or, _, Some(1)) if self.is_boolean(x) => Some(y),
+            _ => None,
+        }
+    }
+
+    fn is_boolean(&self, value: Value) -> bool {
+        self.function.range(value) == (0, 1)
+    }
+
+    fn fold_overflow(&mut self, op: Overflow, x: Value, y: Value) -> Option<Value> {
+        let ty = self.ty(x);
+        let (a, b) = (self.function.integer(x)?, self.function.integer(y)?);
+        let is_unsigned = matches!(op, Overflow::AddUnsigned | Overflow::SubtractUnsigned | Overflow::MultiplyUnsigned);
+        let widen = |number: i64| if is_unsigned { i128::from(unsigned(ty, number)) } else { number.into() };
+        let exact = match op {
+            Overflow::Add | Overflow::AddUnsigned => widen(a).checked_add(widen(b)),
+            Overflow::Subtract | Overflow::SubtractUnsigned => widen(a).checked_sub(widen(b)),
+            Overflow::Multiply | Overflow::MultiplyUnsigned => widen(a).checked_mul(widen(b)),
+        };
+        let wrapped = exact.map(|exact| widen(if ty == Type::I32 { (exact as i32).into() } else { exact as i64 }));
+        Some(self.bool(exact.is_none() || wrapped != exact))
+    }
+
+    fn fold_compare(&mut self, condition: Condition, x: Value, y: Value) -> Option<Value> {
+        let ty = self.ty(x);
+        let (left, right) = (self.function.constant(x), self.function.constant(y));
+        if let (Some(left), Some(right)) = (left, right) {
+            let order = order_of_constants(condition, left, right)?;
+            return Some(self.bool(condition.holds_for(order)));
+        }
+        if left.is_some() {
+            return Some(self.compare(condition.swapped(), y, x));
+        }
+        if ty.is_float() {
+            return None;
+        }
+        if x == y {
+            return Some(self.bool(condition.holds_for(Some(Ordering::Equal))));
+        }
+        if right.is_some_and(Constant::is_zero)
+            && let Some(folded) = self.fold_zero_test(condition, x)
+        {
+            return Some(folded);
+        }
+        if !ty.is_integer() {
+            return None;
+        }
+        if let Some(narrow) = self.narrow_compare(condition, x, y) {
+            return Some(narrow);
+        }
+        let ((x_low, x_high), (y_low, y_high)) = (self.function.range(x), self.function.range(y));
+        if condition.is_un() && (x_low < 0 || y_low < 0) {
+            return None;
+        }
+        let orders = [
+            (Ordering::Less, x_low < y_high),
+            (Ordering::Equal, x_low <= y_high && y_low <= x_high),
+            (Ordering::Greater, x_high > y_low),
+        ];
+        let mut outcomes = orders.iter().filter(|order| order.1).map(|order| condition.holds_for(Some(order.0)));
+        let first = outcomes.next()?;
+        outcomes.all(|outcome| outcome == first).then(|| self.bool(first))
+    }
+
+    fn fold_zero_test(&mut self, condition: Condition, x: Value) -> Option<Value> {
+        let wants_zero = match condition {
+            Condition::Equal => true,
+            Condition::NotEqual => false,
+            Condition::GreaterUn => return Some(self.is_not_zero(x)),
+            Condition::LessEqualUn => return Some(self.is_zero(x)),
+            Condition::LessUn | Condition::GreaterEqualUn => return Some(self.bool(condition != Condition::LessUn)),
+            _ => return None,
+        };
+        if self.function.is_never_null(x) {
+            return Some(self.bool(!wants_zero));
+        }
+        let Instruction { op, ty, ref operands, .. } = self.function[x];
+        match (op, &operands[..]) {
+            (Op::Compare(inner), &[a, b]) if wants_zero => Some(self.compare(inner.inverse(self.ty(a)), a, b)),
+            // The result of `isinst` is null exactly when its test failed.
+            (Op::Select, &[test, object, null])
+                if matches!(self.function[test].op, Op::IsInstance(_))
+                    && self.function[test].operands[0] == object
+                    && self.function.constant(null).is_some_and(Constant::is_zero) =>
+            {
+                Some(self.compare_with(condition, test, 0))
+            }
+            _ if !wants_zero && ty == Type::I32 && self.is_boolean(x) => Some(x),
+            (Op::Convert(Conversion::Bitcast), &[source]) if !self.ty(source).is_float() => {
+                Some(self.compare_with(condition, source, 0))
+            }
+            _ => None,
+        }
+    }
+
+    /// Compares in 32 bits what was extended from 32 bits.
+    fn narrow_compare(&mut self, condition: Condition, x: Value, y: Value) -> Option<Value> {
+        let Op::Convert(extension @ (Conversion::SignExtend | Conversion::ZeroExtend)) = self.function[x].op else {
+            return None;
+        };
+        let keeps_order = extension == Conversion::SignExtend || condition.is_un() || condition <= Condition::NotEqual;
+        let narrow_y = match self.function.integer(y) {
+            Some(number @ 0..=0x7FFF_FFFF) => self.i32(number as i32),
+            None if self.function[y].op == Op::Convert(extension) => self.function[y].operands[0],
+            _ => return None,
+        };
+        keeps_order.then(|| self.compare(condition, self.function[x].operands[0], narrow_y))
+    }
+
+    fn fold_conversion(&mut self, conversion: Conversion, ty: Type, x: Value) -> Option<Value> {
+        use Conversion::*;
+        if let Some(constant) = self.function.constant(x).and_then(|x| convert_constant(conversion, ty, x)) {
+            return Some(self.constant(constant));
+        }
+        let fits = |low: i64, high: i64| {
+            let (least, greatest) = self.function.range(x);
+            (low <= least && greatest <= high).then_some(x)
+        };
+        let source = self.function[x].operands.first().copied();
+        match (conversion, self.function[x].op) {
+            (Bitcast | ResizeFloat, _) if self.ty(x) == ty => Some(x),
+            (Bitcast, Op::Convert(Bitcast)) => Some(self.bitcast(ty, source?)),
+            (Truncate, Op::Convert(SignExtend | ZeroExtend)) => source,
+            (ToI8, _) => fits(i8::MIN.into(), i8::MAX.into()),
+            (ToU8, _) => fits(0, u8::MAX.into()),
+            (ToI16, _) => fits(i16::MIN.into(), i16::MAX.into()),
+            (ToU16, _) => fits(0, u16::MAX.into()),
+            _ => None,
+        }
+    }
+
+    /// A struct made of the fields of another, in order, is that other.
+    fn fold_make_struct(&mut self, ty: Type, operands: &[Value]) -> Option<Value> {
+        if operands.iter().all(|&operand| self.function.constant(operand).is_some_and(Constant::is_zero)) {
+            return Some(self.zero(ty));
+        }
+        let source = *self.function[operands[0]].operands.first()?;
+        let is_copy = |(&operand, &(field, _))| {
+            let Instruction { op, operands, .. } = &self.function[operand as Value];
+            *op == Op::Extract(field) && operands[0] == source
+        };
+        operands.iter().zip(ty.plain_fields()?).all(is_copy).then_some(source)
+    }
+
+    fn fold_extract(&mut self, field: kiln_types::Field, ty: Type, x: Value) -> Option<Value> {
+        match self.function[x].op {
+            Op::Constant(Constant::Zero(_)) => Some(self.zero(ty)),
+            Op::MakeStruct => {
+                let index = self.ty(x).plain_fields()?.iter().position(|&(candidate, _)| candidate == field)?;
+                Some(self.function[x].operands[index])
+            }
+            _ => None,
+        }
+    }
+
+    fn fold_is_instance(&mut self, target: kiln_types::Ty, x: Value) -> Option<Value> {
+        if self.function.constant(x).is_some_and(Constant::is_zero) {
+            return Some(self.bool(false));
+        }
+        let holds = target == target.universe().known.object
+            || self.function.exact_class(x, target)?.can_cast_to(target).ok()?;
+        Some(if holds { self.is_not_zero(x) } else { self.bool(false) })
+    }
+}
+
+fn unsigned(ty: Type, number: i64) -> u64 {
+    if ty == Type::I32 { (number as u32).into() } else { number as u64 }
+}
+
+/// `None` for a division that traps, which a check before it makes unreachable.
+fn evaluate(op: Binary, ty: Type, a: i64, b: i64) -> Option<i64> {
+    let count = b as u32 & (ty.size() * 8 - 1);
+    Some(match op {
+        Binary::Add => a.wrapping_add(b),
+        Binary::Subtract => a.wrapping_sub(b),
+        Binary::Multiply => a.wrapping_mul(b),
+        Binary::Divide => a.checked_div(b)?,
+        Binary::Remainder => a.checked_rem(b)?,
+        Binary::DivideUnsigned => unsigned(ty, a).checked_div(unsigned(ty, b))? as i64,
+        Binary::RemainderUnsigned => unsigned(ty, a).checked_rem(unsigned(ty, b))? as i64,
+        Binary::And => a & b,
+        Binary::Or => a | b,
+        Binary::Xor => a ^ b,
+        Binary::ShiftLeft => a << count,
+        Binary::ShiftRight => a >> count,
+        Binary::ShiftRightUnsigned => (unsigned(ty, a) >> count) as i64,
+    })
+}
+
+/// The outer `None` means that the order is not known before linking.
+fn order_of_constants(condition: Condition, left: Constant, right: Constant) -> Option<Option<Ordering>> {
+    let integers = |a: i64, b: i64| Some(if condition.is_un() { (a as u64).cmp(&(b as u64)) } else { a.cmp(&b) });
+    Some(match (left, right) {
+        (Constant::I32(a), Constant::I32(b)) => integers(a.into(), b.into()),
+        (Constant::I64(a), Constant::I64(b)) => integers(a, b),
+        (Constant::F32(a), Constant::F32(b)) => f32::from_bits(a).partial_cmp(&f32::from_bits(b)),
+        (Constant::F64(a), Constant::F64(b)) => f64::from_bits(a).partial_cmp(&f64::from_bits(b)),
+        _ if left == right => Some(Ordering::Equal),
+        _ if right.is_zero() && (condition.is_un() || condition <= Condition::NotEqual) => Some(Ordering::Greater),
+        _ if condition <= Condition::NotEqual && (left.ty() == Type::Ref || left.is_zero()) => Some(Ordering::Less),
+        _ => return None,
+    })
+}
+
+fn convert_constant(conversion: Conversion, ty: Type, x: Constant) -> Option<Constant> {
+    use {Constant::*, Conversion::*};
+    let float = |single: f32, double: f64| if ty == Type::F32 { F32(single.to_bits()) } else { F64(double.to_bits()) };
+    Some(match (conversion, x) {
+        (ToI8, I32(x)) => I32((x as i8).into()),
+        (ToU8, I32(x)) => I32((x as u8).into()),
+        (ToI16, I32(x)) => I32((x as i16).into()),
+        (ToU16, I32(x)) => I32((x as u16).into()),
+        (Truncate, I64(x)) => I32(x as i32),
+        (SignExtend, I32(x)) => I64(x.into()),
+        (ZeroExtend, I32(x)) => I64((x as u32).into()),
+        (SignedToFloat, I32(x)) => float(x as f32, x.into()),
+        (SignedToFloat, I64(x)) => float(x as f32, x as f64),
+        (Bitcast, _) if x.is_zero() => Constant::zero(ty),
+        (Bitcast, I32(x)) if ty == Type::F32 => F32(x as u32),
+        (Bitcast, I64(x)) if ty == Type::F64 => F64(x as u64),
+        (Bitcast, F32(x)) if ty == Type::I32 => I32(x as i32),
+        (Bitcast, F64(x)) if ty == Type::I64 => I64(x as i64),
+        _ => return None,
+    })
+}

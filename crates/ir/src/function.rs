@@ -1,0 +1,257 @@
+//! A function: its blocks, values and stack slots.
+
+use crate::{Constant, Op, Type};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use kiln_types::Method;
+use smallvec::SmallVec;
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "b");
+
+/// Memory in the function's frame.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Slot(u32);
+entity_impl!(Slot, "s");
+
+pub type Operands = SmallVec<[Value; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub result: Type,
+    pub blocks: PrimaryMap<Block, BlockData>,
+    pub values: PrimaryMap<Value, Instruction>,
+    pub slots: PrimaryMap<Slot, SlotData>,
+    /// Its frame matters, so no stage may inline it.
+    pub keeps_frame: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub ty: Type,
+    pub operands: Operands,
+    pub position: Option<Position>,
+    /// The C# variable that holds the value.
+    pub name: Option<&'static str>,
+}
+
+/// The IL instruction that something came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub method: Method,
+    pub offset: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SlotData {
+    pub ty: Type,
+    /// How many values of `ty` lie in the slot.
+    pub count: u32,
+    pub name: Option<&'static str>,
+    /// A debugger must find the variable in memory.
+    pub stays_in_memory: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct BlockData {
+    pub parameters: Vec<Value>,
+    pub instructions: Vec<Value>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Debug)]
+pub struct Terminator {
+    pub exit: Exit,
+    pub operand: Option<Value>,
+    pub edges: SmallVec<[Edge; 2]>,
+}
+
+spelled! {
+    pub enum Exit {
+        Jump = "jump",
+        /// Takes the first edge when the operand is not 0.
+        Branch = "branch",
+        /// Takes the edge that the operand numbers, or the last.
+        Switch = "switch",
+        /// Takes the second edge when the block's last instruction throws.
+        Guard = "guard",
+        Return = "return",
+        /// Passes the pending exception to the caller.
+        Unwind = "unwind",
+        Unreachable = "unreachable",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub target: Block,
+    pub arguments: Operands,
+}
+
+impl Function {
+    pub const ENTRY: Block = Block(0);
+
+    pub fn new(parameters: &[Type], result: Type) -> Self {
+        let mut function = Self {
+            result,
+            blocks: PrimaryMap::new(),
+            values: PrimaryMap::new(),
+            slots: PrimaryMap::new(),
+            keeps_frame: false,
+        };
+        function.add_block(parameters);
+        function
+    }
+
+    pub fn parameters(&self) -> &[Value] {
+        &self[Self::ENTRY].parameters
+    }
+
+    pub fn types_of(&self, values: &[Value]) -> Vec<Type> {
+        values.iter().map(|&value| self[value].ty).collect()
+    }
+
+    pub fn add_block(&mut self, parameters: &[Type]) -> Block {
+        let parameters = parameters.iter().map(|&ty| self.add_value(Op::Parameter, ty, &[])).collect();
+        self.blocks.push(BlockData { parameters, ..BlockData::default() })
+    }
+
+    /// Creates a value without placing it in a block.
+    pub fn add_value(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
+        self.values.push(Instruction { op, ty, operands: operands.into(), position: None, name: None })
+    }
+
+    pub fn add_constant(&mut self, constant: Constant) -> Value {
+        self.add_value(Op::Constant(constant), constant.ty(), &[])
+    }
+
+    pub fn add_slot(&mut self, ty: Type, name: Option<&'static str>) -> Slot {
+        self.slots.push(SlotData { ty, count: 1, name, stays_in_memory: false })
+    }
+
+    pub fn constant(&self, value: Value) -> Option<Constant> {
+        match self[value].op {
+            Op::Constant(constant) => Some(constant),
+            _ => None,
+        }
+    }
+
+    /// An integer constant, sign-extended.
+    pub fn integer(&self, value: Value) -> Option<i64> {
+        match self.constant(value)? {
+            Constant::I32(number) => Some(number.into()),
+            Constant::I64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn instructions(&self) -> impl Iterator<Item = Value> {
+        self.blocks.values().flat_map(|block| block.instructions.iter().copied())
+    }
+
+    /// Each use of a value in `block`, its terminator included.
+    pub fn uses_in(&self, block: Block) -> impl Iterator<Item = Value> {
+        let data = &self[block];
+        let operands = data.instructions.iter().flat_map(|&value| self[value].operands.iter().copied());
+        operands.chain(data.terminator.uses())
+    }
+
+    pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
+        let mut counts = SecondaryMap::with_capacity(self.values.len());
+        for used in self.blocks.keys().flat_map(|block| self.uses_in(block)) {
+            counts[used] += 1;
+        }
+        counts
+    }
+
+    /// Makes each use of a key a use of its replacement, following chains.
+    pub fn replace_uses(&mut self, replacements: &SecondaryMap<Value, Option<Value>>) {
+        let replace = |value: &mut Value| {
+            while let Some(replacement) = replacements[*value] {
+                *value = replacement;
+            }
+        };
+        for block in self.blocks.values_mut() {
+            for &instruction in &block.instructions {
+                self.values[instruction].operands.iter_mut().for_each(replace);
+            }
+            let Terminator { operand, edges, .. } = &mut block.terminator;
+            operand.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.arguments)).for_each(replace);
+        }
+    }
+}
+
+impl Terminator {
+    pub fn new(exit: Exit, operand: Option<Value>, edges: impl IntoIterator<Item = Edge>) -> Self {
+        Self { exit, operand, edges: edges.into_iter().collect() }
+    }
+
+    pub fn jump(edge: Edge) -> Self {
+        Self::new(Exit::Jump, None, [edge])
+    }
+
+    /// The number of the edge that a branch or switch takes for this operand.
+    pub fn edge_for(&self, operand: i64) -> Option<usize> {
+        match self.exit {
+            Exit::Branch => Some(usize::from(operand == 0)),
+            Exit::Switch => Some((self.edges.len() - 1).min(operand as u32 as usize)),
+            _ => None,
+        }
+    }
+
+    pub fn successors(&self) -> impl DoubleEndedIterator<Item = Block> {
+        self.edges.iter().map(|edge| edge.target)
+    }
+
+    pub fn uses(&self) -> impl Iterator<Item = Value> {
+        self.operand.into_iter().chain(self.edges.iter().flat_map(|edge| edge.arguments.iter().copied()))
+    }
+}
+
+impl Default for Terminator {
+    fn default() -> Self {
+        Self::new(Exit::Unreachable, None, [])
+    }
+}
+
+impl Edge {
+    pub fn new(target: Block, arguments: &[Value]) -> Self {
+        Self { target, arguments: arguments.into() }
+    }
+}
+
+impl From<Block> for Edge {
+    fn from(target: Block) -> Self {
+        Self::new(target, &[])
+    }
+}
+
+macro_rules! index_by {
+    ($key:ty, $output:ty, $field:ident) => {
+        impl Index<$key> for Function {
+            type Output = $output;
+
+            #[inline]
+            fn index(&self, key: $key) -> &$output {
+                &self.$field[key]
+            }
+        }
+
+        impl IndexMut<$key> for Function {
+            #[inline]
+            fn index_mut(&mut self, key: $key) -> &mut $output {
+                &mut self.$field[key]
+            }
+        }
+    };
+}
+
+index_by!(Value, Instruction, values);
+index_by!(Block, BlockData, blocks);
+index_by!(Slot, SlotData, slots);

@@ -1,0 +1,154 @@
+//! What IR refers to outside its own function.
+
+use crate::{Slot, Type};
+use kiln_types::{Field, Method, Ty};
+use std::sync::{LazyLock, Mutex};
+
+/// A function of the compiled program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionId {
+    pub method: Method,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// The method itself. If it belongs to a class, `this` is not null.
+    Body,
+    /// The method, for a caller that passes a null `this` with a non-virtual call.
+    NullReceiver,
+    /// The filter of the method's exception clause with this index.
+    Filter(u32),
+    /// Takes a box and calls the struct's method.
+    Unboxing,
+    /// Takes a delegate's unused target and calls the static method.
+    IgnoringTarget,
+    /// Calls each delegate of a list; the method is the delegate type's `Invoke`.
+    Multicast,
+    /// What native code calls for an `[UnmanagedCallersOnly]` method.
+    NativeEntry,
+    /// The method as it applies to objects of one type, where no IL says how.
+    ForType(Ty),
+}
+
+impl From<Method> for FunctionId {
+    fn from(method: Method) -> Self {
+        Self { method, role: Role::Body }
+    }
+}
+
+impl FunctionId {
+    /// Whether the first parameter is known not to be null.
+    pub fn has_receiver(self) -> bool {
+        match self.role {
+            Role::Body => !self.method.is_static() && !self.method.owner().is_value_type(),
+            Role::Unboxing | Role::Multicast | Role::ForType(_) | Role::Filter(_) => true,
+            Role::NullReceiver | Role::IgnoringTarget | Role::NativeEntry => false,
+        }
+    }
+}
+
+spelled! {
+    /// The overlay's functions that single instructions call. Each word is a method of `Kiln.Helpers`.
+    pub enum Helper {
+        NullReference = "ThrowNullReference",
+        IndexOutOfRange = "ThrowIndexOutOfRange",
+        Overflow = "ThrowOverflow",
+        DivideByZero = "ThrowDivideByZero",
+        NotFinite = "ThrowNotFinite",
+        ArrayTypeMismatch = "ThrowArrayTypeMismatch",
+        NullDelegateTarget = "ThrowNullDelegateTarget",
+        RunClassInitializer = "RunClassInitializer",
+        IsInstance = "IsInstance",
+    }
+}
+
+spelled! {
+    /// Data about the whole program, emitted only when it is used. Each word is a method of `Kiln.Intrinsics`.
+    pub enum Table {
+        FrameNames = "FrameNames",
+        Literals = "Literals",
+        Descriptors = "Descriptors",
+        ArrayDescriptors = "ArrayDescriptors",
+        ClassInitializers = "ClassInitializers",
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Constant {
+    I32(i32),
+    I64(i64),
+    /// Floats are kept as bits, so that equality is identity.
+    F32(u32),
+    F64(u64),
+    /// A null reference or address, or a struct or vector of zeros.
+    Zero(Type),
+    String(&'static [u16]),
+    /// A type's descriptor, which is also its `Type` object.
+    Descriptor(Ty),
+    /// The one static object of a class that has no fields.
+    Singleton(Ty),
+    Function(FunctionId),
+    /// The address of a static field.
+    Static(Field),
+    Slot(Slot),
+    Table(Table),
+}
+
+impl Constant {
+    pub fn zero(ty: Type) -> Self {
+        match ty.widened() {
+            Type::I32 => Self::I32(0),
+            Type::I64 => Self::I64(0),
+            Type::F32 => Self::F32(0),
+            Type::F64 => Self::F64(0),
+            other => Self::Zero(other),
+        }
+    }
+
+    pub fn string(text: &str) -> Self {
+        Self::utf16(text.encode_utf16().collect())
+    }
+
+    pub fn utf16(units: Vec<u16>) -> Self {
+        static STRINGS: Interner<[u16]> = LazyLock::new(Mutex::default);
+        Self::String(intern_in(&STRINGS, &units))
+    }
+
+    pub fn ty(self) -> Type {
+        match self {
+            Self::I32(_) => Type::I32,
+            Self::I64(_) | Self::Function(_) | Self::Table(_) => Type::I64,
+            Self::F32(_) => Type::F32,
+            Self::F64(_) => Type::F64,
+            Self::Zero(ty) => ty,
+            Self::String(_) | Self::Descriptor(_) | Self::Singleton(_) => Type::Ref,
+            Self::Static(_) | Self::Slot(_) => Type::Addr,
+        }
+    }
+
+    pub fn is_zero(self) -> bool {
+        self == Self::zero(self.ty())
+    }
+}
+
+type Interner<T> = LazyLock<Mutex<rustc_hash::FxHashSet<&'static T>>>;
+
+/// Gives text the lifetime of the types that it stands beside.
+pub fn intern(text: &str) -> &'static str {
+    static TEXTS: Interner<str> = LazyLock::new(Mutex::default);
+    intern_in(&TEXTS, text)
+}
+
+fn intern_in<T>(interner: &Interner<T>, item: &T) -> &'static T
+where
+    T: ?Sized + Eq + std::hash::Hash,
+    for<'a> Box<T>: From<&'a T>,
+{
+    let mut items = interner.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    items.get(item).copied().unwrap_or_else(|| {
+        let leaked: &'static T = Box::leak(Box::from(item));
+        items.insert(leaked);
+        leaked
+    })
+}
