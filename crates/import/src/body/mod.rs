@@ -1,0 +1,208 @@
+//! Translates one IL body, visiting only the code that folding leaves reachable.
+//!
+//! Variables become stack slots, which a later pass promotes to values. The evaluation stack becomes block parameters.
+
+mod flow;
+mod instructions;
+mod invocations;
+mod memory;
+mod regions;
+mod variables;
+
+use crate::emit::{Emitter, Typed};
+use crate::failure::{Failure, Result, invalid};
+use flow::Label;
+use kiln_ir::{Position, Type, Value};
+use kiln_metadata::il::{self, Instruction, Opcode, Operand};
+use kiln_metadata::{Body, ClauseKind};
+use kiln_types::{Field, Method, Ty};
+use regions::Regions;
+use rustc_hash::FxHashMap;
+use std::collections::BTreeSet;
+use variables::Variable;
+
+/// The type of a stack entry, by offset and depth, where it is wider than what the first path brings.
+pub(crate) type Widenings = FxHashMap<(u32, usize), Type>;
+
+/// Which code of a method to translate.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Whole,
+    Filter(usize),
+}
+
+#[derive(Clone, Copy, Default)]
+struct Prefixes {
+    constrained: Option<Ty>,
+    volatile: bool,
+    unaligned: bool,
+    read_only: bool,
+    tail: bool,
+}
+
+struct Translator<'a> {
+    out: Emitter<'a>,
+    /// The method that callers name; the code may be that of its replacement.
+    declared: Method,
+    part: Part,
+    body: &'a Body<'static>,
+    code: &'a [Instruction],
+    /// The index of the instruction being translated.
+    cursor: usize,
+    stack: Vec<Typed>,
+    prefixes: Prefixes,
+    arguments: Vec<Variable>,
+    locals: Vec<Variable>,
+    labels: FxHashMap<u32, Label>,
+    /// The offsets of the labels that have been reached but not translated.
+    pending: BTreeSet<u32>,
+    regions: Regions,
+    widenings: &'a mut Widenings,
+}
+
+/// Translates the IL of the emitter's method as the body of `declared`.
+pub(crate) fn translate(out: &mut Emitter, declared: Method, part: Part, widenings: &mut Widenings) -> Result<()> {
+    let source = out.method;
+    let Some(body) = source.body()? else { return invalid("the method has no body") };
+    let code: Vec<_> = il::decode(body.code)?.into_iter().map(Instruction::canonical).collect();
+    let start = match part {
+        Part::Filter(clause) => match body.clauses.get(clause).map(|clause| clause.kind) {
+            Some(ClauseKind::Filter(offset)) => offset,
+            _ => return invalid("no such filter"),
+        },
+        Part::Whole => 0,
+    };
+    let mut translator = Translator {
+        out: out.for_method(source),
+        declared,
+        part,
+        body: &body,
+        code: &code,
+        cursor: 0,
+        stack: Vec::new(),
+        prefixes: Prefixes::default(),
+        arguments: Vec::new(),
+        locals: Vec::new(),
+        labels: flow::find_labels(&code, &body, start)?,
+        pending: BTreeSet::new(),
+        regions: Regions::default(),
+        widenings,
+    };
+    translator.out.position = Some(Position { method: source, offset: start });
+    translator.run(start)
+}
+
+impl<'a> Translator<'a> {
+    fn run(&mut self, start: u32) -> Result<()> {
+        self.declare_variables()?;
+        match self.part {
+            Part::Whole => self.begin_method()?,
+            Part::Filter(_) => self.stack.push(self.out.parameters()[0].into()),
+        }
+        self.go_to(None, start)?;
+        loop {
+            while let Some(offset) = self.pending.pop_first() {
+                self.translate_block(offset)?;
+            }
+            if !self.build_landing_pads()? {
+                return self.finish_regions();
+            }
+        }
+    }
+
+    fn translate_block(&mut self, offset: u32) -> Result<()> {
+        self.enter_label(offset);
+        self.cursor = self.code.partition_point(|instruction| instruction.offset < offset);
+        while self.out.is_reachable() {
+            let instruction = self.instruction();
+            self.out.position = Some(Position { method: self.out.method, offset: instruction.offset });
+            match self.translate_instruction().and_then(|()| self.advance()) {
+                Err(Failure::StackWidened) => return Err(Failure::StackWidened),
+                Err(Failure::Invalid(problem)) => {
+                    self.out.stop(Failure::Invalid(format!("IL_{:04x}: {problem}", instruction.offset)));
+                }
+                Err(failure) => self.out.stop(failure),
+                Ok(()) => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn advance(&mut self) -> Result<()> {
+        if !self.out.is_reachable() {
+            return Ok(());
+        }
+        let next = self.next_offset()?;
+        if self.labels.contains_key(&next) {
+            return self.go_to(Some(self.instruction().offset), next);
+        }
+        self.cursor += 1;
+        Ok(())
+    }
+
+    fn instruction(&self) -> &'a Instruction {
+        &self.code[self.cursor]
+    }
+
+    fn next_offset(&self) -> Result<u32> {
+        self.code.get(self.cursor + 1).map_or_else(|| invalid("the code runs past its end"), |next| Ok(next.offset))
+    }
+
+    /// The instruction that many places on, if nothing can jump in between.
+    fn peek(&self, distance: usize) -> Option<&'a Instruction> {
+        let following = self.code.get(self.cursor + 1..=self.cursor + distance)?;
+        following.iter().all(|next| !self.labels.contains_key(&next.offset)).then(|| following.last())?
+    }
+
+    fn is_next(&self, opcodes: &[Opcode]) -> bool {
+        self.peek(1).is_some_and(|next| opcodes.contains(&next.opcode))
+    }
+
+    fn push(&mut self, value: impl Into<Typed>) {
+        self.stack.push(value.into());
+    }
+
+    fn pop(&mut self) -> Result<Typed> {
+        self.stack.pop().map_or_else(|| invalid("the stack is empty"), Ok)
+    }
+
+    fn pop_value(&mut self) -> Result<Value> {
+        Ok(self.pop()?.value)
+    }
+
+    fn pop_as(&mut self, storage: Type) -> Result<Value> {
+        let top = self.pop()?;
+        self.out.coerce(top, storage)
+    }
+
+    fn pop_many(&mut self, count: usize) -> Result<Vec<Typed>> {
+        self.stack
+            .len()
+            .checked_sub(count)
+            .map_or_else(|| invalid("the stack is empty"), |rest| Ok(self.stack.split_off(rest)))
+    }
+
+    fn token(&self) -> u32 {
+        token_of(self.instruction())
+    }
+
+    fn type_operand(&self) -> Result<Ty> {
+        let ty = self.out.method.assembly().resolve_type(self.token(), self.out.method.context())?;
+        if ty.is_open() { invalid(format!("{ty} is not a complete type")) } else { Ok(ty) }
+    }
+
+    fn field_operand(&self) -> Result<Field> {
+        let field = self.out.method.assembly().resolve_field(self.token(), self.out.method.context())?;
+        if field.owner().is_open() { invalid(format!("{field} is not in a complete type")) } else { Ok(field) }
+    }
+
+    fn method_named_by(&self, instruction: &Instruction) -> Result<Method> {
+        let method = self.out.method.assembly().resolve_method(token_of(instruction), self.out.method.context())?;
+        let is_open = method.owner().is_open() || method.arguments().iter().any(|argument| argument.is_open());
+        if is_open { invalid(format!("{method} lacks type arguments")) } else { Ok(method) }
+    }
+}
+
+fn token_of(instruction: &Instruction) -> u32 {
+    if let Operand::Token(token) = instruction.operand { token } else { 0 }
+}

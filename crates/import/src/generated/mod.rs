@@ -1,0 +1,87 @@
+//! Decides where a function's body comes from, and writes those that no IL gives.
+
+mod delegates;
+pub(crate) mod native;
+mod per_type;
+
+use crate::body::{self, Part, Widenings};
+use crate::emit::{Emitter, Typed};
+use crate::failure::{Result, unsupported};
+use crate::{argument_storage, argument_types, intrinsics, result_type};
+use kiln_ir::{FunctionId, Op, Role, Type, Value};
+use kiln_types::Method;
+
+pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -> Result<()> {
+    let (method, parameters) = (id.method, out.parameters());
+    if id.has_receiver() {
+        out.assume_not_null(parameters[0]);
+    }
+    let result = match id.role {
+        Role::Body | Role::NullReceiver => return define_method(out, method, widenings),
+        Role::Filter(clause) => {
+            let source = out.importer.overlay.replacement(method)?.unwrap_or(method);
+            return body::translate(&mut out.for_method(source), method, Part::Filter(clause as usize), widenings);
+        }
+        Role::Unboxing => {
+            let data = out.emit(Op::BoxData, Type::Addr, &[parameters[0]]);
+            out.call(method, &as_declared(method, &[&[data], &parameters[1..]].concat())?)?
+        }
+        Role::IgnoringTarget if method.is_static() => {
+            out.emit(Op::Call(method.into()), result_type(method)?, &parameters[1..])
+        }
+        Role::IgnoringTarget => out.call_unchecked(method, &as_declared(method, &parameters[1..])?)?,
+        Role::NativeEntry => {
+            // C leaves the upper bits of a narrow argument undefined.
+            let storage = argument_storage(method)?;
+            let arguments: Vec<Value> =
+                parameters.iter().zip(storage).map(|(&value, ty)| out.narrow(ty, value)).collect();
+            out.call(method, &as_declared(method, &arguments)?)?
+        }
+        Role::Multicast => delegates::invoke_each(out, method, &parameters)?,
+        Role::ForType(ty) => per_type::define(out, method, ty, &parameters)?,
+    };
+    out.return_value(result);
+    Ok(())
+}
+
+fn define_method(out: &mut Emitter, method: Method, widenings: &mut Widenings) -> Result<()> {
+    let arguments = as_declared(method, &out.parameters())?;
+    let overlay = &out.importer.overlay;
+    if let Some(result) = intrinsics::expand(out, method, &arguments)? {
+        return finish(out, result);
+    }
+    let replacement = overlay.replacement(method)?;
+    if replacement.is_none() {
+        if let Some(reason) = overlay.refusal(method) {
+            return unsupported(format!("{reason}: {}.{}", method.owner(), method.name()));
+        }
+        if overlay.drops(method) {
+            return unsupported(format!("reflection: {}.{}", method.owner(), method.name()));
+        }
+    }
+    let source = replacement.unwrap_or(method);
+    let out = &mut out.for_method(source);
+    if source.is_runtime_async() {
+        return unsupported(format!("runtime-async methods: {method}"));
+    }
+    if source.body()?.is_some() {
+        return body::translate(out, method, Part::Whole, widenings);
+    }
+    let result = native::define(out, source, &arguments)?;
+    finish(out, result)
+}
+
+fn finish(out: &mut Emitter, result: Value) -> Result<()> {
+    let result = match out.function.result {
+        Type::Void => result,
+        ty => out.convert_implicitly(result, ty)?,
+    };
+    out.return_value(result);
+    Ok(())
+}
+
+fn as_declared(method: Method, values: &[Value]) -> Result<Vec<Typed>> {
+    Ok(values.iter().zip(argument_types(method)?).map(|(&value, ty)| Typed::new(value, ty)).collect())
+}
+
+pub(crate) use delegates::invoke;

@@ -1,0 +1,83 @@
+//! The methods that the compiler expands itself. This is the one place that knows library members by name.
+
+mod atomics;
+mod compiler;
+mod math;
+mod memory;
+mod objects;
+mod resources;
+mod simd;
+mod types;
+
+pub(crate) use compiler::per_type_receiver;
+
+use crate::emit::{Emitter, Typed};
+use crate::failure::Result;
+use crate::{Origin, generated};
+use kiln_ir::{Constant, Value};
+use kiln_types::{Field, Method};
+
+/// A call whose arguments have their declared types.
+#[derive(Clone, Copy)]
+struct Call<'a> {
+    method: Method,
+    name: &'static str,
+    arguments: &'a [Typed],
+    values: &'a [Value],
+}
+
+/// `None` leaves the call as it is, and has emitted nothing that matters.
+type Expansion = Result<Option<Value>>;
+
+pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> Expansion {
+    let values: Vec<Value> = arguments.iter().map(|argument| argument.value).collect();
+    let (call, owner) = (Call { method, name: method.name(), arguments, values: &values }, method.owner());
+    if method.is_runtime_implemented() && owner.is_delegate() {
+        return match call.name {
+            "Invoke" => generated::invoke(out, method, &values).map(Some),
+            _ => out
+                .throw_with("ThrowPlatformNotSupported", &[])
+                .map(|()| crate::result_type(method).ok().map(|ty| out.zero(ty))),
+        };
+    }
+    if owner == out.importer.overlay.intrinsics {
+        return compiler::expand(out, call);
+    }
+    if owner.name() == "SR" && out.importer.origin(owner.assembly()) == Origin::Framework {
+        return resources::expand(out, call);
+    }
+    if owner.assembly() != out.importer.universe.corelib() {
+        return Ok(None);
+    }
+    let expander = match (owner.namespace(), owner.name()) {
+        ("System.Runtime.CompilerServices", "Unsafe") => memory::expand_unsafe,
+        ("System.Runtime.InteropServices", "MemoryMarshal") | ("System", "SpanHelpers") => memory::expand_spans,
+        ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
+        ("System", "Object" | "String" | "Enum" | "GC") => objects::expand,
+        ("System", "Type" | "RuntimeType" | "Nullable") => types::expand,
+        ("System.Threading", "Interlocked" | "Volatile" | "Thread") => atomics::expand,
+        ("System", "Math" | "MathF" | "Double" | "Single") | ("System.Numerics", "BitOperations") => math::expand,
+        _ => simd::expand,
+    };
+    expander(out, call)
+}
+
+/// Whether a call that was not expanded may yet be, once inlining has made its arguments constant.
+pub(crate) fn depends_on_constants(method: Method) -> bool {
+    let owner = method.owner();
+    owner.assembly() == owner.universe().corelib()
+        && (matches!(owner.name(), "Type" | "RuntimeType" | "Nullable" | "SR" | "SpanHelpers")
+            || simd::depends_on_constants(method))
+}
+
+/// The value of a static field that the virtual machine, not a constructor, fills in.
+pub(crate) fn field_value(field: Field) -> Option<Constant> {
+    let owner = field.owner();
+    match (owner.name(), field.name()) {
+        _ if owner.assembly() != owner.universe().corelib() => None,
+        ("String", "Empty") => Some(Constant::string("")),
+        ("IntPtr" | "UIntPtr", "Zero") => Some(Constant::I64(0)),
+        ("BitConverter", "IsLittleEndian") => Some(Constant::I32(1)),
+        _ => None,
+    }
+}

@@ -1,0 +1,173 @@
+//! IL to IR for one instantiation; intrinsics; binding the overlay.
+//!
+//! Importing does not fail on an instruction that cannot be compiled. It leaves a [`kiln_ir::Op::Refusal`] there,
+//! which matters only if it survives folding.
+
+mod body;
+mod emit;
+mod failure;
+mod generated;
+mod intrinsics;
+mod overlay;
+mod traits;
+
+pub use failure::describe;
+pub use overlay::OverlayError;
+pub use traits::Traits;
+
+use emit::{Emitter, Typed};
+use failure::Failure;
+use kiln_ir::{Builder, Function, FunctionId, Helper, Role, Type, Value};
+use kiln_types::{Assembly, Method, Resolved, Ty, Universe};
+use overlay::Overlay;
+use rustc_hash::FxHashMap;
+use std::collections::HashSet;
+
+/// What the importer needs to know beyond the assemblies themselves.
+pub struct Settings {
+    pub entry: Assembly,
+    pub overlay: Assembly,
+    /// The simple names of the class library's assemblies.
+    pub framework: HashSet<String>,
+    /// The C functions that the runtime defines.
+    pub runtime_symbols: HashSet<String>,
+    pub runtime_options: Vec<(String, String)>,
+    /// Keeps the variables of the user's methods where a debugger finds them.
+    pub debuggable: bool,
+    /// The C# names of a method's locals, by index.
+    pub local_names: Box<dyn Fn(Method) -> Vec<(u16, &'static str)> + Send + Sync>,
+}
+
+/// Whose code an assembly holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Overlay,
+    Framework,
+    Library,
+    Program,
+}
+
+impl Origin {
+    pub fn is_user(self) -> bool {
+        self >= Self::Library
+    }
+}
+
+pub struct Importer {
+    universe: &'static Universe,
+    settings: Settings,
+    overlay: Overlay,
+    helpers: FxHashMap<Helper, Method>,
+}
+
+impl Importer {
+    pub fn new(universe: &'static Universe, settings: Settings) -> Result<Self, OverlayError> {
+        let overlay = Overlay::bind(universe, settings.overlay)?;
+        let helpers = Helper::ALL.iter().map(|&helper| Ok((helper, overlay.helpers.method(helper.word())?)));
+        let helpers = helpers.collect::<kiln_types::Result<_>>()?;
+        Ok(Self { universe, settings, overlay, helpers })
+    }
+
+    pub fn universe(&self) -> &'static Universe {
+        self.universe
+    }
+
+    pub fn origin(&self, assembly: Assembly) -> Origin {
+        if assembly == self.settings.overlay {
+            Origin::Overlay
+        } else if assembly == self.settings.entry {
+            Origin::Program
+        } else if assembly == self.universe.corelib() || self.settings.framework.contains(assembly.name()) {
+            Origin::Framework
+        } else {
+            Origin::Library
+        }
+    }
+
+    /// The function that the runtime calls to start the program.
+    pub fn start(&self) -> kiln_types::Result<FunctionId> {
+        Ok(self.overlay.helpers.method("Start")?.into())
+    }
+
+    pub fn helper(&self, helper: Helper) -> FunctionId {
+        self.helpers[&helper].into()
+    }
+
+    /// The static constructor that has to run before `ty` is used, if it does anything.
+    pub fn class_constructor(&self, ty: Ty) -> Option<Method> {
+        let constructor = ty.class_constructor()?;
+        let is_empty = |method: Method| matches!(method.body(), Ok(Some(body)) if body.code.len() == 1);
+        (!self.overlay.replacement(constructor).ok().flatten().is_some_and(is_empty)).then_some(constructor)
+    }
+
+    /// Fails only when the function's own signature cannot be loaded.
+    pub fn import(&self, id: FunctionId) -> kiln_types::Result<Function> {
+        let (parameters, result) = signature_of(id)?;
+        let mut widenings = body::Widenings::default();
+        loop {
+            let mut builder = Builder::new(&parameters, result);
+            builder.function.keeps_frame = id.method.is_no_inlining();
+            let mut emitter = Emitter::new(self, &mut builder, id.method);
+            match generated::define(&mut emitter, id, &mut widenings) {
+                Err(Failure::StackWidened) => continue,
+                Err(failure) => emitter.stop(failure),
+                Ok(()) => {}
+            }
+            return Ok(builder.function);
+        }
+    }
+
+    /// What a virtual call of `selector` runs on an object of exactly type `ty`, which can be cast to its owner.
+    pub fn resolve(&self, ty: Ty, selector: Method) -> kiln_types::Result<FunctionId> {
+        let for_type = FunctionId { method: selector, role: Role::ForType(ty) };
+        if selector.is_static() {
+            return Ok(for_type);
+        }
+        Ok(match ty.resolve_virtual(selector)? {
+            Resolved::Method(method) if method.owner().is_value_type() => FunctionId { method, role: Role::Unboxing },
+            Resolved::Method(method) => method.into(),
+            Resolved::Abstract | Resolved::Ambiguous => for_type,
+        })
+    }
+
+    /// The type that the receiver of a virtual call of `selector` can be cast to.
+    pub fn receiver_type(&self, selector: Method) -> Ty {
+        intrinsics::per_type_receiver(self, selector).unwrap_or(selector.owner())
+    }
+
+    /// Expands a call of an intrinsic that applies now that more is known about its arguments.
+    pub fn fold_call(&self, builder: &mut Builder, callee: FunctionId, arguments: &[Value]) -> Option<Value> {
+        if callee.role != Role::Body || !intrinsics::depends_on_constants(callee.method) {
+            return None;
+        }
+        let arguments: Vec<Typed> = arguments.iter().map(|&value| value.into()).collect();
+        intrinsics::expand(&mut Emitter::new(self, builder, callee.method), callee.method, &arguments).ok()?
+    }
+}
+
+/// The storage of each argument of `method`, `this` included.
+fn argument_storage(method: Method) -> kiln_types::Result<Vec<Type>> {
+    argument_types(method)?.into_iter().map(Type::of).collect()
+}
+
+fn argument_types(method: Method) -> kiln_types::Result<Vec<Ty>> {
+    let (signature, owner) = (method.signature()?, method.owner());
+    let this = signature.has_this.then(|| if owner.is_value_type() { owner.by_ref() } else { owner });
+    Ok(this.into_iter().chain(signature.parameters.iter().copied()).collect())
+}
+
+fn result_type(method: Method) -> kiln_types::Result<Type> {
+    Ok(Type::of(method.signature()?.result)?.widened())
+}
+
+/// The types of a function's parameters and of its result.
+pub fn signature_of(id: FunctionId) -> kiln_types::Result<(Vec<Type>, Type)> {
+    let mut parameters: Vec<Type> = argument_storage(id.method)?.into_iter().map(Type::widened).collect();
+    match id.role {
+        Role::Filter(_) => return Ok((vec![Type::Ref, Type::Addr], Type::I32)),
+        Role::Unboxing => parameters[0] = Type::Ref,
+        Role::IgnoringTarget => parameters.insert(0, Type::Ref),
+        _ => {}
+    }
+    Ok((parameters, result_type(id.method)?))
+}

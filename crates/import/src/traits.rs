@@ -1,0 +1,46 @@
+//! What can be said about a function without importing it.
+
+use crate::{Importer, Origin};
+use kiln_ir::{FunctionId, Role};
+use kiln_metadata::il::{self, Opcode};
+use kiln_types::Method;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Traits {
+    /// The bytes of IL, or 0 when the compiler writes the body.
+    pub il_size: usize,
+    pub never_returns: bool,
+    pub has_handlers: bool,
+    pub wants_inlining: bool,
+    pub forbids_inlining: bool,
+    pub origin: Origin,
+}
+
+impl Importer {
+    pub fn traits(&self, id: FunctionId) -> Traits {
+        let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
+        let body = matches!(id.role, Role::Body | Role::NullReceiver).then(|| source.body().ok().flatten()).flatten();
+        Traits {
+            il_size: body.as_ref().map_or(0, |body| body.code.len()),
+            never_returns: id.role == Role::Body && self.never_returns(id.method),
+            has_handlers: body.is_some_and(|body| !body.clauses.is_empty()),
+            wants_inlining: source.is_aggressive_inlining(),
+            forbids_inlining: source.is_no_inlining() || id.role == Role::NullReceiver,
+            origin: self.origin(id.method.assembly()),
+        }
+    }
+
+    fn never_returns(&self, method: Method) -> bool {
+        let source = self.overlay.replacement(method).ok().flatten().unwrap_or(method);
+        let Ok(Some(body)) = source.body() else { return false };
+        // The bodies of intrinsics are often a lone `throw`, which is not what they do.
+        !source.has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute")
+            && !source.owner().has_attribute("System.Runtime.CompilerServices", "IntrinsicAttribute")
+            && body.code.last() != Some(&(Opcode::Ret as u8))
+            && il::decode(body.code).is_ok_and(|code| {
+                let has = |opcodes: &[Opcode]| code.iter().any(|instruction| opcodes.contains(&instruction.opcode));
+                let loops = code.iter().any(|from| from.targets().iter().any(|&target| target <= from.offset));
+                has(&[Opcode::Throw]) && !has(&[Opcode::Ret, Opcode::Jmp]) && !loops
+            })
+    }
+}
