@@ -1,0 +1,34 @@
+//! Drops the write barrier from stores that cannot make an old object refer to a young one.
+
+use cranelift_entity::SecondaryMap;
+use kiln_ir::cfg::Cfg;
+use kiln_ir::{Access, Block, Function, Op, Value};
+
+pub fn elide_barriers(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    // At the end of each block, the object that was allocated last, if nothing can have collected since.
+    let mut newest: SecondaryMap<Block, Option<Value>> = SecondaryMap::new();
+    for &block in &cfg.order {
+        let at_entry = cfg.predecessors[block].iter().map(|&source| newest[source]);
+        let mut fresh = at_entry.reduce(|a, b| a.filter(|_| a == b)).flatten();
+        for value in function[block].instructions.clone() {
+            match (function[value].op, &function[value].operands[..]) {
+                (Op::Store(storage, Access::Plain), &[address, stored]) if !storage.reference_offsets().is_empty() => {
+                    let base = function.base_of(address);
+                    let is_outside_the_heap =
+                        |value: Value| matches!(function[value].op, Op::Constant(_) | Op::ThreadStatic(_));
+                    if Some(base) == fresh || is_outside_the_heap(base) || is_outside_the_heap(stored) {
+                        function[value].op = Op::Store(storage, Access::Unlogged);
+                    }
+                }
+                (Op::New(_) | Op::NewArray(_) | Op::Box(_), _) => fresh = Some(value),
+                // A type test may call the overlay, which polls.
+                (op, _) if op.may_collect() || matches!(op, Op::IsInstance(_)) => fresh = None,
+                _ => {}
+            }
+        }
+        // A failed check leaves its block through a call.
+        let may_have_thrown = function[block].terminator.exit == kiln_ir::Exit::Guard;
+        newest[block] = fresh.filter(|_| !may_have_thrown);
+    }
+}

@@ -1,0 +1,62 @@
+//! Matches a growing set of types with a growing set of types that they may be cast to.
+
+use kiln_types::{Ty, TyKind};
+use rustc_hash::FxHashMap;
+
+/// A type can only be cast to an instantiation of one of its supertypes' definitions, so only those pairs are tried.
+#[derive(Default)]
+pub struct Hierarchy {
+    members_by_family: FxHashMap<Ty, Vec<Ty>>,
+    targets_by_family: FxHashMap<Ty, Vec<Ty>>,
+    members_by_target: FxHashMap<Ty, Vec<Ty>>,
+}
+
+impl Hierarchy {
+    /// Gives the known targets that the new `member` can be cast to.
+    pub fn add_member(&mut self, member: Ty) -> Vec<Ty> {
+        let ancestors = std::iter::successors(Some(member), |ty| ty.base().ok().flatten());
+        let interfaces = member.interfaces().unwrap_or_default().iter().copied();
+        let mut families = Vec::new();
+        for family in ancestors.chain(interfaces).chain([member.universe().known.object]).map(family_of) {
+            if !families.contains(&family) {
+                families.push(family);
+            }
+        }
+        let mut targets = Vec::new();
+        for family in families {
+            self.members_by_family.entry(family).or_default().push(member);
+            targets.extend(
+                self.targets_by_family.get(&family).into_iter().flatten().filter(|&&target| casts(member, target)),
+            );
+        }
+        for &target in &targets {
+            self.members_by_target.entry(target).or_default().push(member);
+        }
+        targets
+    }
+
+    /// Gives the known members that can be cast to `target`.
+    pub fn add_target(&mut self, target: Ty) -> &[Ty] {
+        self.members_by_target.entry(target).or_insert_with(|| {
+            self.targets_by_family.entry(family_of(target)).or_default().push(target);
+            let candidates = self.members_by_family.get(&family_of(target)).into_iter().flatten();
+            candidates.copied().filter(|&member| casts(member, target)).collect()
+        })
+    }
+
+    pub fn members_of(&self, target: Ty) -> Option<&[Ty]> {
+        self.members_by_target.get(&target).map(Vec::as_slice)
+    }
+}
+
+fn family_of(ty: Ty) -> Ty {
+    match ty.kind() {
+        TyKind::Array(_) | TyKind::MultiArray(..) => ty.universe().known.array,
+        TyKind::Named => ty.definition(),
+        _ => ty,
+    }
+}
+
+fn casts(member: Ty, target: Ty) -> bool {
+    member.can_cast_to(target).unwrap_or(false)
+}

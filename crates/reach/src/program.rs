@@ -1,0 +1,82 @@
+//! The result of reachability.
+
+use crate::{Hierarchy, Map, Set};
+use kiln_ir::{Function, FunctionId, Helper, Position, Refusal, Table};
+use kiln_types::{Field, Method, Ty};
+use std::fmt;
+use std::rc::Rc;
+
+/// Everything is in the order in which it was reached, which is the same on every run.
+pub struct Program {
+    pub start: FunctionId,
+    pub functions: Map<FunctionId, Rc<Function>>,
+    pub helpers: Map<Helper, FunctionId>,
+    /// The types that need descriptors.
+    pub described: Set<Ty>,
+    /// The types that objects can have.
+    pub constructed: Set<Ty>,
+    /// Which constructed types can be cast to the types that are tested for or called through.
+    pub hierarchy: Hierarchy,
+    pub selectors: Map<Method, Selector>,
+    pub singletons: Set<Ty>,
+    pub statics: Set<Field>,
+    /// The static constructor of each type whose initialisation is asked for.
+    pub initializers: Map<Ty, FunctionId>,
+    pub literals: Set<&'static [u16]>,
+    pub tables: Set<Table>,
+    pub refusals: Vec<Refused>,
+    /// What first reached each item; nothing, for a root.
+    pub reasons: Map<Item, Option<Item>>,
+}
+
+/// A virtual method that is called.
+#[derive(Default)]
+pub struct Selector {
+    /// What it runs for each constructed type that has it.
+    pub implementations: Vec<(Ty, FunctionId)>,
+    /// The same functions, each once.
+    pub targets: Set<FunctionId>,
+}
+
+pub struct Refused {
+    pub refusal: Refusal,
+    pub function: FunctionId,
+    pub position: Option<Position>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Item {
+    Function(FunctionId),
+    Selector(Method),
+    Constructed(Ty),
+    Described(Ty),
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Function(id) => write!(out, "function {id}"),
+            Self::Selector(method) => write!(out, "virtual {method}"),
+            Self::Constructed(ty) => write!(out, "new {ty}"),
+            Self::Described(ty) => write!(out, "type {ty}"),
+        }
+    }
+}
+
+impl Program {
+    /// What reached `item`, what reached that, and so on to a root.
+    pub fn chain(&self, item: Item) -> impl Iterator<Item = Item> {
+        std::iter::successors(Some(item), |item| self.reasons.get(item).copied().flatten()).skip(1)
+    }
+}
+
+impl kiln_simplify::World for Program {
+    fn instances(&self, ty: Ty) -> Option<&[Ty]> {
+        self.hierarchy.members_of(ty)
+    }
+
+    fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>> {
+        let targets = &self.selectors.get(&selector)?.targets;
+        (targets.len() < 2).then(|| targets.iter().copied().collect())
+    }
+}

@@ -1,0 +1,293 @@
+//! The work list.
+
+use crate::{Hierarchy, Item, Map, Program, Refused, Set};
+use cranelift_entity::EntitySet;
+use kiln_ir::{Block, Boxes, Condition, Constant, Exit, Function, FunctionId, Op, Refusal, Table, Type, Value, intern};
+use kiln_simplify::Simplifier;
+use kiln_types::{Method, Ty, TyKind, TypeError};
+use rustc_hash::FxHashMap;
+
+/// What to do with the code behind a type test that no object passes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TypeTests {
+    Follow,
+    /// Leaves it out. The result then holds facts for another pass, and cannot be printed.
+    Trust,
+}
+
+/// Stops at the first refusal that fails the build.
+pub fn reach(simplifier: &Simplifier, type_tests: TypeTests) -> kiln_types::Result<Program> {
+    let importer = simplifier.importer();
+    let start = importer.start()?;
+    let program = Program {
+        start,
+        functions: Map::default(),
+        helpers: Map::default(),
+        described: Set::default(),
+        constructed: Set::default(),
+        hierarchy: Hierarchy::default(),
+        selectors: Map::default(),
+        singletons: Set::default(),
+        statics: Set::default(),
+        initializers: Map::default(),
+        literals: Set::default(),
+        tables: Set::default(),
+        refusals: Vec::new(),
+        reasons: Map::default(),
+    };
+    let (pending, visited, selectors_by_receiver, waiting, named, boxes) = Default::default();
+    let mut walk = Walk {
+        simplifier,
+        type_tests,
+        program,
+        pending,
+        cause: None,
+        visited,
+        selectors_by_receiver,
+        waiting,
+        named,
+        boxes,
+        has_failed: false,
+    };
+    walk.mark(Item::Function(start));
+    walk.mark(Item::Constructed(importer.universe().known.runtime_type));
+    walk.mark(Item::Constructed(importer.universe().known.string));
+    while !walk.pending.is_empty() && !walk.has_failed {
+        walk.drain();
+        walk.apply_requests();
+    }
+    Ok(walk.program)
+}
+
+enum Work {
+    Item(Item),
+    Block(FunctionId, Block),
+}
+
+struct Walk<'a> {
+    simplifier: &'a Simplifier<'a>,
+    type_tests: TypeTests,
+    program: Program,
+    /// A stack, so that generic recursion meets the depth limit before it spreads.
+    pending: Vec<Work>,
+    cause: Option<Item>,
+    visited: FxHashMap<FunctionId, EntitySet<Block>>,
+    selectors_by_receiver: FxHashMap<Ty, Vec<Method>>,
+    /// The blocks that run only once an object can be cast to the type.
+    waiting: FxHashMap<Ty, Vec<(FunctionId, Block)>>,
+    /// The types that the user's code names with `typeof`.
+    named: Set<Ty>,
+    boxes: Set<Boxes>,
+    has_failed: bool,
+}
+
+impl Walk<'_> {
+    fn mark(&mut self, item: Item) {
+        if let indexmap::map::Entry::Vacant(entry) = self.program.reasons.entry(item) {
+            entry.insert(self.cause);
+            self.pending.push(Work::Item(item));
+        }
+    }
+
+    fn drain(&mut self) {
+        while let Some(work) = self.pending.pop().filter(|_| !self.has_failed) {
+            self.cause = Some(match work {
+                Work::Item(item) => item,
+                Work::Block(id, _) => Item::Function(id),
+            });
+            match work {
+                Work::Item(Item::Function(id)) => match self.simplifier.function(id) {
+                    Ok(function) => {
+                        self.program.functions.insert(id, function);
+                        self.scan_from(id, Function::ENTRY);
+                    }
+                    Err(error) => self.fail(id, &error),
+                },
+                Work::Item(Item::Selector(selector)) => self.add_selector(selector),
+                Work::Item(Item::Constructed(ty)) => self.construct(ty),
+                Work::Item(Item::Described(ty)) => self.describe(ty),
+                Work::Block(id, block) => self.scan_from(id, block),
+            }
+        }
+    }
+
+    fn scan_from(&mut self, id: FunctionId, first: Block) {
+        let function = self.program.functions[&id].clone();
+        let mut visited = self.visited.remove(&id).unwrap_or_default();
+        let mut blocks = vec![first];
+        while let Some(block) = blocks.pop() {
+            if !visited.insert(block) {
+                continue;
+            }
+            for &value in &function[block].instructions {
+                self.scan_instruction(id, &function, value);
+            }
+            for constant in function.uses_in(block).filter_map(|value| function.constant(value)) {
+                self.scan_constant(id, constant);
+            }
+            let closed = type_test_of(&function, block).filter(|&(ty, _)| {
+                self.type_tests == TypeTests::Trust && self.program.hierarchy.add_target(ty).is_empty()
+            });
+            for (number, successor) in function[block].terminator.successors().enumerate() {
+                match closed {
+                    Some((ty, passed)) if number == passed => self.waiting.entry(ty).or_default().push((id, successor)),
+                    _ => blocks.push(successor),
+                }
+            }
+        }
+        self.visited.insert(id, visited);
+    }
+
+    fn scan_instruction(&mut self, id: FunctionId, function: &Function, value: Value) {
+        let op = function[value].op;
+        if let Some(helper) = op.helper() {
+            let callee = self.simplifier.importer().helper(helper);
+            self.program.helpers.insert(helper, callee);
+            self.mark(Item::Function(callee));
+        }
+        match op {
+            Op::Call(callee) => self.mark(Item::Function(callee)),
+            Op::CallVirtual(selector) | Op::VirtualTarget(selector) => self.mark(Item::Selector(selector)),
+            Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) | Op::Constructed(ty) => self.mark(Item::Constructed(ty)),
+            Op::IsInstance(ty) | Op::IsExactly(ty) => {
+                self.program.hierarchy.add_target(ty);
+                self.mark(Item::Described(ty));
+            }
+            Op::Initialize(ty) => self.initialize(ty),
+            Op::ThreadStatic(field) => _ = self.program.statics.insert(field),
+            Op::Boxes(boxes) => _ = self.boxes.insert(boxes),
+            Op::Refusal(refusal) => {
+                self.has_failed |= refusal.fails_build;
+                self.program.refusals.push(Refused { refusal, function: id, position: function[value].position });
+            }
+            _ => {}
+        }
+    }
+
+    fn scan_constant(&mut self, user: FunctionId, constant: Constant) {
+        match constant {
+            Constant::String(text) => _ = self.program.literals.insert(text),
+            Constant::Descriptor(ty) => {
+                if self.simplifier.importer().origin(user.method.assembly()).is_user() {
+                    self.named.insert(ty);
+                }
+                self.mark(Item::Described(ty));
+            }
+            Constant::Singleton(ty) => {
+                self.program.singletons.insert(ty);
+                self.mark(Item::Constructed(ty));
+            }
+            Constant::Function(id) => self.mark(Item::Function(id)),
+            Constant::Static(field) => _ = self.program.statics.insert(field),
+            Constant::Table(table) => _ = self.program.tables.insert(table),
+            _ => {}
+        }
+    }
+
+    fn initialize(&mut self, ty: Ty) {
+        if let Some(constructor) = self.simplifier.importer().class_constructor(ty) {
+            self.program.initializers.insert(ty, constructor.into());
+            self.mark(Item::Function(constructor.into()));
+            self.mark(Item::Described(ty));
+        }
+    }
+
+    fn add_selector(&mut self, selector: Method) {
+        let receiver = self.simplifier.importer().receiver_type(selector);
+        self.program.selectors.entry(selector).or_default();
+        self.selectors_by_receiver.entry(receiver).or_default().push(selector);
+        for ty in self.program.hierarchy.add_target(receiver).to_vec() {
+            self.implement(ty, selector);
+        }
+    }
+
+    fn construct(&mut self, ty: Ty) {
+        self.program.constructed.insert(ty);
+        self.mark(Item::Described(ty));
+        for target in self.program.hierarchy.add_member(ty) {
+            for selector in self.selectors_by_receiver.get(&target).cloned().unwrap_or_default() {
+                self.implement(ty, selector);
+            }
+            let opened = self.waiting.remove(&target).unwrap_or_default();
+            self.pending.extend(opened.into_iter().map(|(id, block)| Work::Block(id, block)));
+        }
+    }
+
+    fn implement(&mut self, ty: Ty, selector: Method) {
+        match self.simplifier.importer().resolve(ty, selector) {
+            Ok(target) => {
+                let known = &mut self.program.selectors[&selector];
+                known.implementations.push((ty, target));
+                known.targets.insert(target);
+                self.mark(Item::Function(target));
+            }
+            Err(error) => self.fail(selector.into(), &error),
+        }
+    }
+
+    fn describe(&mut self, ty: Ty) {
+        self.program.described.insert(ty);
+        let is_named = ty.kind() == TyKind::Named;
+        let neighbours = [
+            ty.base().ok().flatten(),
+            ty.element(),
+            is_named.then(|| ty.underlying()),
+            is_named.then(|| ty.definition()),
+            ty.parameter_owner().or(ty.declaring_type()),
+        ];
+        for neighbour in neighbours.into_iter().flatten().chain(ty.arguments().iter().copied()) {
+            self.mark(Item::Described(neighbour));
+        }
+    }
+
+    /// Marks what the overlay has said that it may create or run by descriptor.
+    fn apply_requests(&mut self) {
+        self.cause = None;
+        let is_array = |ty: &Ty| matches!(ty.kind(), TyKind::Array(_) | TyKind::MultiArray(..));
+        let mut wanted: Vec<Ty> = Vec::new();
+        if self.program.tables.contains(&Table::ArrayDescriptors) {
+            wanted.extend(self.named.iter().filter(|&&ty| can_be_on_the_heap(ty)).map(|ty| ty.array()));
+            wanted.extend(
+                self.program.described.iter().filter(|ty| is_array(ty) && ty.element().is_some_and(can_be_on_the_heap)),
+            );
+        }
+        if self.boxes.contains(&Boxes::ArrayElements) {
+            let elements = self.program.constructed.iter().filter(|ty| is_array(ty)).filter_map(|ty| ty.element());
+            wanted.extend(elements.filter(|ty| ty.is_value_type()).map(|ty| ty.nullable_argument().unwrap_or(ty)));
+        }
+        if self.boxes.contains(&Boxes::Enums) {
+            wanted.extend(self.program.described.iter().filter(|ty| ty.is_enum() && !ty.is_open()));
+        }
+        wanted.into_iter().for_each(|ty| self.mark(Item::Constructed(ty)));
+        if self.program.tables.contains(&Table::ClassInitializers) {
+            self.named.clone().into_iter().filter(|ty| !ty.is_open()).for_each(|ty| self.initialize(ty));
+        }
+    }
+
+    fn fail(&mut self, function: FunctionId, error: &TypeError) {
+        let refusal = Refusal { what: intern(&kiln_import::describe(error)), fails_build: true };
+        self.program.refusals.push(Refused { refusal, function, position: None });
+        self.has_failed = true;
+    }
+}
+
+fn can_be_on_the_heap(ty: Ty) -> bool {
+    let fits_an_array = |storage: Type| (1..=u16::MAX.into()).contains(&storage.size()) && storage != Type::Addr;
+    !ty.is_open() && !ty.is_byref_like() && Type::of(ty).is_ok_and(fits_an_array)
+}
+
+/// The type that the block's branch tests for, and the number of the edge that objects of that type take.
+fn type_test_of(function: &Function, block: Block) -> Option<(Ty, usize)> {
+    let terminator = &function[block].terminator;
+    let condition = &function[terminator.operand.filter(|_| terminator.exit == Exit::Branch)?];
+    match (condition.op, &condition.operands[..]) {
+        (Op::IsInstance(ty), _) => Some((ty, 0)),
+        (Op::Compare(Condition::Equal), &[test, zero]) if function.integer(zero) == Some(0) => {
+            match function[test].op {
+                Op::IsInstance(ty) => Some((ty, 1)),
+                _ => None,
+            }
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,108 @@
+//! Which calls to inline.
+
+use crate::{Profile, Simplified, Simplifier};
+use kiln_ir::builtins::STACK_ALLOCATE;
+use kiln_ir::cfg::Cfg;
+use kiln_ir::{Exit, Function, FunctionId, Op};
+
+/// Longer methods seldom fold to something small, unless they are generic.
+const LONGEST_IL: usize = 400;
+/// Inlined slots stay in the caller's frame, also while it recurses.
+const LARGEST_FRAME: u32 = 256;
+/// A caller of this size gains only what does not make it larger.
+const LARGEST_CALLER: usize = 4000;
+const DEEPEST_NESTING: u32 = 12;
+
+/// What is known about the place of a call.
+#[derive(Clone, Copy)]
+pub(crate) struct Site {
+    pub is_cold: bool,
+    pub in_loop: bool,
+    pub in_user_code: bool,
+    /// How many inlined bodies enclose it.
+    pub nesting: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Shape {
+    /// Roughly the number of machine instructions.
+    size: usize,
+    has_loop: bool,
+    pub returns: bool,
+    needs_own_frame: bool,
+}
+
+impl Shape {
+    pub fn of(function: &Function) -> Self {
+        let cfg = Cfg::new(function);
+        let mut shape = Self { size: 0, has_loop: false, returns: false, needs_own_frame: function.keeps_frame };
+        for &block in &cfg.order {
+            let terminator = &function[block].terminator;
+            shape.returns |= terminator.exit == Exit::Return;
+            shape.has_loop |= cfg.latches(block).next().is_some();
+            shape.size += terminator.edges.len().saturating_sub(1);
+            for instruction in function[block].instructions.iter().map(|&value| &function[value]) {
+                shape.size += size_of(instruction.op, instruction.operands.len());
+                shape.needs_own_frame |= instruction.op == Op::Builtin(STACK_ALLOCATE);
+            }
+        }
+        let buffers = function.slots.values().filter(|slot| slot.count > 1).map(|slot| slot.ty.size() * slot.count);
+        shape.needs_own_frame |= buffers.sum::<u32>() > LARGEST_FRAME;
+        shape
+    }
+}
+
+fn size_of(op: Op, operands: usize) -> usize {
+    match op {
+        Op::Convert(_) | Op::MakeStruct | Op::Extract(_) | Op::Compare(_) => 0,
+        Op::FieldAddress(_) | Op::Index(_) | Op::Elements | Op::BoxData | Op::ThreadStatic(_) => 0,
+        Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect | Op::CallNative(_) => call_size(operands),
+        Op::New(_) | Op::NewArray(_) | Op::Box(_) => 8,
+        Op::Initialize(_) | Op::IsInstance(_) => 4,
+        Op::Store(storage, _) => 1 + 3 * storage.reference_offsets().len().min(2),
+        _ => 1,
+    }
+}
+
+fn call_size(arguments: usize) -> usize {
+    3 + arguments
+}
+
+impl Simplifier<'_> {
+    /// The callee's simplified form, if it is worth a look and does not depend on the caller's.
+    pub(crate) fn inspect(&self, callee: FunctionId) -> Option<Simplified> {
+        let traits = self.traits(callee);
+        let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
+        let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining;
+        let is_debuggable = self.profile == Profile::Dev && traits.origin.is_user();
+        if traits.forbids_inlining || traits.has_handlers || traits.never_returns || is_debuggable || !is_short {
+            return None;
+        }
+        if let Some(None) = self.functions.borrow().get(&callee) {
+            self.recursive.borrow_mut().insert(callee);
+            return None;
+        }
+        self.simplified(callee).ok().filter(|_| !self.recursive.borrow().contains(&callee))
+    }
+
+    pub(crate) fn should_inline(&self, callee: FunctionId, body: &Simplified, site: Site, caller_size: usize) -> bool {
+        let Simplified { function, shape } = body;
+        if shape.needs_own_frame || !shape.returns || site.nesting > DEEPEST_NESTING {
+            return false;
+        }
+        let is_wanted = self.traits(callee).wants_inlining;
+        let growth = match (site.in_loop, site.in_user_code) {
+            _ if site.is_cold || caller_size > LARGEST_CALLER => 0,
+            _ if self.profile == Profile::Dev => 4,
+            (true, _) if is_wanted => 300,
+            (false, true) if is_wanted => 200,
+            (true, true) => 100,
+            _ if shape.has_loop => 0,
+            (false, false) if is_wanted => 40,
+            (false, true) => 30,
+            (true, false) => 30,
+            (false, false) => 6,
+        };
+        shape.size <= call_size(function.parameters().len()) + growth
+    }
+}
