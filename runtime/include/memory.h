@@ -20,13 +20,6 @@ void kiln_leave_managed(kiln::ThreadContext* t, kiln::ManagedEntry* entry);
 #define KILN_SLOW_PATH inline __attribute__((noinline, cold))
 #endif
 
-// Unoptimised builds share one copy of each fast path, which compiles much faster than inlining it.
-#if defined(__OPTIMIZE__)
-#define KILN_FAST_PATH KILN_INLINE
-#else
-#define KILN_FAST_PATH inline
-#endif
-
 namespace kiln {
 
 KILN_SLOW_PATH Object* allocate_slowly(ThreadContext* t, Descriptor* type) { return kiln_allocate(t, type); }
@@ -74,6 +67,13 @@ KILN_FAST_PATH Object* allocate_array(ThreadContext* t, Descriptor* type, uint32
     return (Object*)array;
 }
 
+KILN_FAST_PATH Object* allocate_described(ThreadContext* t, int64_t type) { return kiln_allocate(t, (Descriptor*)type); }
+
+KILN_FAST_PATH Object* allocate_described_array(ThreadContext* t, int64_t address, int64_t length) {
+    Descriptor* type = (Descriptor*)address;
+    return allocate_array(t, type, type->base_size, type->component_size, length);
+}
+
 // Follows a store of a reference to any address. One outside the heap wraps around to some line, which is harmless.
 KILN_FAST_PATH void write_barrier(ThreadContext* t, void* slot) {
     uint8_t state = t->line_states[((uintptr_t)slot >> heap_line::SHIFT) & t->line_mask];
@@ -109,10 +109,25 @@ KILN_INLINE void leave_native(ThreadContext* t) {
     __asm__ volatile("");
 }
 
-KILN_INLINE ThreadContext* enter_managed(ManagedEntry* entry) {
-    return kiln_enter_managed(entry, __builtin_frame_address(0));
+// The collector reads the caller's frame while the function runs, so nothing in that frame may change meanwhile.
+template <class Result, class... Parameters, class... Arguments>
+static NO_INLINE Result call_native(ThreadContext* t, Result (*function)(Parameters...), Arguments... arguments) {
+    struct NativeMode {
+        ThreadContext* t;
+        __attribute__((always_inline)) ~NativeMode() { leave_native(t); }
+    };
+    enter_native(t);
+    NativeMode until_return{t};
+    return function(arguments...);
 }
 
-KILN_INLINE void leave_managed(ThreadContext* t, ManagedEntry* entry) { kiln_leave_managed(t, entry); }
+// Keeps the thread in managed mode while a function that native code has called runs.
+struct ManagedMode {
+    ManagedEntry entry;
+    ThreadContext* thread;
+
+    __attribute__((always_inline)) ManagedMode() : thread(kiln_enter_managed(&entry, __builtin_frame_address(0))) {}
+    __attribute__((always_inline)) ~ManagedMode() { kiln_leave_managed(thread, &entry); }
+};
 
 }  // namespace kiln

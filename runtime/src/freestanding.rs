@@ -13,3 +13,12 @@ fn panic(info: &PanicInfo<'_>) -> ! {
         None => platform::fatal(format_args!("runtime failure: {}", info.message())),
     }
 }
+
+// The precompiled `alloc` crate names these two. A panic aborts, so nothing ever unwinds.
+#[unsafe(no_mangle)]
+extern "C" fn rust_eh_personality() {}
+
+#[unsafe(no_mangle)]
+extern "C" fn _Unwind_Resume() -> ! {
+    unreachable!("the runtime never unwinds")
+}

@@ -1,9 +1,16 @@
 //! From assemblies to C++.
 
-use anyhow::{Result, bail};
+use crate::report;
+use crate::sources::Sources;
+use anyhow::{Context, Result, anyhow};
+use kiln_import::{Importer, Settings};
+use kiln_simplify::Profile;
 use kiln_toolchain::Unit;
-use std::collections::HashSet;
+use kiln_types::{Target, Universe};
+use std::collections::{HashMap, HashSet};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub struct Request<'a> {
     /// The assembly with the entry point.
@@ -18,8 +25,70 @@ pub struct Request<'a> {
     /// What the runtime's archive defines.
     pub runtime_symbols: &'a HashSet<String>,
     pub dev: bool,
+    /// A folder for the IR, and for what was reached and why.
+    pub dump: Option<&'a Path>,
 }
 
+/// Callees are simplified before their callers, so the stack is as deep as the program's longest chain of calls.
+const STACK_SIZE: usize = 1 << 30;
+
 pub fn compile(request: &Request) -> Result<Vec<Unit>> {
-    bail!("cannot compile {}: the translation of IL is not written yet", request.entry.display())
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || translate(request))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn translate(request: &Request) -> Result<Vec<Unit>> {
+    let profile = if request.dev { Profile::Dev } else { Profile::Release };
+    let (importer, sources) = tracing::info_span!("load").in_scope(|| load(request))?;
+    let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, profile))?;
+    if let Some(folder) = request.dump {
+        report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
+    }
+    report::check_refusals(&program, &importer, &sources)?;
+    let units = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, profile));
+    Ok(units.into_iter().map(|unit| Unit { name: unit.name, text: unit.text, cold: unit.is_cold }).collect())
+}
+
+fn load(request: &Request) -> Result<(Importer, Arc<Sources>)> {
+    let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let mut framework = HashMap::new();
+    for entry in fs::read_dir(request.framework_dir)? {
+        let path = entry?.path();
+        if path.extension().is_some_and(|extension| extension == "dll") {
+            framework.insert(name_of(&path), path);
+        }
+    }
+    let own = request.references.iter().map(|path| (name_of(path), path.clone()));
+    let files: HashMap<String, PathBuf> =
+        framework.clone().into_iter().chain(own).map(|(name, path)| (name.to_lowercase(), path)).collect();
+    let resolver = move |name: &str| map_file(files.get(&name.to_lowercase())?).ok();
+    let universe = Universe::new(Box::new(resolver), Target::X64)?;
+
+    let (entry, overlay) = (universe.load(map_file(request.entry)?)?, universe.load(map_file(request.overlay)?)?);
+    let own = request.references.iter().map(|path| (name_of(path), path.as_path()));
+    let sources = Arc::new(Sources::read(own.chain([(entry.name().to_owned(), request.entry)])));
+    let names = sources.clone();
+    let settings = Settings {
+        entry,
+        overlay,
+        framework: framework.into_keys().collect(),
+        runtime_symbols: request.runtime_symbols.clone(),
+        runtime_options: request.runtime_options.to_vec(),
+        debuggable: request.dev,
+        local_names: Box::new(move |method| names.local_names(method)),
+    };
+    let importer = Importer::new(universe, settings).map_err(|error| {
+        anyhow!("kiln does not support the class library of .NET {}:\n{error}", request.runtime_version)
+    })?;
+    Ok((importer, sources))
+}
+
+/// The mapping lasts as long as the types that are read from it, which is to the end of the process.
+fn map_file(path: &Path) -> Result<&'static [u8]> {
+    let file = fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+    // SAFETY: like every compiler, kiln relies on its inputs not being rewritten in place while it runs.
+    let mapping = unsafe { memmap2::Mmap::map(&file) }.with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(Box::leak(Box::new(mapping)))
 }

@@ -4,8 +4,10 @@ mod compile;
 mod input;
 mod output;
 mod references;
+mod report;
 mod runtime;
 mod runtime_config;
+mod sources;
 
 pub use compile::{Request, compile};
 pub use output::Destination;
@@ -47,6 +49,7 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<PathBuf> {
             runtime_options: &runtime_options,
             runtime_symbols: &runtime::symbols()?,
             dev: options.dev,
+            dump: options.dump.as_deref(),
         };
         tracing::info_span!("translate").in_scope(|| compile(&request))
     };

@@ -11,7 +11,7 @@ fn the_header_compiles_without_warnings() {
     let compilers: Vec<_> = [Family::Clang, Family::Gcc].into_iter().filter_map(Cxx::newest).collect();
     assert!(!compilers.is_empty());
     for cxx in compilers {
-        let flags = ["-std=c++17", "-march=x86-64-v3", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"];
+        let flags = ["-std=c++20", "-march=x86-64-v3", "-fsyntax-only", "-Wall", "-Wextra", "-Werror"];
         let output = cxx.command().args(flags).arg(&source).output().unwrap();
         assert!(output.status.success(), "{cxx}:\n{}", String::from_utf8_lossy(&output.stderr));
     }

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub const HEADER_NAME: &str = "kiln.h";
 
 const COMMON_FLAGS: &[&str] = &[
-    "-std=c++17",
+    "-std=c++20",
     "-march=x86-64-v3",
     "-w",
     // IL's meaning: memory is reinterpreted freely, integers wrap, and each floating-point operation is rounded.

@@ -1,0 +1,113 @@
+//! The static data of a program, and its `main`.
+
+mod descriptors;
+mod frames;
+mod statics;
+
+pub use descriptors::{array_sizes, object_size};
+pub use statics::static_declarator;
+
+use crate::declarations::Declarations;
+use crate::names::Symbol;
+use crate::text::utf16_literal;
+use crate::{Context, Unit};
+use kiln_ir::{FunctionId, Table};
+use kiln_simplify::Profile;
+use kiln_types::Ty;
+
+pub fn print(context: &Context) -> Vec<Unit> {
+    let parts: [(&str, fn(&mut Declarations) -> String); 4] =
+        [("types", descriptors::print), ("statics", statics::print), ("objects", objects), ("main", main)];
+    let unit = |(name, print): (&str, fn(&mut Declarations) -> String)| {
+        let mut declarations = Declarations::new(context);
+        let definitions = print(&mut declarations);
+        Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true }
+    };
+    parts.map(unit).into()
+}
+
+/// The type and name of a table.
+pub fn table_declarator(table: Table) -> (&'static str, String) {
+    (if table == Table::FrameNames { "kiln::FrameNames" } else { "kiln::Table" }, format!("kiln_{table}"))
+}
+
+/// Data only needs a function's address, and declaring its parameters would bring in their structs.
+fn code_address(declarations: &mut Declarations, id: FunctionId) -> String {
+    format!("(void*){}", declarations.symbol(Symbol::Function(id), |_, name| format!("void {name}();")))
+}
+
+/// Defines `table` if the program uses it.
+fn define_table(
+    declarations: &mut Declarations,
+    table: Table,
+    item_type: &str,
+    items: impl FnOnce(&mut Declarations) -> Vec<String>,
+) -> String {
+    if !declarations.context.program.tables.contains(&table) {
+        return String::new();
+    }
+    let (name, items) = (declarations.table(table), items(declarations));
+    format!(
+        "{}kiln::Table {name} = {{{name}_items, {}}};\n",
+        array(item_type, &format!("{name}_items"), &items),
+        items.len()
+    )
+}
+
+/// An array with a zero item at its end, which also keeps it from being empty.
+fn array(item_type: &str, name: &str, items: &[String]) -> String {
+    let separator = if items.len() > 4 { "\n    " } else { "" };
+    let items: String = items.iter().map(|item| format!("{separator}{item}, ")).collect();
+    format!("alignas({item_type}) static {item_type} {name}[] = {{{items}{{}}}};\n")
+}
+
+fn objects(declarations: &mut Declarations) -> String {
+    let (program, mut out) = (declarations.context.program, String::new());
+    let string = declarations.descriptor(declarations.context.importer.universe().known.string);
+    for &text in &program.literals {
+        let (name, length) = (declarations.literal(text), text.len());
+        line!(
+            out,
+            "alignas(8) kiln::StringLiteral<{length}> {name} = {{&{string}, {length}, {}}};",
+            utf16_literal(text)
+        );
+    }
+    for &class in &program.singletons {
+        line!(out, "Object {}[2] = {{{{&{}}}}};", declarations.singleton(class), declarations.descriptor(class));
+    }
+    out + &define_table(declarations, Table::Literals, "void*", |declarations| {
+        program.literals.iter().map(|&text| format!("&{}", declarations.literal(text))).collect()
+    })
+}
+
+fn main(declarations: &mut Declarations) -> String {
+    let context = declarations.context;
+    let mut out = frames::print(declarations);
+    let mut initializers: Vec<Ty> = Vec::new();
+    for (&class, &constructor) in &context.program.initializers {
+        let (name, run) = (declarations.initializer(class), code_address(declarations, constructor));
+        line!(out, "kiln::ClassInitializer {name} = {{0, 0, {run}, &{}}};", declarations.descriptor(class));
+        initializers.push(class);
+    }
+    out += &define_table(declarations, Table::ClassInitializers, "kiln::NamedInitializer", |declarations| {
+        initializers
+            .iter()
+            .map(|&class| format!("{{&{}, &{}}}", declarations.descriptor(class), declarations.initializer(class)))
+            .collect()
+    });
+    if context.profile == Profile::Dev {
+        for &selector in context.program.selectors.keys() {
+            line!(out, "const uint32_t {} = {};", declarations.slot(selector), context.numbering.slots[&selector]);
+        }
+    }
+    let start = code_address(declarations, context.program.start);
+    line!(out, "\nextern Object** kiln_static_roots[];\n");
+    line!(out, "int main(int argc, char** argv) {{");
+    line!(out, "    static const kiln::ProgramImage image = {{");
+    line!(out, "        .start = {start},");
+    line!(out, "        .static_roots = (kiln::ObjectHeader***)kiln_static_roots,");
+    line!(out, "        .static_root_count = {},", statics::roots(context).count());
+    line!(out, "        .thread_statics_size = {},", context.numbering.thread_statics_size);
+    line!(out, "    }};\n    return kiln_start(argc, argv, &image);\n}}");
+    out
+}

@@ -1,0 +1,159 @@
+//! Prints one function: its variables, labels and statements.
+
+mod expressions;
+mod places;
+mod plan;
+mod statements;
+mod type_tests;
+
+use crate::declarations::Declarations;
+use crate::text::{Scope, comment};
+use cranelift_entity::{EntitySet, SecondaryMap};
+use indexmap::IndexMap;
+use kiln_ir::cfg::Cfg;
+use kiln_ir::*;
+use plan::Plan;
+use std::collections::BTreeSet;
+
+struct Printer<'a, 'unit> {
+    declarations: &'a mut Declarations<'unit>,
+    function: &'a Function,
+    plan: Plan,
+    scope: Scope,
+    variables: SecondaryMap<Value, String>,
+    slots: SecondaryMap<Slot, String>,
+    /// The variables to declare, by type.
+    locals: IndexMap<String, Vec<String>>,
+    temporaries: usize,
+    /// The statements of the block being printed.
+    out: String,
+    indent: usize,
+    /// The blocks that a `goto` leads to.
+    labelled: EntitySet<Block>,
+    /// The helpers that failed checks jump to, at the end of the function.
+    traps: BTreeSet<Helper>,
+}
+
+pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
+    let function = &*declarations.context.program.functions[&id];
+    let cfg = Cfg::new(function);
+    let (name, result) = (declarations.function(id), declarations.ty(function.result));
+    let mut printer = Printer {
+        declarations,
+        function,
+        plan: Plan::new(function, &cfg),
+        scope: Scope::default(),
+        variables: SecondaryMap::new(),
+        slots: SecondaryMap::new(),
+        locals: IndexMap::new(),
+        temporaries: 0,
+        out: String::new(),
+        indent: 1,
+        labelled: EntitySet::new(),
+        traps: BTreeSet::new(),
+    };
+    let mut parameters: Vec<String> =
+        function.parameters().iter().map(|&value| printer.declare_parameter(value)).collect();
+    let body = printer.body(&cfg);
+
+    let mut prologue = String::new();
+    if id.role == Role::NativeEntry {
+        line!(prologue, "    kiln::ManagedMode kiln_mode;\n    Thread* t = kiln_mode.thread;");
+    } else {
+        parameters.insert(0, "Thread* t".into());
+    }
+    for (ty, names) in &printer.locals {
+        let (ty, separator) =
+            ty.strip_suffix('*').map_or((format!("{ty} "), ", "), |pointee| (format!("{pointee} *"), ", *"));
+        names.chunks(8).for_each(|names| line!(prologue, "    {ty}{};", names.join(separator)));
+    }
+    let returns = function.blocks.values().any(|block| block.terminator.exit == Exit::Return);
+    let attributes = if function.keeps_frame || !returns { "METHOD NO_INLINE" } else { "METHOD" };
+    let result_name = id.method.signature().map(|signature| format!("{} ", signature.result)).unwrap_or_default();
+    format!(
+        "// {}\n{attributes} {result} {name}({}) {{\n{prologue}{body}}}\n",
+        comment(format!("{result_name}{id}")),
+        parameters.join(", ")
+    )
+}
+
+impl Printer<'_, '_> {
+    fn body(&mut self, cfg: &Cfg) -> String {
+        // What leads only to a throw goes last, where it interrupts neither the reader nor the processor.
+        let cold = cfg.cold_blocks(self.function);
+        let mut order: Vec<Block> = cfg.order.iter().copied().filter(|&block| !self.plan.is_nested(block)).collect();
+        order[1..].sort_by_key(|&block| cold.contains(block));
+        self.plan.cold = cold;
+        let mut texts = Vec::new();
+        for (position, &block) in order.iter().enumerate() {
+            self.block(block, order.get(position + 1).copied());
+            texts.push(std::mem::take(&mut self.out));
+        }
+        let mut body = String::new();
+        for (&block, text) in order.iter().zip(texts) {
+            if self.labelled.contains(block) {
+                line!(body, "{block}:{}", if text.is_empty() { ";" } else { "" });
+            }
+            body += &text;
+        }
+        for helper in std::mem::take(&mut self.traps) {
+            let call = self.helper_call(helper, "");
+            line!(body, "{}:\n    {call};\n    {}", trap_label(helper), self.leave_with_exception());
+        }
+        body
+    }
+
+    fn declare_parameter(&mut self, value: Value) -> String {
+        self.variables[value] = self.choose_name(self.function[value].name);
+        format!("{} {}", self.declarations.ty(self.function[value].ty), self.variables[value])
+    }
+
+    fn choose_name(&mut self, wanted: Option<&str>) -> String {
+        if wanted.is_none() {
+            self.temporaries += 1;
+        }
+        self.scope.declare(&wanted.map_or_else(|| format!("v{}", self.temporaries), str::to_owned))
+    }
+
+    fn declare_local(&mut self, ty: Type, wanted: Option<&str>) -> String {
+        let name = self.choose_name(wanted);
+        self.locals.entry(self.declarations.ty(ty)).or_default().push(name.clone());
+        name
+    }
+
+    fn variable(&mut self, value: Value) -> String {
+        if self.variables[value].is_empty() {
+            self.variables[value] = self.declare_local(self.function[value].ty, self.function[value].name);
+        }
+        self.variables[value].clone()
+    }
+
+    fn slot(&mut self, slot: Slot) -> String {
+        if self.slots[slot].is_empty() {
+            let SlotData { ty, count, name, .. } = self.function[slot];
+            self.slots[slot] = self.choose_name(name);
+            let (ty, name) = (self.declarations.ty(ty), &self.slots[slot]);
+            let (ty, declarator) =
+                if count == 1 { (ty, name.clone()) } else { (format!("alignas(16) {ty}"), format!("{name}[{count}]")) };
+            self.locals.entry(ty).or_default().push(declarator);
+        }
+        self.slots[slot].clone()
+    }
+
+    fn say(&mut self, statement: impl std::fmt::Display) {
+        line!(self.out, "{:width$}{statement}", "", width = 4 * self.indent);
+    }
+
+    fn helper_call(&mut self, helper: Helper, arguments: &str) -> String {
+        let callee = self.declarations.context.program.helpers[&helper];
+        format!("{}(t{arguments})", self.declarations.function(callee))
+    }
+
+    fn leave_with_exception(&self) -> &'static str {
+        if self.function.result == Type::Void { "return;" } else { "return {};" }
+    }
+}
+
+fn trap_label(helper: Helper) -> &'static str {
+    helper.word()
+}

@@ -1,0 +1,51 @@
+//! `is` tests, each as cheap as the set of types that pass it allows.
+
+use super::Printer;
+use super::expressions::{Binding, Expression};
+use crate::names::Symbol;
+use kiln_ir::{Class, Helper, Table, Value};
+use kiln_simplify::Profile;
+use kiln_types::{Ty, TyKind};
+
+impl Printer<'_, '_> {
+    pub(super) fn is_instance(&mut self, target: Ty, object: Value) -> Expression {
+        let (context, operand) = (self.declarations.context, self.object(object));
+        let is_multi_array = |ty: &Ty| matches!(ty.kind(), TyKind::MultiArray(..));
+        // An array type that is made at run time has the id of the one that it was copied from.
+        let has_copies = |ty: &Ty| is_multi_array(ty) && context.program.tables.contains(&Table::ArrayDescriptors);
+        let instances = context
+            .program
+            .hierarchy
+            .members_of(target)
+            .filter(|_| context.profile == Profile::Release && !has_copies(&target));
+        let only = match instances {
+            Some([]) => return Expression::atom("false"),
+            Some(&[only]) if !has_copies(&only) => Some(only),
+            _ => (Class::declared(target).is_exact && !is_multi_array(&target)).then_some(target),
+        };
+        if let Some(only) = only {
+            return Expression::atom(format!("kiln::has_type({operand}, &{})", self.declarations.descriptor(only)));
+        }
+        let Some(instances) = instances else {
+            let arguments = format!(", {operand}, (int64_t)&{}", self.declarations.descriptor(target));
+            return Expression::new(
+                Binding::Loose,
+                format!("{operand} && {}", self.helper_call(Helper::IsInstance, &arguments)),
+            );
+        };
+        let mut ids: Vec<u32> = instances.iter().map(|ty| context.numbering.ids[ty]).collect();
+        ids.sort_unstable();
+        let (first, count) = (ids[0], ids.len() as u32);
+        if ids.last() == Some(&(first + count - 1)) {
+            let name = crate::text::words(target.name());
+            return Expression::atom(format!("kiln::has_type_in_range({operand}, /* {name} */ {first}, {count})"));
+        }
+        let set = self.declarations.symbol(Symbol::Instances(target), |_, name| {
+            let mut words = vec![0u32; context.numbering.ids.len() / 32 + 1];
+            ids.iter().for_each(|id| words[*id as usize / 32] |= 1 << (id % 32));
+            let words: Vec<String> = words.iter().map(|word| format!("{word:#x}")).collect();
+            format!("inline constexpr uint32_t {name}[] = {{{}}};", words.join(", "))
+        });
+        Expression::atom(format!("kiln::has_type_in_set({operand}, {set})"))
+    }
+}

@@ -1,0 +1,260 @@
+// The vocabulary of the generated code. Every compiler extension that it needs is behind a name in this header.
+
+struct Object {
+    kiln::Descriptor* descriptor;
+};
+
+// A managed pointer: a C# `ref`.
+using Addr = uint8_t*;
+using Thread = kiln::ThreadContext;
+
+#define KILN_INLINE static inline __attribute__((always_inline))
+#define KILN_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define KILN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+// Unoptimised builds share one copy of each fast path, which compiles much faster than inlining it.
+#if defined(__OPTIMIZE__)
+#define KILN_FAST_PATH KILN_INLINE
+#else
+#define KILN_FAST_PATH inline
+#endif
+
+// Managed functions share one section, so that a return address outside it is known to be native code.
+#define METHOD extern "C" __attribute__((section("kiln_methods")))
+#define NO_INLINE __attribute__((noinline))
+#define RARELY_CALLED __attribute__((cold))
+#define NO_EFFECTS __attribute__((const))
+#define C_SYMBOL(name) __asm__(name)
+extern "C" char __start_kiln_methods[], __stop_kiln_methods[];
+#define METHODS_START __start_kiln_methods
+#define METHODS_END __stop_kiln_methods
+
+#define THROWN KILN_UNLIKELY(t->exception)
+#define UNREACHABLE __builtin_trap()
+#define BIT_CAST(Type, ...) __builtin_bit_cast(Type, __VA_ARGS__)
+#define CLEAR(place) __builtin_memset(&(place), 0, sizeof(place))
+
+#define LENGTH(array) ((int32_t)((kiln::ArrayHeader*)(array))->length)
+#define ELEMENTS(Type, array) ((Type*)((kiln::ArrayHeader*)(array) + 1))
+#define BOXED(Type, box) ((Type*)((box) + 1))
+#define UNALIGNED(Type, address) (((kiln::Unaligned<Type>*)(address))->value)
+#define THREAD_STATIC(Type, offset) (*(Type*)((Addr)(t + 1) + (offset)))
+#define SLOT(object, slot) (((void**)((object)->descriptor + 1))[slot])
+#define IS_INITIALIZED(initializer) __atomic_load_n(&(initializer).done, __ATOMIC_ACQUIRE)
+
+// These two act on the calling function's frame, so they cannot be functions.
+#define kiln_stack_allocate(bytes) ((bytes) ? (Addr)__builtin_alloca(bytes) : nullptr)
+#define kiln_frame_address() ((int64_t)__builtin_frame_address(0))
+
+namespace kiln {
+
+template <class T>
+struct __attribute__((packed)) Unaligned {
+    T value;
+};
+
+template <int Length>
+struct StringLiteral {
+    Descriptor* descriptor;
+    int32_t length;
+    char16_t characters[Length + 1];
+};
+
+template <int Slots>
+struct DescriptorWithSlots {
+    Descriptor descriptor;
+    void* slots[Slots];
+};
+
+// Exceptions
+
+KILN_FAST_PATH void enter_try(Thread* t, Addr record, Object* catch_type, int64_t filter, Addr shared) {
+    *(Handler*)record = {t->handlers, (Descriptor*)catch_type, (void*)filter, shared};
+    t->handlers = (Handler*)record;
+}
+
+KILN_FAST_PATH void leave_try(Thread* t, Addr record) { t->handlers = ((Handler*)record)->previous; }
+
+KILN_FAST_PATH Addr catcher(Thread* t) { return (Addr)t->catcher; }
+
+KILN_FAST_PATH Object* take_exception(Thread* t) {
+    Object* exception = (Object*)t->exception;
+    t->exception = nullptr;
+    return exception;
+}
+
+KILN_FAST_PATH void resume_unwinding(Thread* t, Object* exception, Addr catcher) {
+    t->exception = (ObjectHeader*)exception;
+    t->catcher = (Handler*)catcher;
+}
+
+// Objects
+
+KILN_FAST_PATH int64_t current_thread(Thread* t) { return (int64_t)t; }
+
+KILN_INLINE void keep_alive(const void* object) { __asm__ volatile("" : : "g"(object)); }
+
+template <class T>
+KILN_INLINE void root(Addr variable, T* base) {
+    *(T* volatile*)variable = base;
+}
+
+// The lengths of a multi-dimensional array, then its lower bounds.
+KILN_FAST_PATH int32_t array_shape(Object* array, int64_t index) { return ELEMENTS(int32_t, array)[index]; }
+
+KILN_FAST_PATH bool has_type(Object* object, Descriptor* type) { return object && object->descriptor == type; }
+
+KILN_FAST_PATH bool has_type_in_range(Object* object, uint32_t first, uint32_t count) {
+    return object && object->descriptor->id - first < count;
+}
+
+KILN_FAST_PATH bool has_type_in_set(Object* object, const uint32_t* set) {
+    return object && (set[object->descriptor->id / 32] >> object->descriptor->id % 32 & 1);
+}
+
+// Bytes
+
+KILN_INLINE void copy_bytes(Addr destination, Addr source, int64_t size) { __builtin_memmove(destination, source, size); }
+
+KILN_INLINE void fill_bytes(Addr destination, int32_t byte, int64_t size) { __builtin_memset(destination, byte, size); }
+
+KILN_INLINE bool bytes_equal(Addr first, Addr second, int64_t size) { return __builtin_memcmp(first, second, size) == 0; }
+
+// Atomics
+
+KILN_INLINE void full_fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+
+KILN_INLINE void acquire_fence() { __atomic_thread_fence(__ATOMIC_ACQUIRE); }
+
+KILN_INLINE void release_fence() { __atomic_thread_fence(__ATOMIC_RELEASE); }
+
+template <class T>
+KILN_FAST_PATH T load_volatile(Addr address) {
+    if constexpr (sizeof(T) > sizeof(void*) || __is_class(T)) {
+        T value = UNALIGNED(T, address);
+        acquire_fence();
+        return value;
+    } else {
+        T value;
+        __atomic_load((T*)address, &value, __ATOMIC_ACQUIRE);
+        return value;
+    }
+}
+
+template <class T>
+KILN_FAST_PATH void store_volatile(Addr address, T value) {
+    if constexpr (sizeof(T) > sizeof(void*) || __is_class(T)) {
+        release_fence();
+        UNALIGNED(T, address) = value;
+    } else {
+        __atomic_store((T*)address, &value, __ATOMIC_RELEASE);
+    }
+}
+
+template <class T>
+KILN_FAST_PATH T exchange(Addr address, T value) {
+    return __atomic_exchange_n((T*)address, value, __ATOMIC_SEQ_CST);
+}
+
+template <class T>
+KILN_FAST_PATH T compare_exchange(Addr address, T value, T expected) {
+    __atomic_compare_exchange_n((T*)address, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+    return expected;
+}
+
+template <class T>
+KILN_FAST_PATH T fetch_add(Addr address, T value) {
+    return __atomic_fetch_add((T*)address, value, __ATOMIC_SEQ_CST);
+}
+
+template <class T>
+KILN_FAST_PATH T fetch_and(Addr address, T value) {
+    return __atomic_fetch_and((T*)address, value, __ATOMIC_SEQ_CST);
+}
+
+template <class T>
+KILN_FAST_PATH T fetch_or(Addr address, T value) {
+    return __atomic_fetch_or((T*)address, value, __ATOMIC_SEQ_CST);
+}
+
+// Numbers
+
+template <class T>
+KILN_FAST_PATH bool add_overflows(T x, T y) {
+    return __builtin_add_overflow(x, y, &x);
+}
+
+template <class T>
+KILN_FAST_PATH bool subtract_overflows(T x, T y) {
+    return __builtin_sub_overflow(x, y, &x);
+}
+
+template <class T>
+KILN_FAST_PATH bool multiply_overflows(T x, T y) {
+    return __builtin_mul_overflow(x, y, &x);
+}
+
+// C++ leaves a conversion undefined when the result does not fit. In .NET it saturates, and NaN becomes 0.
+template <class Integer, class Float>
+KILN_FAST_PATH Integer saturate(Float x) {
+    constexpr bool is_signed = Integer(-1) < 0;
+    constexpr Integer greatest = Integer(~uint64_t(0) >> (64 - 8 * sizeof(Integer) + is_signed));
+    constexpr Integer least = is_signed ? -greatest - 1 : 0;
+    constexpr Float past_greatest = Float(greatest / 2 + 1) * 2;
+    if (KILN_LIKELY(x >= Float(least) && x < past_greatest)) return Integer(x);
+    return x > 0 ? greatest : x < 0 ? least : 0;
+}
+
+#define KILN_FLOAT_FUNCTION(name, builtin)                  \
+    KILN_INLINE double name(double x) { return builtin(x); } \
+    KILN_INLINE float name(float x) { return builtin##f(x); }
+
+KILN_FLOAT_FUNCTION(square_root, __builtin_sqrt)
+KILN_FLOAT_FUNCTION(absolute, __builtin_fabs)
+KILN_FLOAT_FUNCTION(floor, __builtin_floor)
+KILN_FLOAT_FUNCTION(ceiling, __builtin_ceil)
+KILN_FLOAT_FUNCTION(truncate, __builtin_trunc)
+KILN_FLOAT_FUNCTION(round_to_even, __builtin_nearbyint)
+
+KILN_INLINE double remainder(double x, double y) { return __builtin_fmod(x, y); }
+
+KILN_INLINE float remainder(float x, float y) { return __builtin_fmodf(x, y); }
+
+KILN_INLINE double fused_multiply_add(double x, double y, double z) { return __builtin_fma(x, y, z); }
+
+KILN_INLINE float fused_multiply_add(float x, float y, float z) { return __builtin_fmaf(x, y, z); }
+
+KILN_INLINE bool is_finite(double x) { return __builtin_isfinite(x); }
+
+KILN_INLINE int32_t leading_zeros(int32_t x) { return x ? __builtin_clz(x) : 32; }
+
+KILN_INLINE int32_t leading_zeros(int64_t x) { return x ? __builtin_clzll(x) : 64; }
+
+KILN_INLINE int32_t trailing_zeros(int32_t x) { return x ? __builtin_ctz(x) : 32; }
+
+KILN_INLINE int32_t trailing_zeros(int64_t x) { return x ? __builtin_ctzll(x) : 64; }
+
+KILN_INLINE int32_t count_ones(int32_t x) { return __builtin_popcount(x); }
+
+KILN_INLINE int32_t count_ones(int64_t x) { return __builtin_popcountll(x); }
+
+KILN_INLINE int32_t log2(int32_t x) { return 31 ^ __builtin_clz(x | 1); }
+
+KILN_INLINE int32_t log2(int64_t x) { return 63 ^ __builtin_clzll(x | 1); }
+
+}  // namespace kiln
+
+// Vectors can lie at any address, as in .NET.
+#define KILN_VECTOR(name, Lane, lanes) typedef Lane name##x##lanes __attribute__((vector_size(sizeof(Lane) * lanes), aligned(1)));
+#define KILN_VECTORS(name, Lane, lanes, twice) KILN_VECTOR(name, Lane, lanes) KILN_VECTOR(name, Lane, twice)
+
+KILN_VECTORS(i8, int8_t, 16, 32)
+KILN_VECTORS(u8, uint8_t, 16, 32)
+KILN_VECTORS(i16, int16_t, 8, 16)
+KILN_VECTORS(u16, uint16_t, 8, 16)
+KILN_VECTORS(i32, int32_t, 4, 8)
+KILN_VECTORS(u32, uint32_t, 4, 8)
+KILN_VECTORS(i64, int64_t, 2, 4)
+KILN_VECTORS(u64, uint64_t, 2, 4)
+KILN_VECTORS(f32, float, 4, 8)
+KILN_VECTORS(f64, double, 2, 4)
