@@ -113,7 +113,7 @@ public static unsafe class Threads
         if (self._isDead)
             throw new ThreadStateException(SR.ThreadState_Dead_Priority);
         if ((uint)priority > (uint)ThreadPriority.Highest)
-            throw new ArgumentOutOfRangeException(SR.Argument_InvalidFlag);
+            throw new ArgumentOutOfRangeException(null, SR.Argument_InvalidFlag);
         self._priority = priority;
     }
 

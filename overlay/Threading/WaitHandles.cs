@@ -30,7 +30,7 @@ public static unsafe class WaitHandles
     {
         WaitOutcome outcome = SignalThenWait(ThreadRecord.Current, Valid(waitHandleToSignal), Valid(waitHandleToWaitOn), millisecondsTimeout);
         if (outcome == WaitOutcome.NotOwner)
-            throw new ApplicationException(SR.Arg_SynchronizationLockException);
+            throw new ApplicationException("Attempt to release mutex not owned by caller.\n (0x80070120)") { HResult = unchecked((int)0x80070120) };
         return (int)outcome.ThrowIfInterrupted();
     }
 
