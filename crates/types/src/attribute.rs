@@ -3,7 +3,7 @@
 use kiln_metadata::signature::ElementType;
 use kiln_metadata::{Reader, Table, Token, rows};
 
-use crate::{Assembly, Context, Primitive, Result, Ty, TyKind, type_name};
+use crate::{Assembly, Context, Primitive, Result, Ty, TyKind};
 
 const PROLOG: u16 = 1;
 const NULL_STRING: u8 = 0xFF;
@@ -115,7 +115,7 @@ impl Blob {
         let ty = match self.read(Reader::u8)? {
             TYPE_TAG => universe.known.system_type,
             OBJECT_TAG => universe.known.object,
-            ENUM_TAG => type_name::resolve(self.assembly, self.text()?.unwrap_or_default())?,
+            ENUM_TAG => self.assembly.resolve_type_name(self.text()?.unwrap_or_default())?,
             code => match ElementType::from_code(code) {
                 Some(element) => universe.element_type(element),
                 None => return self.invalid("type of argument", code),
@@ -149,7 +149,7 @@ impl Blob {
             Some(Primitive::F64) => AttributeValue::Float(self.read(Reader::f64)?),
             None if ty == known.string => AttributeValue::String(self.text()?.map(str::to_owned)),
             None if ty == known.system_type => {
-                AttributeValue::Type(self.text()?.map(|name| type_name::resolve(self.assembly, name)).transpose()?)
+                AttributeValue::Type(self.text()?.map(|name| self.assembly.resolve_type_name(name)).transpose()?)
             }
             None if ty == known.object => {
                 let actual = self.tagged_type()?;

@@ -6,11 +6,11 @@ use std::sync::atomic::AtomicBool;
 use kiln_metadata::signature::{self, Type};
 use kiln_metadata::{Table, Token, flags, rows};
 
-use crate::dispatch::DispatchCache;
+use crate::dispatch::{DispatchCache, OverrideRows};
 use crate::intern::{Instances, cached, hash_text, leak};
 use crate::method::MethodRow;
 use crate::universe::CORELIB;
-use crate::{Assembly, Member, Method, Primitive, Result, Ty, TyKind, TypeError};
+use crate::{Assembly, Primitive, Result, Ty, TypeError};
 
 /// How many types may enclose one another.
 pub(crate) const ENCLOSING_LIMIT: usize = 128;
@@ -25,13 +25,12 @@ pub(crate) struct TypeDefinition {
     pub fields: Box<[(Token, rows::Field<'static>)]>,
     pub methods: Box<[MethodRow]>,
     pub instances: Instances<Ty>,
+    pub overrides: OverrideRows,
     pub dispatch: DispatchCache,
     pub is_byref_like: OnceLock<bool>,
     pub drops_instance_fields: AtomicBool,
     /// Indexes of `methods`, sorted by name and then by position.
     methods_by_name: OnceLock<Box<[usize]>>,
-    /// Each MethodImpl with the name of the method that it overrides, sorted by that name.
-    overrides: Box<[(&'static str, rows::MethodImpl)]>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -102,7 +101,7 @@ impl Assembly {
             is_byref_like: OnceLock::new(),
             drops_instance_fields: AtomicBool::new(false),
             methods_by_name: OnceLock::new(),
-            overrides: self.overrides(token)?,
+            overrides: self.override_rows(token)?,
         });
         let scope = declaring.map_or(self.stable_hash(), Ty::stable_hash);
         let hash = hash_text(hash_text(scope, row.namespace), row.name);
@@ -140,21 +139,6 @@ impl Assembly {
         };
         primitive.ok_or_else(|| TypeError::invalid(row.name, "an enum needs an instance field of a primitive type"))
     }
-
-    fn overrides(self, token: Token) -> Result<Box<[(&'static str, rows::MethodImpl)]>> {
-        let mut overrides = Vec::new();
-        for row in self.metadata().method_impls(token) {
-            let row = row.map_err(|error| self.malformed(error))?;
-            let name = if row.declaration.is(Table::MemberRef) {
-                self.row::<rows::MemberRef>(row.declaration)?.name
-            } else {
-                self.read(|image| image.method_name(row.declaration))?
-            };
-            overrides.push((name, row));
-        }
-        overrides.sort_by_key(|&(name, _)| name);
-        Ok(overrides.into())
-    }
 }
 
 fn variance(parameter: &rows::GenericParam) -> Variance {
@@ -179,7 +163,7 @@ impl TypeDefinition {
 }
 
 /// The run of `sorted` that has `name`.
-fn named<'a, T>(sorted: &'a [T], name: &str, name_of: impl Fn(&T) -> &'static str) -> &'a [T] {
+pub(crate) fn named<'a, T>(sorted: &'a [T], name: &str, name_of: impl Fn(&T) -> &'static str) -> &'a [T] {
     let rest = &sorted[sorted.partition_point(|item| name_of(item) < name)..];
     &rest[..rest.iter().take_while(|item| name_of(item) == name).count()]
 }
@@ -220,57 +204,6 @@ impl Ty {
             0 => Ok(DeclaredLayout { packing: u32::MAX, size }),
             1..=128 if packing.is_power_of_two() => Ok(DeclaredLayout { packing, size }),
             _ => Err(TypeError::invalid(self, format_args!("{packing} is not a valid packing size"))),
-        }
-    }
-
-    pub(crate) fn explicit_override_count(self) -> usize {
-        self.type_definition().map_or(0, |definition| definition.overrides.len())
-    }
-
-    /// The MethodImpls for methods called `name`.
-    pub(crate) fn explicit_overrides(self, name: &str) -> impl Iterator<Item = ExplicitOverride> + use<> {
-        let rows = self.type_definition().map_or(&[][..], |definition| &definition.overrides);
-        named(rows, name, |&(name, _)| name).iter().map(move |&(_, row)| ExplicitOverride { class: self, row })
-    }
-}
-
-/// A MethodImpl, with its types as `class` sees them.
-pub(crate) struct ExplicitOverride {
-    class: Ty,
-    row: rows::MethodImpl,
-}
-
-impl ExplicitOverride {
-    /// The type through which the overridden method is named.
-    pub fn declaring_type(&self) -> Result<Ty> {
-        let (assembly, token) = (self.class.assembly(), self.row.declaration);
-        let parent = if token.is(Table::MemberRef) {
-            assembly.row::<rows::MemberRef>(token)?.parent
-        } else {
-            assembly.read(|image| image.method_owner(token))?
-        };
-        assembly.resolve_type(parent.0, self.class.context())
-    }
-
-    /// Whether the overridden method has the same definition as `method`.
-    pub fn declares(&self, method: Method) -> Result<bool> {
-        Ok(self.declaration()?.definition() == method.definition())
-    }
-
-    /// The overridden method, if it belongs to a class.
-    pub fn class_declaration(&self) -> Result<Option<Method>> {
-        let ty = self.declaring_type()?;
-        (ty.kind() == TyKind::Named && !ty.is_interface()).then(|| self.declaration()).transpose()
-    }
-
-    fn declaration(&self) -> Result<Method> {
-        self.class.assembly().resolve_method(self.row.declaration.0, self.class.context())
-    }
-
-    pub fn body(&self) -> Result<Method> {
-        match self.class.assembly().resolve_token(self.row.body.0, self.class.context())? {
-            Member::Method(body) if body.owner() == self.class => Ok(body),
-            _ => Err(TypeError::invalid(self.class, "the body of an explicit override is not one of its methods")),
         }
     }
 }

@@ -66,7 +66,7 @@ fn occupant(class: Ty, slot: Method) -> Result<Method> {
             (None, None) => slot,
         };
         // An explicit override also has a slot of its own. Whatever replaces it there replaces it here.
-        for _ in 0..=class.explicit_override_count() + 1 {
+        for _ in 0..=class.all_explicit_overrides().count() + 1 {
             let own_slot = method.slot()?;
             if own_slot == slot {
                 return Ok(method);
@@ -105,24 +105,38 @@ fn slot_taker(class: Ty, slot: Method) -> Result<Option<Method>> {
     Ok(None)
 }
 
-/// Covariant returns: once `inherited` is marked `PreserveBaseOverrides`, overriding it in one of its slots overrides it
-/// in all. This matters when `class` was compiled before its base gained the covariant override.
+/// Covariant returns: where `PreserveBaseOverrides` marks an explicit override of a slot, replacing `inherited` in that
+/// slot replaces it in later ones too. This matters when `class` was compiled before its base gained such an override.
 fn preserving_override(class: Ty, base: Ty, slot: Method, inherited: Method) -> Result<Option<Method>> {
-    if inherited.owner().explicit_override_count() == 0
-        || !inherited.has_attribute("System.Runtime.CompilerServices", "PreserveBaseOverridesAttribute")
-    {
+    // Only an explicit override can lie in two slots.
+    if inherited.is_final() || !inherited.is_explicit_override() {
         return Ok(None);
     }
-    let mut overridden = Vec::new();
-    for explicit in class.explicit_overrides(slot.name()) {
-        overridden.extend(explicit.class_declaration()?.map(Method::definition));
-    }
-    overridden.extend(class.overloads(slot.name()).filter(|method| method.is_virtual()));
-    for method in overridden {
-        let other = method.slot()?;
-        if base.ancestor(other.owner())?.is_some() && occupant(base, other)? == inherited {
-            return own_override(class, other);
+    for explicit in class.all_explicit_overrides() {
+        let Some(declaration) = explicit.class_declaration()? else { continue };
+        let earlier = declaration.definition().slot()?;
+        if slot.owner().ancestor(earlier.owner())?.is_some()
+            && base.ancestor(earlier.owner())?.is_some()
+            && occupant(base, earlier)? == inherited
+        {
+            let body = explicit.body()?.definition();
+            if preserves_overrides(body) || was_preserving(base, earlier)? {
+                return Ok(Some(body));
+            }
         }
     }
     Ok(None)
+}
+
+fn preserves_overrides(method: Method) -> bool {
+    method.has_attribute("System.Runtime.CompilerServices", "PreserveBaseOverridesAttribute")
+}
+
+/// Whether `slot` holds a marked method in `class` or in any base that has the slot.
+fn was_preserving(class: Ty, slot: Method) -> Result<bool> {
+    let found = class.find_in_ancestors(|ancestor| {
+        let is_marked = preserves_overrides(occupant(ancestor.definition(), slot)?);
+        Ok((is_marked || ancestor.definition() == slot.owner()).then_some(is_marked))
+    })?;
+    Ok(found == Some(true))
 }

@@ -1,13 +1,7 @@
 //! Default interface methods: the implementation in the most specific interface wins.
 
-use super::Resolved;
+use super::{Matching, Resolved};
 use crate::{Method, Result, Ty};
-
-#[derive(Clone, Copy, PartialEq)]
-enum Matching {
-    Exact,
-    Variant,
-}
 
 pub(super) fn resolve(ty: Ty, declared: Method) -> Result<Resolved> {
     let interfaces = search_order(ty)?;
@@ -19,11 +13,9 @@ pub(super) fn resolve(ty: Ty, declared: Method) -> Result<Resolved> {
     if !declared.owner().has_variance() {
         return Ok(Resolved::Abstract);
     }
-    Ok(match most_specific(&interfaces, declared, Matching::Variant)?[..] {
-        [] => Resolved::Abstract,
-        [_, _, ..] if declared.is_static() => Resolved::Ambiguous,
-        [first, ..] => Resolved::Method(first),
-    })
+    // Variant matches are never ambiguous.
+    let best = most_specific(&interfaces, declared, Matching::Variant)?;
+    Ok(best.first().map_or(Resolved::Abstract, |&first| Resolved::Method(first)))
 }
 
 /// The interfaces that each class adds to its base's, from the most derived class.
@@ -71,15 +63,13 @@ fn most_specific(interfaces: &[Ty], declared: Method, matching: Matching) -> Res
 /// The body that `interface` gives to `declared`. An abstract one withdraws the implementations that it overrides.
 fn implementation_in(interface: Ty, declared: Method, matching: Matching) -> Result<Option<Method>> {
     let wanted = declared.owner();
-    let matches =
-        |ty: Ty| -> Result<bool> { Ok(ty == wanted || (matching == Matching::Variant && ty.can_cast_to(wanted)?)) };
     if interface.definition() == wanted.definition() {
-        return Ok((!declared.is_abstract() && matches(interface)?).then(|| declared.with_owner(interface)));
+        return Ok((!declared.is_abstract() && matching.accepts(interface, wanted)?).then(|| declared.with_owner(interface)));
     }
     for explicit in interface.definition().explicit_overrides(declared.name()) {
         let open = explicit.declaring_type()?;
         if open.definition() == wanted.definition()
-            && matches(open.substitute(interface.context())?)?
+            && matching.accepts(open.substitute(interface.context())?, wanted)?
             && explicit.declares(declared)?
         {
             return Ok(Some(explicit.body()?.with_owner(interface)));

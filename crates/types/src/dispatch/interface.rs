@@ -1,12 +1,12 @@
 //! Which method of a class implements an interface's method.
 
-use super::{Resolved, class, default};
+use super::{Matching, Resolved, class, default};
 use crate::{Method, Result, Ty};
 
 /// Each class, from the most derived, is asked for the exact interface and then for variant ones. So a variant match in
 /// a derived class beats an exact one in its base. Default implementations come last.
 pub(super) fn resolve(ty: Ty, declared: Method) -> Result<Resolved> {
-    let found = if ty.is_interface() { None } else { ty.find_in_ancestors(|class| search(class, declared))? };
+    let found = if ty.is_interface() { None } else { ty.find_in_ancestors(|class| search(class, declared, Matching::Variant))? };
     match found {
         Some(method) if method.is_virtual() && !method.is_static() => class::resolve(ty, method.definition().slot()?),
         Some(method) => Ok(Resolved::Method(method)),
@@ -14,7 +14,7 @@ pub(super) fn resolve(ty: Ty, declared: Method) -> Result<Resolved> {
     }
 }
 
-fn search(class: Ty, declared: Method) -> Result<Option<Method>> {
+fn search(class: Ty, declared: Method, matching: Matching) -> Result<Option<Method>> {
     let wanted = declared.owner();
     let mut variant = None;
     for &open in class.definition().interfaces()? {
@@ -23,7 +23,7 @@ fn search(class: Ty, declared: Method) -> Result<Option<Method>> {
         }
         let interface = open.substitute(class.context())?;
         let is_exact = interface == wanted;
-        if is_exact || (variant.is_none() && wanted.has_variance() && interface.can_cast_to(wanted)?) {
+        if is_exact || (variant.is_none() && matching.accepts(interface, wanted)?) {
             let found = entry(class.definition(), declared.with_owner(open))?;
             if is_exact && found.is_some() {
                 return instantiate_owner(found, class);
@@ -74,5 +74,5 @@ fn implicit_entry(class: Ty, declared: Method) -> Result<Option<Method>> {
 }
 
 fn is_bound(class: Ty, declared: Method) -> Result<bool> {
-    Ok(class.find_in_ancestors(|ancestor| search(ancestor, declared))?.is_some())
+    Ok(class.find_in_ancestors(|ancestor| search(ancestor, declared, Matching::Exact))?.is_some())
 }

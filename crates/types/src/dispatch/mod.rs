@@ -5,8 +5,10 @@
 
 mod class;
 mod default;
+mod explicit;
 mod interface;
 
+pub(crate) use self::explicit::OverrideRows;
 use crate::intern::Memo;
 use crate::{Method, Result, Ty, TyKind};
 
@@ -17,6 +19,19 @@ pub enum Resolved {
     Abstract,
     /// Several default implementations apply, and none is the most specific.
     Ambiguous,
+}
+
+/// Which instantiations of an interface may answer for the one that is called.
+#[derive(Clone, Copy, PartialEq)]
+enum Matching {
+    Exact,
+    Variant,
+}
+
+impl Matching {
+    fn accepts(self, interface: Ty, wanted: Ty) -> Result<bool> {
+        Ok(interface == wanted || (self == Self::Variant && wanted.has_variance() && interface.can_cast_to(wanted)?))
+    }
 }
 
 /// The answers already found for one type definition.

@@ -20,7 +20,8 @@ impl Ty {
             if !is_comparable {
                 return Ok(false);
             }
-            covered += ty.value_size()?;
+            // CoreCLR counts a nested struct as one byte, so a larger one looks like padding.
+            covered += if ty.is_value_type() && ty.primitive().is_none() { 1 } else { ty.value_size()? };
         }
         Ok(covered == layout.size)
     }

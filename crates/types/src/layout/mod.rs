@@ -7,6 +7,7 @@ mod placement;
 use kiln_abi::object_layout;
 
 use self::placement::{Extent, Placed, Shape};
+use crate::definition::LayoutKind;
 use crate::hierarchy::NESTING_LIMIT;
 use crate::intern::cached;
 use crate::{AttributeValue, Field, Result, Ty, TyKind, TypeError};
@@ -121,7 +122,7 @@ fn compute(ty: Ty, levels: usize) -> Result<Layout> {
     layout.reference_offsets.sort_unstable();
     layout.reference_offsets.dedup();
     (layout.size, layout.alignment) = if ty.is_value_type() {
-        (stride * repeat, extent.alignment)
+        (stride * repeat, inline_array_alignment(ty, extent, repeat))
     } else {
         let size = (start + stride).next_multiple_of(object_layout::ALIGNMENT);
         (size.max(object_layout::MINIMUM_SIZE), object_layout::ALIGNMENT)
@@ -164,4 +165,11 @@ fn inline_array_length(ty: Ty, field_count: usize) -> Result<u32> {
         [AttributeValue::Integer(length @ 1..=0x7FFF_FFFF)] if field_count == 1 => Ok(length as u32),
         _ => Err(TypeError::invalid(ty, "an inline array needs one field and a positive length")),
     }
+}
+
+/// An automatic layout that needs no special alignment is aligned by its size, even when it is a whole inline array.
+fn inline_array_alignment(ty: Ty, element: Extent, repeat: u32) -> u32 {
+    let by_size = |count: u32| (element.size as u32 * count).min(ty.universe().target().pointer_size);
+    let follows_size = ty.layout_kind() == LayoutKind::Automatic && element.alignment == by_size(1);
+    if follows_size && by_size(repeat).is_power_of_two() { by_size(repeat) } else { element.alignment }
 }

@@ -66,28 +66,41 @@ impl Placed {
 pub(super) struct Extent {
     pub size: u64,
     pub alignment: u32,
+    /// Whether `size` is only the byte that an empty type is given, which a subclass reuses.
+    is_empty: bool,
     /// Whether a derived class may still be sequential.
     is_sequential: bool,
 }
 
 impl Default for Extent {
     fn default() -> Self {
-        Self { size: 0, alignment: 1, is_sequential: true }
+        Self { size: 0, alignment: 1, is_empty: true, is_sequential: true }
+    }
+}
+
+impl Extent {
+    fn used(self) -> u64 {
+        if self.is_empty { 0 } else { self.size }
     }
 }
 
 pub(super) fn place(ty: Ty, base: Extent, members: &mut [Placed]) -> Result<Extent> {
-    let has_references = members.iter().any(|member| member.shape.has_references());
     match ty.layout_kind() {
         LayoutKind::Explicit => place_explicitly(ty, base, members),
-        LayoutKind::Sequential if base.is_sequential && !has_references => place_in_sequence(ty, base, members),
+        LayoutKind::Sequential if base.is_sequential && !has_references(members) => {
+            place_in_sequence(ty, base, members)
+        }
         _ => Ok(place_automatically(ty, base, members)),
     }
 }
 
+fn has_references(members: &[Placed]) -> bool {
+    members.iter().any(|member| member.shape.has_references())
+}
+
 fn place_in_sequence(ty: Ty, base: Extent, members: &mut [Placed]) -> Result<Extent> {
     let packing = ty.declared_layout()?.packing;
-    let mut end = base.size;
+    let mut end = base.used();
     for member in members.iter_mut() {
         member.append(&mut end, member.shape.alignment.min(packing));
     }
@@ -101,14 +114,20 @@ fn place_explicitly(ty: Ty, base: Extent, members: &mut [Placed]) -> Result<Exte
     for member in members.iter_mut() {
         let offset = member.field.declared_offset()?;
         let offset = offset.ok_or_else(|| TypeError::invalid(member.field, "it needs an explicit offset"))?;
-        member.offset = base.size + u64::from(offset);
+        member.offset = base.used() + u64::from(offset);
     }
     let mut extent = Extent { is_sequential: false, ..declared_extent(ty, base, members)? };
-    if members.iter().any(|member| member.shape.has_references()) {
-        extent.alignment = ty.universe().target().pointer_size;
-        extent.size = extent.size.next_multiple_of(extent.alignment.into());
+    let pointer_size = ty.universe().target().pointer_size;
+    let granule = if has_references(members) { pointer_size.into() } else { 1 };
+    if ty.is_reference() {
+        // CoreCLR skips the base class a second time, and ignores a class's declared size.
+        let start = base.size.next_multiple_of(granule);
+        members.iter_mut().for_each(|member| member.offset += start);
+        extent.size = members.iter().map(Placed::end).fold(start, u64::max);
+    } else if has_references(members) {
+        extent.alignment = pointer_size;
     }
-    Ok(extent)
+    Ok(Extent { size: extent.size.next_multiple_of(granule), ..extent })
 }
 
 /// Applies `Pack` and `Size`. A declared size is not rounded up to the alignment.
@@ -116,12 +135,12 @@ fn declared_extent(ty: Ty, base: Extent, members: &[Placed]) -> Result<Extent> {
     let declared = ty.declared_layout()?;
     let alignment = members.iter().map(|member| member.shape.alignment).fold(base.alignment, u32::max);
     let alignment = alignment.min(declared.packing);
-    let end = members.iter().map(Placed::end).fold(base.size, u64::max);
+    let end = members.iter().map(Placed::end).fold(base.used(), u64::max);
     let size = match declared.size {
         0 => end.next_multiple_of(alignment.into()),
-        size => end.max(base.size + u64::from(size)),
+        size => end.max(base.used() + u64::from(size)),
     };
-    Ok(Extent { size: size.max(ty.is_value_type().into()), alignment, is_sequential: true })
+    Ok(Extent { size: size.max(1), alignment, is_empty: size == 0, is_sequential: true })
 }
 
 /// References first, then scalars from the largest, then structs as declared.
@@ -130,24 +149,24 @@ fn place_automatically(ty: Ty, base: Extent, members: &mut [Placed]) -> Extent {
     members.sort_by_key(|Placed { shape, .. }| {
         (shape.is_struct, (!shape.is_struct).then_some((Reverse(shape.size), !shape.has_references())))
     });
-    let mut end = base.size;
+    let mut end = base.used();
     let scalar_count = members.partition_point(|member| !member.shape.is_struct);
     let filled = fill_gap(&mut end, &mut members[..scalar_count], pointer_size);
     for member in &mut members[filled..] {
         member.append(&mut end, member.shape.alignment);
     }
     if ty.is_reference() {
-        return Extent { size: end, alignment: 1, is_sequential: ty == ty.universe().known.object };
+        return Extent { size: end, alignment: 1, is_empty: end == 0, is_sequential: ty == ty.universe().known.object };
     }
     let alignment = if end <= pointer_size.into() {
         end.next_power_of_two() as u32
-    } else if members.iter().any(|member| member.shape.has_references()) {
+    } else if has_references(members) {
         pointer_size
     } else {
         let alignment = |shape: Shape| if shape.is_struct { shape.alignment } else { pointer_size };
         members.iter().map(|member| alignment(member.shape)).fold(1, u32::max)
     };
-    Extent { size: end.max(1).next_multiple_of(alignment.into()), alignment, is_sequential: false }
+    Extent { size: end.max(1).next_multiple_of(alignment.into()), alignment, is_empty: end == 0, is_sequential: false }
 }
 
 /// Uses small fields to reach alignment after a base class that ends unaligned. `scalars` starts sorted from the
