@@ -3,12 +3,13 @@
 use crate::{Assembly, MAXIMUM_DEPTH, Result, Ty, TypeError};
 
 impl Assembly {
-/// The type that reflection calls `text`. A name without an assembly is looked for here, then in the core library.
-pub fn resolve_type_name(self, text: &str) -> Result<Ty> {
-    let mut parser = Parser { rest: text };
-    let name = parser.qualified_name(0).filter(|_| parser.rest.is_empty());
-    name.ok_or_else(|| TypeError::invalid(text, "it is not the name of a type"))?.resolve(self)
-}}
+    /// The type that reflection calls `text`. A name without an assembly is looked for here, then in the core library.
+    pub fn resolve_type_name(self, text: &str) -> Result<Ty> {
+        let mut parser = Parser { rest: text };
+        let name = parser.qualified_name(0).filter(|_| parser.rest.is_empty());
+        name.ok_or_else(|| TypeError::invalid(text, "it is not the name of a type"))?.resolve(self)
+    }
+}
 
 struct Name {
     /// The outermost type, with its namespace, then the nested ones.

@@ -12,12 +12,7 @@ use rustc_hash::FxHashMap;
 
 /// The size of an instance of a class, or of a box.
 pub fn object_size(ty: Ty) -> u32 {
-    let size = if ty.is_value_type() {
-        ty.value_size().map(|size| object_layout::HEADER_SIZE + size)
-    } else {
-        ty.layout().map(|layout| layout.size)
-    };
-    size.unwrap_or(0).next_multiple_of(object_layout::ALIGNMENT).max(object_layout::MINIMUM_SIZE)
+    ty.object_size().unwrap_or(object_layout::MINIMUM_SIZE)
 }
 
 /// The size of an array without its elements, and that of each.

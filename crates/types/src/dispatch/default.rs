@@ -64,7 +64,9 @@ fn most_specific(interfaces: &[Ty], declared: Method, matching: Matching) -> Res
 fn implementation_in(interface: Ty, declared: Method, matching: Matching) -> Result<Option<Method>> {
     let wanted = declared.owner();
     if interface.definition() == wanted.definition() {
-        return Ok((!declared.is_abstract() && matching.accepts(interface, wanted)?).then(|| declared.with_owner(interface)));
+        return Ok(
+            (!declared.is_abstract() && matching.accepts(interface, wanted)?).then(|| declared.with_owner(interface))
+        );
     }
     for explicit in interface.definition().explicit_overrides(declared.name()) {
         let open = explicit.declaring_type()?;

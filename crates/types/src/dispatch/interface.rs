@@ -6,7 +6,11 @@ use crate::{Method, Result, Ty};
 /// Each class, from the most derived, is asked for the exact interface and then for variant ones. So a variant match in
 /// a derived class beats an exact one in its base. Default implementations come last.
 pub(super) fn resolve(ty: Ty, declared: Method) -> Result<Resolved> {
-    let found = if ty.is_interface() { None } else { ty.find_in_ancestors(|class| search(class, declared, Matching::Variant))? };
+    let found = if ty.is_interface() {
+        None
+    } else {
+        ty.find_in_ancestors(|class| search(class, declared, Matching::Variant))?
+    };
     match found {
         Some(method) if method.is_virtual() && !method.is_static() => class::resolve(ty, method.definition().slot()?),
         Some(method) => Ok(Resolved::Method(method)),

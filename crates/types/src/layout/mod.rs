@@ -1,4 +1,7 @@
 //! Where fields lie in managed memory. Structs match CoreCLR byte for byte, since programs can observe them.
+//!
+//! So do classes, but for one padding: in a ReadyToRun image, CoreCLR aligns the end of a base class that depends on
+//! another assembly.
 
 mod bitwise;
 mod overlap;
@@ -29,6 +32,8 @@ pub struct Layout {
     pub overlaps: bool,
     /// An inline array's length, else 1.
     pub repeat: u32,
+    /// Where the last inline array or fixed buffer ends, at any nesting; 0 when there is none.
+    buffer_end: u32,
     /// What a derived class continues from.
     inherited: Extent,
 }
@@ -36,6 +41,14 @@ pub struct Layout {
 impl Ty {
     pub fn layout(self) -> Result<&'static Layout> {
         self.layout_within(NESTING_LIMIT)
+    }
+
+    /// The bytes to allocate for an instance of a class, or for a box. A span's end pointer must stay within its object,
+    /// or the collector would take it for a pointer to the next, so a buffer at the very end is followed by padding.
+    pub fn object_size(self) -> Result<u32> {
+        let layout = self.layout()?;
+        let start = if self.is_value_type() { object_layout::HEADER_SIZE } else { 0 };
+        Ok(aligned_object_size(start + layout.size.max(layout.buffer_end + 1)))
     }
 
     /// The size of a variable of this type.
@@ -108,6 +121,7 @@ fn compute(ty: Ty, levels: usize) -> Result<Layout> {
         layout.fields.clone_from(&base.fields);
         layout.reference_offsets.clone_from(&base.reference_offsets);
         layout.overlaps |= base.overlaps;
+        layout.buffer_end = base.buffer_end;
     }
     let start = if ty.is_value_type() { 0 } else { object_layout::HEADER_SIZE };
     let stride = extent.size as u32;
@@ -115,6 +129,9 @@ fn compute(ty: Ty, levels: usize) -> Result<Layout> {
         let offset = start + member.offset as u32;
         layout.fields.push((member.field, offset));
         layout.has_byrefs |= member.shape.has_byrefs;
+        if member.shape.buffer_end > 0 {
+            layout.buffer_end = layout.buffer_end.max(offset + member.shape.buffer_end);
+        }
         for inner in member.shape.reference_offsets {
             layout.reference_offsets.extend((0..repeat).map(|index| offset + index * stride + inner));
         }
@@ -124,10 +141,22 @@ fn compute(ty: Ty, levels: usize) -> Result<Layout> {
     (layout.size, layout.alignment) = if ty.is_value_type() {
         (stride * repeat, inline_array_alignment(ty, extent, repeat))
     } else {
-        let size = (start + stride).next_multiple_of(object_layout::ALIGNMENT);
-        (size.max(object_layout::MINIMUM_SIZE), object_layout::ALIGNMENT)
+        (aligned_object_size(start + stride), object_layout::ALIGNMENT)
     };
+    if is_buffer(ty) {
+        layout.buffer_end = layout.size;
+    }
     Ok(layout)
+}
+
+fn aligned_object_size(size: u32) -> u32 {
+    size.next_multiple_of(object_layout::ALIGNMENT).max(object_layout::MINIMUM_SIZE)
+}
+
+/// An inline array, or the struct that C# makes for a fixed buffer.
+fn is_buffer(ty: Ty) -> bool {
+    let is_marked = |name| ty.has_attribute("System.Runtime.CompilerServices", name);
+    ty.is_value_type() && (is_marked("InlineArrayAttribute") || is_marked("UnsafeValueTypeAttribute"))
 }
 
 fn empty() -> Layout {
@@ -139,6 +168,7 @@ fn empty() -> Layout {
         has_byrefs: false,
         overlaps: false,
         repeat: 1,
+        buffer_end: 0,
         inherited: Extent::default(),
     }
 }

@@ -16,13 +16,14 @@ pub(super) struct Shape {
     pub alignment: u32,
     pub reference_offsets: &'static [u32],
     pub has_byrefs: bool,
+    pub buffer_end: u32,
     /// A value type other than a primitive or an enum.
     pub is_struct: bool,
 }
 
 impl Shape {
     pub fn scalar(size: u32) -> Self {
-        Self { size, alignment: size, reference_offsets: &[], has_byrefs: false, is_struct: false }
+        Self { size, alignment: size, reference_offsets: &[], has_byrefs: false, buffer_end: 0, is_struct: false }
     }
 
     pub fn reference(size: u32) -> Self {
@@ -34,8 +35,8 @@ impl Shape {
     }
 
     pub fn of_struct(layout: &'static Layout) -> Self {
-        let &Layout { size, alignment, has_byrefs, ref reference_offsets, .. } = layout;
-        Self { size, alignment, reference_offsets, has_byrefs, is_struct: true }
+        let &Layout { size, alignment, has_byrefs, buffer_end, ref reference_offsets, .. } = layout;
+        Self { size, alignment, reference_offsets, has_byrefs, buffer_end, is_struct: true }
     }
 
     pub fn has_references(&self) -> bool {

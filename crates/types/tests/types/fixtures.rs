@@ -8,25 +8,32 @@ use kiln_toolchain::{Cache, Compilation, Dotnet};
 use kiln_types::{Assembly, Target, Universe};
 
 pub static DOTNET: LazyLock<Dotnet> = LazyLock::new(|| Dotnet::find().unwrap());
-pub static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| compile(Compilation::program, &["Oracle"], &[]));
+pub static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| compile(Compilation::program, "Oracle", &[], None));
 
 type Recipe<E> = fn(&Dotnet, &Cache, &[PathBuf], &[PathBuf]) -> Result<Compilation, E>;
 
-fn compile<E: std::fmt::Debug>(recipe: Recipe<E>, names: &[&str], references: &[PathBuf]) -> PathBuf {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/types/programs");
-    let sources: Vec<_> = names.iter().map(|name| folder.join(format!("{name}.cs"))).collect();
+fn compile<E: std::fmt::Debug>(recipe: Recipe<E>, name: &str, references: &[PathBuf], symbol: Option<&str>) -> PathBuf {
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/types/programs/{name}.cs"));
     let cache = Cache::open().unwrap();
-    recipe(&DOTNET, &cache, &sources, references).unwrap().run(&DOTNET, &cache).unwrap().path
+    let mut compilation = recipe(&DOTNET, &cache, &[source], references).unwrap();
+    compilation.options.extend(symbol.map(|symbol| format!("-define:{symbol}")));
+    compilation.run(&DOTNET, &cache).unwrap().path
 }
 
 /// Compiles `programs/{name}.cs`.
 pub fn library(name: &str, references: &[PathBuf]) -> PathBuf {
-    compile(Compilation::library, &[name], references)
+    compile(Compilation::library, name, references, None)
+}
+
+/// Compiles `programs/{name}.cs` with `NEWER` defined.
+pub fn newer_library(name: &str, references: &[PathBuf]) -> PathBuf {
+    compile(Compilation::library, name, references, Some("NEWER"))
 }
 
 /// Reads each file once, however many universes use it.
 pub fn read(path: &Path) -> Option<&'static [u8]> {
-    static FILES: LazyLock<Mutex<HashMap<PathBuf, Option<&'static [u8]>>>> = LazyLock::new(Mutex::default);
+    type Files = HashMap<PathBuf, Option<&'static [u8]>>;
+    static FILES: LazyLock<Mutex<Files>> = LazyLock::new(Mutex::default);
     *FILES.lock().unwrap().entry(path.to_owned()).or_insert_with(|| Some(std::fs::read(path).ok()?.leak()))
 }
 
@@ -37,4 +44,13 @@ pub fn universe(target: Target) -> &'static Universe {
 
 pub fn load(path: &Path) -> Assembly {
     universe(Target::X64).load(read(path).unwrap()).unwrap()
+}
+
+pub fn names<T: ToString>(items: impl IntoIterator<Item = T>) -> Vec<String> {
+    items.into_iter().map(|item| item.to_string()).collect()
+}
+
+/// The message of an error.
+pub fn failure<T>(result: kiln_types::Result<T>) -> String {
+    result.err().expect("it should fail").to_string()
 }

@@ -1,4 +1,8 @@
 //! Compiles the C# in `programs` and checks the type system on it and on the class library.
 
+mod bad_input;
 mod fixtures;
+mod layout;
+mod members;
 mod oracle;
+mod versions;

@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 
-use kiln_types::{Assembly, Context, Method, Resolved, Result, Ty};
+use kiln_types::{Assembly, Context, Method, Resolved, Result, Target, Ty};
 
-use crate::fixtures::{DOTNET, ORACLE, library, load};
+use crate::fixtures::{DOTNET, ORACLE, library, load, universe};
 
 #[test]
 fn layouts_match() {
@@ -19,7 +19,7 @@ fn calls_run_the_same_methods() {
 
 #[test]
 fn the_core_library_matches() {
-    let corelib = crate::fixtures::universe(kiln_types::Target::X64).corelib();
+    let corelib = universe(Target::X64).corelib();
     check(corelib, "maps", corelib.name().as_ref());
 }
 
@@ -28,7 +28,7 @@ fn check_fixture(name: &str) {
     check(load(&path), "calls", path.as_ref());
 }
 
-pub fn check(assembly: Assembly, mode: &str, location: &OsStr) {
+fn check(assembly: Assembly, mode: &str, location: &OsStr) {
     let output = DOTNET.command().arg(&*ORACLE).arg(mode).arg(location).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let mut facts = Facts { assembly, types: Vec::new(), numbers: HashMap::new(), targets: Vec::new() };

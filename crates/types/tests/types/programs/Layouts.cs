@@ -37,6 +37,8 @@ struct WideAndReference { byte a; Int128 b; object c; }
 unsafe struct Fixed { byte a; fixed short b[5]; }
 [InlineArray(3)] struct Three<T> { T element; }
 [InlineArray(3)] struct ThreeSized { Sized element; }
+[InlineArray(4), StructLayout(LayoutKind.Auto)] struct FourBytes { byte element; }
+struct HoldsTight { Tight a; }
 ref struct Cursor { byte a; ref int b; short c; }
 ref struct SpanAndReference { byte a; Span<int> b; object c; }
 
@@ -45,9 +47,15 @@ class FillsGap : Odd { long a; short b; byte c; object d; int e; byte f; }
 class NothingLarger : Odd { byte a; }
 class StructAfterGap : Odd { Auto3 a; Wide b; }
 class Holder<T> : Odd { T a; short b; }
+abstract class AfterLibraryClass() : SafeHandle(0, false) { byte a; long b; }
 class HoldsVectors { byte a; Vector128<int> b; }
 [StructLayout(LayoutKind.Sequential)] class InOrder { byte a; long b; byte c; }
 [StructLayout(LayoutKind.Sequential)] class StillInOrder : InOrder { byte a; int b; }
 class AfterInOrder : InOrder { byte a; }
 [StructLayout(LayoutKind.Explicit)] class Overlaid { [FieldOffset(0)] long a; [FieldOffset(4)] int b; [FieldOffset(9)] byte c; }
+[StructLayout(LayoutKind.Explicit, Size = 64)] class OverlaidAgain : Overlaid { [FieldOffset(2)] int a; }
+[StructLayout(LayoutKind.Sequential)] class Nothing;
+class AfterNothing : Nothing { long a; }
+class EndsInBuffer { Three<long> a; }
+class PaddingAfterBuffer { Fixed a; }
 class AfterOverlaid : Overlaid { byte a; }

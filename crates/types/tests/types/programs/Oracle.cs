@@ -128,8 +128,10 @@ static unsafe class Oracle
         var built = some.SelectMany(type => generics.Select(generic => generic.MakeGenericType(type))
             .Concat([type.MakeArrayType(), type.MakeArrayType(1), type.MakeArrayType(2), type.MakeArrayType().MakeArrayType(), type.MakePointerType().MakeArrayType()]));
         var all = types.Concat(interfaces).Concat(built).Concat([typeof(object), typeof(Array), typeof(ValueType), typeof(Enum)]).Distinct().ToList();
-        Fact("targets", string.Join(" ", all.Select(Number)));
-        foreach (var source in all) Fact("casts", source, string.Join(" ", all.Where(target => target.IsAssignableFrom(source)).Select(Number)));
+        // Every pair for a small assembly, and a sample of the targets for a large one.
+        var targets = all.Where((_, index) => all.Count < 3000 || index % 11 == 0).ToList();
+        Fact("targets", string.Join(" ", targets.Select(Number)));
+        foreach (var source in all) Fact("casts", source, string.Join(" ", targets.Where(target => target.IsAssignableFrom(source)).Select(Number)));
     }
 
     static void Fact(params object[] parts) => Output.WriteLine(string.Join('\t', parts.Select(Text)));

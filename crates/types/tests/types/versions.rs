@@ -1,0 +1,82 @@
+//! A client run without its library, or with a newer one than it was compiled against.
+
+use kiln_metadata::{Table, rows};
+use kiln_types::{Assembly, Context, Member, Resolved, Result};
+
+use crate::fixtures::{failure, library, load, newer_library, read};
+
+fn client_alone() -> Assembly {
+    load(&library("Client", &[library("Library", &[])]))
+}
+
+/// The client and the newer library.
+fn upgraded() -> (Assembly, Assembly) {
+    let client = client_alone();
+    (client, client.universe().load(read(&newer_library("Library", &[])).unwrap()).unwrap())
+}
+
+fn reference(assembly: Assembly, name: &str) -> Result<Member> {
+    let image = assembly.metadata();
+    let token = image.tokens(Table::MemberRef).find(|&token| image.get::<rows::MemberRef>(token).unwrap().name == name);
+    assembly.resolve_token(token.unwrap().0, Context::EMPTY)
+}
+
+#[test]
+fn a_missing_assembly_fails_only_what_needs_it() {
+    let client = client_alone();
+    let user = client.find_type("User").unwrap();
+    assert_eq!(user.layout().unwrap().size, 16);
+    let declared = client.find_type("Base").unwrap().method("M").unwrap();
+    assert_eq!(user.resolve_virtual(declared), Ok(Resolved::Method(user.methods_named("M")[1])));
+    let missing = "assembly 'Library, Version=0.0.0.0, Culture=neutral, PublicKeyToken=null' was not found";
+    assert_eq!(failure(user.method("M").unwrap().signature()), missing);
+    assert_eq!(failure(client.find_type("Market").unwrap().base()), missing);
+}
+
+#[test]
+fn missing_members_are_named() {
+    let (client, _) = upgraded();
+    assert_eq!(failure(reference(client, "Removed")), "method 'System.Void Changed<T>.Removed(T)' was not found");
+    assert_eq!(failure(reference(client, "Gone")), "field 'Changed<T>.Gone' was not found");
+    let message = failure(client.find_type("User").unwrap().method("M").unwrap().signature());
+    assert!(message.starts_with("type 'Deleted' was not found in assembly 'Library, "), "{message}");
+}
+
+#[test]
+fn a_method_may_move_to_a_base_class() {
+    let Ok(Member::Method(raised)) = reference(upgraded().0, "Raised") else { panic!("it should resolve") };
+    assert_eq!(raised.to_string(), "Moved<System.Int32[]>.Raised(System.Int32[])");
+}
+
+#[test]
+fn a_covariant_override_replaces_one_that_it_never_saw() {
+    let (client, library) = upgraded();
+    let market = client.find_type("Market").unwrap();
+    let unseen = library.find_type("Grocer").unwrap().method("Buy").unwrap();
+    assert_eq!(market.resolve_virtual(unseen), Ok(Resolved::Method(market.method("Buy").unwrap())));
+}
+
+#[test]
+fn a_default_may_be_withdrawn() {
+    let (client, library) = upgraded();
+    let hi = library.find_type("IGreet").unwrap().method("Hi").unwrap();
+    assert_eq!(client.find_type("Silent").unwrap().resolve_virtual(hi), Ok(Resolved::Abstract));
+}
+
+#[test]
+fn types_that_became_invalid_are_rejected() {
+    let (client, _) = upgraded();
+    let layout = |name| failure(client.find_type(name).unwrap().layout());
+    assert_eq!(layout("Derived"), "'Derived' is invalid: it cannot derive from 'Sealed'");
+    assert_eq!(
+        layout("Union"),
+        "'Union' is invalid: a reference at field 'inner' is misaligned or overlaps a value that is not one"
+    );
+}
+
+#[test]
+fn two_assemblies_cannot_share_a_name() {
+    let universe = upgraded().0.universe();
+    let older = universe.load(read(&library("Library", &[])).unwrap());
+    assert_eq!(failure(older), "'Library' is invalid: another assembly of that name is already loaded");
+}
