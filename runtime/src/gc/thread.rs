@@ -206,7 +206,7 @@ pub(super) unsafe extern "C" fn detach_at_exit(context: *mut c_void) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_enter_managed(entry: &mut MaybeUninit<ManagedEntry>, stack_top: usize) -> Thread {
+pub(super) extern "C" fn kiln_enter_managed(entry: &mut MaybeUninit<ManagedEntry>, stack_top: usize) -> Thread {
     let context = globals().current_thread.get();
     let thread = if context.is_null() { Thread::attach() } else { Thread(context.cast()) };
     thread.enter_managed(entry, stack_top);
@@ -214,7 +214,7 @@ extern "C" fn kiln_enter_managed(entry: &mut MaybeUninit<ManagedEntry>, stack_to
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_leave_managed(thread: Thread, entry: &ManagedEntry) {
+pub(super) extern "C" fn kiln_leave_managed(thread: Thread, entry: &ManagedEntry) {
     let context = thread.0;
     // SAFETY: the thread is still in managed mode, so no collector reads its context.
     unsafe {

@@ -1,17 +1,12 @@
-// Collections stop threads that allocate, spin, recurse, hold monitors or sit in native code, and lose nothing of theirs.
+// Collections stop threads that allocate, spin, recurse, hold monitors or sleep, and lose nothing of theirs.
 using System.Runtime.CompilerServices;
-using System.Runtime.InteropServices;
 
 record Link(int Value, Link? Next);
 
-static unsafe class Program
+static class Program
 {
     static volatile bool done;
     static Link? shared;
-
-    [DllImport("libc")] static extern int usleep(uint microseconds);
-    [DllImport("libc")] static extern int pthread_create(out nint thread, nint attributes, delegate* unmanaged<nint, nint> start, nint argument);
-    [DllImport("libc")] static extern int pthread_join(nint thread, out nint result);
 
     static long Sum(Link? link) { long sum = 0; for (; link != null; link = link.Next) sum += link.Value; return sum; }
     static Link? Chain(int length) { Link? link = null; for (int i = 1; i <= length; i++) link = new Link(i, link); return link; }
@@ -20,9 +15,6 @@ static unsafe class Program
     // It has no loop, and would not end in a lifetime, so only a poll in the recursion can stop it.
     [MethodImpl(MethodImplOptions.NoInlining)] static int Branch(int depth) => done || depth == 0 ? 1 : Branch(depth - 1) ^ Branch(depth - 1);
 
-    [UnmanagedCallersOnly]
-    static nint OnNativeThread(nint length) { Link? chain = Chain((int)length); GC.Collect(); return (nint)Sum(chain); }
-
     static void Main()
     {
         var sums = new long[3];
@@ -30,7 +22,7 @@ static unsafe class Program
         [
             Start(() => { Link? mine = Chain(100); while (!done) { } sums[0] = Sum(mine); }),
             Start(() => { Link? mine = Chain(200); Branch(100); sums[1] = Sum(mine); }),
-            Start(() => { Link? mine = Chain(300); while (!done) usleep(100); sums[2] = Sum(mine); }),
+            Start(() => { Link? mine = Chain(300); while (!done) Thread.Sleep(1); sums[2] = Sum(mine); }),
         ];
         for (int i = 0; i < 10; i++) GC.Collect(i % 3);
         done = true;
@@ -54,13 +46,5 @@ static unsafe class Program
         Console.WriteLine("shared stack: " + Sum(shared));
         Console.WriteLine("locked counters: " + counters.Sum(counter => counter.Value));
         Console.WriteLine("hash codes are stable: " + hashes.SequenceEqual(counters.Select(RuntimeHelpers.GetHashCode)));
-
-        for (int length = 10; length <= 1000; length *= 10)
-        {
-            pthread_create(out nint thread, 0, &OnNativeThread, length);
-            pthread_join(thread, out nint sum);
-            GC.Collect();
-            Console.WriteLine("native thread: " + sum);
-        }
     }
 }

@@ -12,8 +12,6 @@ static unsafe class Program
     static object? sink;
     [ThreadStatic] static Bundle perThread;
 
-    [DllImport("libc")] static extern void qsort(void* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
-
     [MethodImpl(MethodImplOptions.NoInlining)]
     static void Churn()
     {
@@ -57,7 +55,12 @@ static unsafe class Program
     }
 
     [UnmanagedCallersOnly]
-    static int Compare(int* left, int* right) { var kept = new Cell(*left); Churn(); return kept.Value.CompareTo(*right); }
+    static int Descend(int* values, int count)
+    {
+        if (count == 0) { Churn(); return 0; }
+        var kept = new Cell(*values);
+        return ((delegate* unmanaged<int*, int, int>)&Descend)(values + 1, count - 1) + kept.Value + *values;
+    }
 
     static void Main()
     {
@@ -79,10 +82,9 @@ static unsafe class Program
         Scrub(); Churn();
         Console.WriteLine("structs: " + (bundle.A.Value + bundle.E.Value) + " " + (perThread.B.Value + perThread.D.Value));
 
-        int[] numbers = [5, 3, 9, 1, 7];
         var outer = new Cell(42);
-        fixed (int* first = numbers) qsort(first, 5, sizeof(int), &Compare);
-        Console.WriteLine("across a native callback: " + string.Join(" ", numbers) + " " + outer.Value);
+        fixed (int* first = new[] { 5, 3, 9, 1, 7 })
+            Console.WriteLine("across unmanaged calls: " + ((delegate* unmanaged<int*, int, int>)&Descend)(first, 5) + " " + outer.Value);
 
         var pinned = new int[100][];
         var addresses = new nint[100];

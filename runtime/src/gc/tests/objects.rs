@@ -192,3 +192,33 @@ fn scattered_survivors_are_compacted_and_memory_goes_back() {
         assert!(committed > 60_000_000 && HEAP.lock().blocks.committed < committed / 2);
     });
 }
+
+#[test]
+fn a_native_thread_is_attached_when_it_calls_in_and_its_frames_are_roots() {
+    use crate::gc::thread::{kiln_enter_managed, kiln_leave_managed};
+
+    #[inline(never)]
+    fn managed_body(thread: Thread) -> usize {
+        let object = node(thread, 77);
+        let weak = Root::new(handle_kind::WEAK, object);
+        collect(thread, FULL);
+        assert_eq!(weak.get(), object);
+        name(object)
+    }
+    let call_in = || {
+        let mut entry = std::mem::MaybeUninit::uninit();
+        let stack_top = entry.as_ptr() as usize;
+        let thread = kiln_enter_managed(&mut entry, stack_top);
+        let result = managed_body(thread);
+        // SAFETY: entering filled it.
+        kiln_leave_managed(thread, unsafe { entry.assume_init_ref() });
+        (result, thread.context() as usize)
+    };
+    run(|thread| {
+        let (first, second) = thread.blocking(|| std::thread::spawn(move || (call_in(), call_in())).join().unwrap());
+        assert_eq!((first.0, first), (77, second));
+        let mut attached_threads = 0;
+        world::stop(thread, || true, |threads| attached_threads = threads.iter().filter(|other| other.context() as usize == first.1).count());
+        assert_eq!(attached_threads, 0);
+    });
+}
