@@ -32,6 +32,13 @@ KILN_SLOW_PATH void log_line(void* slot) { kiln_write_barrier(slot); }
 
 KILN_SLOW_PATH void stop_at_poll(ThreadContext* t) { kiln_stop_at_poll(t); }
 
+// Hides where a new object lies. Otherwise the compiler could hold it as only an offset from the one before it.
+KILN_FAST_PATH Object* unrelated(void* address) {
+    __asm__("" : "+r"(address));
+    if (!address) __builtin_unreachable();
+    return (Object*)address;
+}
+
 // The memory is already zero.
 KILN_FAST_PATH Object* allocate(ThreadContext* t, Descriptor* type, uint32_t size) {
     Object* object = (Object*)t->allocation_cursor;
@@ -42,8 +49,7 @@ KILN_FAST_PATH Object* allocate(ThreadContext* t, Descriptor* type, uint32_t siz
         t->allocation_cursor = (uint8_t*)end;
         object->descriptor = type;
     }
-    if (!object) __builtin_unreachable();
-    return object;
+    return unrelated(object);
 }
 
 KILN_FAST_PATH Object* allocate_finalizable(ThreadContext* t, Descriptor* type) { return kiln_allocate(t, type); }
@@ -60,11 +66,10 @@ KILN_FAST_PATH Object* allocate_array(ThreadContext* t, Descriptor* type, uint32
     if (KILN_UNLIKELY(length > object_layout::MAXIMUM_ARRAY_LENGTH || end > (uintptr_t)t->allocation_limit)) {
         return allocate_array_slowly(t, type, length);
     }
-    if (!array) __builtin_unreachable();
     t->allocation_cursor = (uint8_t*)end;
     array->descriptor = type;
     array->length = (uint32_t)length;
-    return (Object*)array;
+    return unrelated(array);
 }
 
 KILN_FAST_PATH Object* allocate_described(ThreadContext* t, int64_t type) { return kiln_allocate(t, (Descriptor*)type); }

@@ -32,7 +32,8 @@ pub fn print(declarations: &mut Declarations) -> String {
             let name = declarations.static_field(field);
             let declarator = static_declarator(declarations, field, &name);
             match initial_data(field) {
-                Some(data) => line!(out, "alignas(8) {declarator} = {};", bytes_literal(data)),
+                // Other units assume this alignment of any array of 16 bytes or more, as the x86-64 ABI lets them.
+                Some(data) => line!(out, "alignas(16) {declarator} = {};", bytes_literal(data)),
                 None => line!(out, "{declarator};"),
             }
         } else if context.profile == Profile::Dev {
