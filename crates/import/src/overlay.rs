@@ -89,7 +89,10 @@ impl Overlay {
             self.accessors.insert((target, field.name()), method);
             return Ok(true);
         }
-        for original in target.methods_named(&name) {
+        // The type of `this` is not compared, so a static overload that matches is the closer match.
+        let (statics, instances): (Vec<_>, Vec<_>) =
+            target.methods_named(&name).into_iter().partition(|original| original.is_static());
+        for original in statics.into_iter().chain(instances) {
             if replaces(method, original)? {
                 match attribute_text(method, "RefusedAttribute")? {
                     Some(reason) => _ = self.refused.insert(original, reason),
