@@ -1,0 +1,2 @@
+// refused: loading assemblies
+Console.WriteLine(System.Reflection.Assembly.Load("System.Xml"));

@@ -1,0 +1,2 @@
+// refused: System.Type.GetMethod
+Console.WriteLine(typeof(string).GetMethod("Trim", Type.EmptyTypes));

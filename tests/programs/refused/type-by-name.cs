@@ -1,0 +1,2 @@
+// refused: System.Type.GetType
+Console.WriteLine(Type.GetType("System.Int32"));
