@@ -98,17 +98,7 @@ internal static unsafe class ClassInitializers
             return;
         }
 
-        for (int round = 0; Volatile.Read(ref initializer->State) < Succeeded; round++)
-        {
-            if (round < YieldsBeforeSleeping)
-            {
-                Thread.YieldInternal();
-            }
-            else
-            {
-                Thread.SleepInternal(1);
-            }
-        }
+        PollUntilFinished(initializer);
 
         Lock();
         ref Waiter? link = ref waiters;
@@ -118,6 +108,27 @@ internal static unsafe class ClassInitializers
         }
         link = waiter.Next;
         Unlock();
+    }
+
+    /// <summary>This wait cannot be interrupted, so an interrupt is kept for the thread's next one.</summary>
+    private static void PollUntilFinished(ClassInitializer* initializer)
+    {
+        bool interrupted = false;
+        for (long round = 0; Volatile.Read(ref initializer->State) < Succeeded; round++)
+        {
+            if (round < YieldsBeforeSleeping)
+            {
+                Thread.YieldInternal();
+            }
+            else
+            {
+                interrupted |= ThreadRecord.Sleep(ThreadRecord.Current, 1) == WaitOutcome.Interrupted;
+            }
+        }
+        if (interrupted)
+        {
+            ThreadRecord.Interrupt(ThreadRecord.Current);
+        }
     }
 
     /// <summary>The walk ends, since a thread that would close a cycle never joins the list.</summary>
