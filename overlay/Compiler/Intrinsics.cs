@@ -63,6 +63,9 @@ public static unsafe class Intrinsics
 
     public static extern string EntryAssemblyName();
 
+    /// <summary>With its version, culture and public key token.</summary>
+    public static extern string EntryAssemblyDisplayName();
+
     /// <summary>A setting from the program's runtimeconfig.json. The name is a constant.</summary>
     public static extern string? RuntimeOption(string name);
 

@@ -1,14 +1,13 @@
 using System;
 using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
-using System.Text;
 
 namespace Kiln;
 
 /// <summary>The ways in which a program ends with a message on standard error and <c>SIGABRT</c>.</summary>
 internal static unsafe class Failure
 {
-    private const nint StandardError = 2;
+    private const int StandardError = 2;
 
     /// <summary>
     /// The filter at the root of each thread, whose clause then aborts: CoreCLR also reports first, then runs the
@@ -50,17 +49,13 @@ internal static unsafe class Failure
 
     private static void Report(string text)
     {
-        byte[] bytes = Encoding.UTF8.GetBytes(text);
-        fixed (byte* start = bytes)
+        try
         {
-            for (int done = 0, written; done < bytes.Length; done += written)
-            {
-                written = Interop.Sys.Write(StandardError, start + done, bytes.Length - done);
-                if (written <= 0)
-                {
-                    return;
-                }
-            }
+            new StandardWriter(StandardError).Write(text);
+        }
+        catch
+        {
+            // There is nowhere left to say that standard error is closed.
         }
     }
 }

@@ -45,6 +45,10 @@ public static unsafe partial class Helpers
     public static void ThrowPlatformNotSupported() => throw new PlatformNotSupportedException();
 
     [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowInlineArrayComparison() =>
+        throw new NotSupportedException("Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowNullDelegateTarget() => throw new ArgumentException(SR.Arg_DlgtNullInst);
 
     [DoesNotReturn, MethodImpl(NoInlining)]

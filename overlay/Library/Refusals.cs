@@ -34,9 +34,9 @@ using Kiln;
 [assembly: Refuses("System.Runtime.CompilerServices.RuntimeHelpers", "reflection",
     "GetUninitializedObject", "PrepareMethod", "RunModuleConstructor")]
 [assembly: Refuses("System.Reflection.Assembly", "reflection",
-    "CreateInstance", "GetCallingAssembly", "GetCustomAttributes", "GetCustomAttributesData", "GetEntryAssembly",
-    "GetExecutingAssembly", "GetExportedTypes", "GetFile", "GetFiles", "GetForwardedTypes", "GetLoadedModules", "GetModule",
-    "GetModules", "GetReferencedAssemblies", "GetType", "GetTypes", "IsDefined", "get_CodeBase", "get_CustomAttributes",
+    "CreateInstance", "GetCallingAssembly", "GetCustomAttributes", "GetCustomAttributesData", "GetExportedTypes",
+    "GetFile", "GetFiles", "GetForwardedTypes", "GetLoadedModules", "GetModule", "GetModules",
+    "GetReferencedAssemblies", "GetType", "GetTypes", "IsDefined", "get_CodeBase", "get_CustomAttributes",
     "get_DefinedTypes", "get_EntryPoint", "get_ExportedTypes", "get_ImageRuntimeVersion", "get_ManifestModule", "get_Modules")]
 
 [assembly: Refuses("System.Reflection.Assembly", "resources",

@@ -86,8 +86,6 @@ public static class ResourceReaderOverlay
 [Replaces(typeof(SR))]
 public static class ResourceStringOverlay
 {
-    public static bool UsingResourceKeys() => false;
-
     /// <summary>The compiler turns each constant key into its text.</summary>
     [Refused("resources")]
     public static extern string InternalGetResourceString(string key);

@@ -1,3 +1,4 @@
+using System;
 using System.Collections.Generic;
 using System.Reflection;
 
@@ -6,7 +7,7 @@ namespace Kiln;
 /// <summary>An assembly that was compiled into the program. Only its name is left, as in a single-file .NET program.</summary>
 internal sealed class CompiledAssembly(string displayName) : Assembly
 {
-    private static readonly Dictionary<string, CompiledAssembly> known = [];
+    internal static readonly Dictionary<string, Assembly> Known = [];
 
     public override string FullName => displayName;
 
@@ -19,12 +20,17 @@ internal sealed class CompiledAssembly(string displayName) : Assembly
     public override bool ReflectionOnly => false;
 
     public override AssemblyName GetName(bool copiedName) => new(displayName);
+}
 
-    internal static CompiledAssembly Named(string displayName)
+public static partial class Helpers
+{
+    /// <summary>Also what <see cref="Assembly.GetExecutingAssembly()"/> becomes.</summary>
+    public static Assembly AssemblyNamed(string displayName)
     {
+        Dictionary<string, Assembly> known = CompiledAssembly.Known;
         lock (known)
         {
-            return known.TryGetValue(displayName, out CompiledAssembly? assembly) ? assembly : known[displayName] = new(displayName);
+            return known.TryGetValue(displayName, out Assembly? assembly) ? assembly : known[displayName] = new CompiledAssembly(displayName);
         }
     }
 }
@@ -32,9 +38,12 @@ internal sealed class CompiledAssembly(string displayName) : Assembly
 [Replaces(typeof(Assembly))]
 public static class AssemblyOverlay
 {
-    public static Assembly? GetAssembly(System.Type type)
+    public static Assembly? GetEntryAssembly() =>
+        Assembly.s_overriddenEntryAssembly is { } chosen ? chosen as Assembly : Helpers.AssemblyNamed(Intrinsics.EntryAssemblyDisplayName());
+
+    public static Assembly? GetAssembly(Type type)
     {
-        System.ArgumentNullException.ThrowIfNull(type);
+        ArgumentNullException.ThrowIfNull(type);
         return type.Assembly;
     }
 }

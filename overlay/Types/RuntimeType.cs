@@ -37,7 +37,7 @@ public static unsafe class RuntimeTypeOverlay
 
     public static string? get_Namespace(RuntimeType self) => TypeNames.Namespace(Of(self));
 
-    public static Assembly get_Assembly(RuntimeType self) => CompiledAssembly.Named(TypeNames.Assembly(Of(self)));
+    public static Assembly get_Assembly(RuntimeType self) => Helpers.AssemblyNamed(TypeNames.Assembly(Of(self)));
 
     // Kinds
 
@@ -170,7 +170,8 @@ public static unsafe class RuntimeTypeOverlay
     public static bool IsInstanceOfType(RuntimeType self, object? value) => value is not null && Helpers.IsInstance(value, Of(self));
 
     public static bool IsAssignableFrom(RuntimeType self, Type? other) =>
-        other?.UnderlyingSystemType is RuntimeType source && Casts.BoxedCanCast(Of(source), Of(self));
+        other?.UnderlyingSystemType is RuntimeType source
+        && (Casts.BoxedCanCast(Of(source), Of(self)) || (Of(source)->IsGenericParameter && (object)self == typeof(object)));
 
     public static bool IsAssignableFrom(RuntimeType self, TypeInfo? other) => IsAssignableFrom(self, other?.AsType());
 

@@ -55,12 +55,8 @@ internal static unsafe class Boxes
 [Replaces(typeof(RuntimeHelpers))]
 public static unsafe class BoxOverlay
 {
-    /// <summary>Only arrays call this, for their elements.</summary>
-    public static object? Box(MethodTable* type, ref byte value)
-    {
-        Intrinsics.ConstructArrayElements();
-        return Boxes.Box((Descriptor*)type, ref value);
-    }
+    /// <summary>Only arrays call this, for their elements; <see cref="ArrayElements"/> sees that those can be boxed.</summary>
+    public static object? Box(MethodTable* type, ref byte value) => Boxes.Box((Descriptor*)type, ref value);
 
     public static bool ContentEquals(object first, object second) =>
         SpanHelpers.SequenceEqual(ref first.GetRawData(), ref second.GetRawData(), (nuint)Intrinsics.DescriptorOf(first)->ValueSize);

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using System.Numerics;
 using System.Runtime.CompilerServices;
 
@@ -17,24 +18,14 @@ public static unsafe class EnumOverlay
     public static Enum.EnumInfo<TStorage> GetEnumInfo<TStorage>(RuntimeType type, bool getNames) where TStorage : struct, INumber<TStorage>
     {
         TypeCache cache = TypeCache.Of(Descriptor.Of(type));
-        ref object? info = ref typeof(TStorage) == typeof(ulong) ? ref cache.WideEnumInfo : ref cache.EnumInfo;
-        return Unsafe.As<Enum.EnumInfo<TStorage>>(info ??= ReadMembers<TStorage>(Descriptor.Of(type)));
+        return Unsafe.As<Enum.EnumInfo<TStorage>>(typeof(TStorage) == typeof(ulong)
+            ? cache.WideEnumInfo ??= ReadMembers(Descriptor.Of(type))
+            : cache.EnumInfo ??= Narrowed<TStorage>(type));
     }
 
     public static string[] GetNamesNoCopy(RuntimeType type) => GetEnumInfo<ulong>(type, true).Names;
 
-    public static TEnum[] GetValues<TEnum>() where TEnum : struct, Enum
-    {
-        Descriptor* type = Intrinsics.DescriptorOf<TEnum>();
-        if (!type->Has(TypeFlags.Enum))
-        {
-            RuntimeType.ThrowMustBeEnum();
-        }
-        EnumMembers* members = type->Definition->EnumMembers;
-        var values = new TEnum[members->Count];
-        new ReadOnlySpan<TEnum>(ref Unsafe.AsRef<TEnum>(members->Values), values.Length).CopyTo(values);
-        return values;
-    }
+    public static TEnum[] GetValues<TEnum>() where TEnum : struct, Enum => Truncated<TEnum>(GetEnumInfo<ulong>((RuntimeType)typeof(TEnum), true).Values);
 
     public static object InternalBoxEnum(RuntimeTypeHandle type, long value)
     {
@@ -52,27 +43,49 @@ public static unsafe class EnumOverlay
     };
 
     [MethodImpl(MethodImplOptions.NoInlining)]
-    private static Enum.EnumInfo<TStorage> ReadMembers<TStorage>(Descriptor* type) where TStorage : struct, INumber<TStorage>
+    private static Enum.EnumInfo<ulong> ReadMembers(Descriptor* type)
     {
         EnumMembers* members = type->Definition->EnumMembers;
-        var values = new TStorage[members->Count];
+        var values = new ulong[members->Count];
         var names = new string[members->Count];
         byte* name = members->Names;
         for (int i = 0; i < values.Length; i++)
         {
-            ulong bits = ReadBits(type, ref ((byte*)members->Values)[i * type->ValueSize]);
-            values[i] = Unsafe.As<ulong, TStorage>(ref bits);
+            values[i] = ReadBits(type, ref ((byte*)members->Values)[i * type->ValueSize]);
             names[i] = Utf8Text.Decode(name);
             while (*name++ != 0) { }
         }
-        return new Enum.EnumInfo<TStorage>(type->Has(TypeFlags.FlagsEnum), values, names);
+
+        // The library's sort is not stable, so only it can say which of two names for one value comes first.
+        if (!Enum.AreSorted(values))
+        {
+            GenericArraySortHelper<ulong, string>.IntroSort(values, names, 2 * (BitOperations.Log2(members->Count) + 1));
+        }
+        return new(type->Has(TypeFlags.FlagsEnum), values, names);
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static Enum.EnumInfo<TStorage> Narrowed<TStorage>(RuntimeType type) where TStorage : struct, INumber<TStorage>
+    {
+        Enum.EnumInfo<ulong> wide = GetEnumInfo<ulong>(type, true);
+        return new(wide.HasFlagsAttribute, Truncated<TStorage>(wide.Values), wide.Names);
+    }
+
+    private static T[] Truncated<T>(ulong[] values)
+    {
+        var truncated = new T[values.Length];
+        for (int i = 0; i < values.Length; i++)
+        {
+            truncated[i] = Unsafe.As<ulong, T>(ref values[i]);
+        }
+        return truncated;
     }
 }
 
 [Replaces(typeof(Enum.EnumInfo<>))]
 public static class EnumInfoOverlay<TStorage> where TStorage : struct, INumber<TStorage>
 {
-    /// <summary>The values arrive sorted, so no program needs the library's sorting for their sake.</summary>
+    /// <summary>The values arrive sorted, which spares the program a copy of the sort for each storage type.</summary>
     [Named(".ctor")]
     public static void Construct(Enum.EnumInfo<TStorage> self, bool hasFlagsAttribute, TStorage[] values, string[] names)
     {

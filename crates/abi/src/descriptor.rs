@@ -56,7 +56,7 @@ records! {
         attributes: u32,
     }
 
-    /// Sorted by value, taken as unsigned.
+    /// In declaration order.
     EnumMembers {
         count: u32,
         /// The names, each ended by a zero.

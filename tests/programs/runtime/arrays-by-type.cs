@@ -46,6 +46,13 @@ static class Program
         Try("bound overflows", () => Array.CreateInstance(typeof(int), [2], [int.MaxValue]));
         Try("too many elements", () => Array.CreateInstance(typeof(byte), 100000, 100000));
 
+        int[] numbers = [1, 2, 3];
+        Try("vectors overlap", () => { Array.Copy(numbers, 0, numbers, 1, 2); return Show(numbers); });
+        Try("null vector", () => { Array.Copy(numbers, (int[])null!, 0); return 0; });
+        Try("negative index", () => { Array.Copy(numbers, -1, numbers, 0, 1); return 0; });
+        Try("past the end", () => { Array.Copy(numbers, 0, numbers, int.MaxValue, int.MaxValue); return 0; });
+        Try("vectors of references", () => { Animal[] to = new Cat[2]; Array.Copy(new[] { new Cat(), new Animal() }, to, 2); return 0; });
+
         Func<Array>[] makers =
         [
             () => new byte[] { 1, 200 }, () => new short[] { -1, 1 }, () => new[] { Shade.Dark, Shade.Light }, () => new[] { 3, 4 },

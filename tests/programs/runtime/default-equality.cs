@@ -34,7 +34,7 @@ static class Program
         Comparers(new Ranked(1), new Ranked(2));
         Console.WriteLine(EqualityComparer<string>.Default.GetType());
 
-        Pair("same bits", new Bits { A = 1, D = 2 }, new Bits { A = 1, D = 2 });
+        Pair("same bits", new Bits { A = 1, C = 2 }, new Bits { A = 1, C = 2 });
         Pair("last byte", new Bits { D = 1 }, new Bits { D = 2 });
         Pair("other type", new Bits(), 0L);
         Pair("equal fields", new Mixed { Text = "aa", Number = 0.0 }, new Mixed { Text = new string('a', 2), Number = -0.0 });

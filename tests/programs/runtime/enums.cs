@@ -6,6 +6,7 @@ enum Wide : ulong { One = 1, Top = ulong.MaxValue }
 enum Long : long { Low = long.MinValue, Größe = 2 }
 enum Empty { }
 [Flags] enum Access { None = 0, Read = 1, Write = 2, Both = 3, Run = 8, Sign = int.MinValue }
+enum Aliased { A = 9, B = 3, C = 9, D = 1, E = 3, F = 7, G = 1, H = 9, I = 5, J = 7, K = 3, L = 5, M = 1, N = 9, O = 7, P = 5, Q = 3, R = 1 }
 enum NeverBoxed { Only = 4 }
 
 static class Program
@@ -45,6 +46,7 @@ static class Program
         ByArgument(Long.Low, Long.Größe, (Long)(-1));
         ByArgument((Empty)0);
         ByArgument(Access.None, Access.Both, Access.Read | Access.Run | Access.Sign, (Access)4, (Access)(-1));
+        ByArgument(Aliased.A, Aliased.B, Aliased.R);
         ByType(typeof(NeverBoxed));
 
         Try("bad format", () => Short.A.ToString("Q"));

@@ -8,6 +8,7 @@ namespace Space
     class Holder { public class Broken { public static int Value = 1; static Broken() => throw new FormatException("cause"); } }
 }
 
+[InlineArray(2)] struct Two { int element; }
 class Private { Private() { } }
 abstract class Abstract { public Abstract() { } }
 class Throws { public Throws() => throw new FormatException("constructor"); }
@@ -40,6 +41,7 @@ static class Program
         Try("cast an array", () => (IList<string>)Opaque<object>(new Space.Outer<string>.Inner[1, 1]));
         Try("unbox", () => (int)Opaque<object>(1L));
         Try("unbox a nullable", () => (int?)Opaque<object>(1L));
+        Try("inline array", () => new Two().Equals(new Two()));
         Try("static constructor", () => Space.Broken.Value);
         Try("nested static constructor", () => Space.Holder.Broken.Value);
         Try("private constructor", Activator.CreateInstance<Private>);

@@ -1,5 +1,6 @@
 // What a Type object knows: its names, its kind, and how it relates to other types.
 using System.Collections;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 
 namespace Space.Deep
@@ -75,6 +76,8 @@ static unsafe class Program
         Try("handle", () => Type.GetTypeFromHandle(RuntimeTypeHandle.FromIntPtr(Opaque(typeof(Point)).TypeHandle.Value)));
         Try("type of a type", () => typeof(int).GetType());
         Try("as a key", () => new Dictionary<Type, int> { [typeof(int)] = 1, [typeof(Circle)] = 2 }[new Circle().GetType()]);
+        Try("constant types", () => $"{typeof(int?).IsAssignableFrom(typeof(int))} {typeof(object).IsAssignableFrom(typeof(int*))} {typeof(uint[]).IsAssignableFrom(typeof(int[]))}");
+        Try("this assembly", () => $"{Assembly.GetExecutingAssembly().GetName().Version} {Assembly.GetEntryAssembly() == typeof(Circle).Assembly}");
         Try("assembly", () => $"{typeof(Circle).Assembly.GetName().Name} {typeof(int[]).Assembly} {typeof(Circle).Assembly == typeof(Point).Assembly}");
     }
 }

@@ -122,8 +122,7 @@ impl Descriptors<'_, '_> {
     }
 
     fn define_enum_members(&mut self, ty: Ty) -> String {
-        let mut members = ty.enum_members().unwrap_or_default();
-        members.sort_by_key(|member| member.1);
+        let members = ty.enum_members().unwrap_or_default();
         let names: String = members.iter().map(|(name, _)| format!("{name}\0")).collect();
         let values: Vec<String> = members.iter().map(|(_, value)| format!("{value}U")).collect();
         let values = self.list(&format!("uint{}_t", 8 * value_size(ty.underlying()).max(1)), &values);

@@ -1,11 +1,11 @@
-//! Objects, strings and enums.
+//! Objects, strings, enums, arrays and assemblies.
 
 use super::{Call, Expansion};
 use crate::emit::{Emitter, Typed};
 use crate::failure::Result;
 use kiln_ir::builtins::KEEP_ALIVE;
-use kiln_ir::{Binary, Class, Condition, Op, Type, Value};
-use kiln_types::{Primitive, Ty};
+use kiln_ir::{Binary, Class, Condition, Constant, Op, Type, Value};
+use kiln_types::{Primitive, Ty, TyKind};
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     let owner = call.method.owner();
@@ -34,9 +34,37 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             }
             _ => return Ok(None),
         },
+        ("Array", "Copy", _) => return copy_vector(out, call),
+        ("Assembly", "GetExecutingAssembly", []) => {
+            let name = Constant::string(out.method.assembly().display_name());
+            let name = out.constant(name);
+            out.call_helper("AssemblyNamed", &[], &[name])?
+        }
         ("GC", "KeepAlive", &[object]) => out.builtin(KEEP_ALIVE, Type::Void, &[object]),
         _ => return Ok(None),
     }))
+}
+
+/// A copy between two vectors of one value type, or of any references, never boxes.
+fn copy_vector(out: &mut Emitter, call: Call) -> Expansion {
+    let zero = out.i32(0);
+    let (source, destination, operands) = match (call.arguments, call.values) {
+        ([source, destination, _], &[from, to, length]) => (source, destination, [from, zero, to, zero, length]),
+        ([source, _, destination, _, _], &[a, b, c, d, length]) => (source, destination, [a, b, c, d, length]),
+        _ => return Ok(None),
+    };
+    let object = out.importer.universe.known.object;
+    let element = |array: &Typed| match array.ty?.kind() {
+        TyKind::Array(element) if element.is_reference() => Some(object),
+        TyKind::Array(element) if element.is_value_type() => Some(element),
+        _ => None,
+    };
+    match element(source) {
+        Some(common) if element(destination) == Some(common) && out.ty(operands[4]) == Type::I32 => {
+            out.call_helper("CopyVector", &[common], &operands).map(Some)
+        }
+        _ => Ok(None),
+    }
 }
 
 pub(super) fn expand_runtime_helpers(out: &mut Emitter, call: Call) -> Expansion {
