@@ -82,11 +82,3 @@ public static class ResourceReaderOverlay
 {
     public static bool get_AllowCustomResourceTypes() => false;
 }
-
-[Replaces(typeof(SR))]
-public static class ResourceStringOverlay
-{
-    /// <summary>The compiler turns each constant key into its text.</summary>
-    [Refused("resources")]
-    public static extern string InternalGetResourceString(string key);
-}

@@ -62,7 +62,15 @@ internal static unsafe class TypeNames
     }
 
     /// <summary>The brackets that follow an array's element type.</summary>
-    internal static string Dimensions(int rank) => rank == 1 ? "[*]" : "[" + new string(',', rank - 1) + "]";
+    internal static string Dimensions(int rank)
+    {
+        string text = rank == 1 ? "[*" : "[";
+        for (int i = 1; i < rank; i++)
+        {
+            text += ",";
+        }
+        return text + "]";
+    }
 
     private static string Suffix(Descriptor* type) => type->Kind switch
     {
