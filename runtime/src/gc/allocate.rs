@@ -1,83 +1,15 @@
 //! The slow paths of allocation. `memory.h` has the fast one, which bumps a cursor through zeroed memory.
 
-use super::blocks::{Blocks, Grant, Purpose};
+use super::blocks::{Age, Blocks, Grant, Purpose};
 use super::collect::{Request, collect};
 use super::heap::{HEAP, OLDEST_GENERATION};
 use super::object::array_size;
-use super::space::{BLOCK, LINE, bump};
+use super::roots::wipe_dead_stack;
+use super::space::BLOCK;
 use super::{Object, Thread, finalize, space, stress};
 use crate::platform;
 use core::ops::Range;
 use kiln_abi::{ArrayHeader, Descriptor, object_layout, type_flags};
-
-/// A hole with this much room left is not given up for an object that does not fit.
-pub const WORTH_KEEPING: usize = 2 * LINE;
-
-/// The zeroed memory that one thread owns. Objects fill each hole from its start with no gaps, which is how the
-/// collector finds the object around a conservative pointer.
-#[derive(Default)]
-pub struct Allocator {
-    /// What is left of the current hole.
-    pub hole: Range<usize>,
-    /// The part of the hole's block that follows it.
-    rest: Range<usize>,
-    /// The bytes in the holes of `rest`.
-    rest_free: usize,
-    /// What is left of a block for objects that did not fit their hole.
-    overflow: Range<usize>,
-    /// The bytes that were granted to this thread, less those that it left unused.
-    granted: u64,
-}
-
-impl Allocator {
-    pub fn unused_bytes(&self) -> usize {
-        self.hole.len() + self.rest_free + self.overflow.len()
-    }
-
-    pub fn allocated_bytes(&self) -> u64 {
-        self.granted - self.unused_bytes() as u64
-    }
-
-    /// Gives up all memory, as a collection requires.
-    pub fn retire(&mut self) {
-        *self = Self { granted: self.allocated_bytes(), ..Self::default() };
-    }
-
-    /// Fails with the kind of block that it needs.
-    fn allocate(&mut self, size: usize) -> Result<usize, Purpose> {
-        loop {
-            if let Some(address) = bump(&mut self.hole, size) {
-                return Ok(address);
-            }
-            if self.hole.len() >= WORTH_KEEPING {
-                return bump(&mut self.overflow, size).ok_or(Purpose::NurseryOverflow);
-            }
-            let next = space().next_hole(&mut self.rest).ok_or(Purpose::Nursery)?;
-            self.granted -= self.hole.len() as u64;
-            self.rest_free -= next.len();
-            self.hole = next;
-        }
-    }
-
-    fn accept(&mut self, grant: Grant, purpose: Purpose) {
-        let free = grant.free_bytes();
-        self.granted += free as u64;
-        if grant.used_lines != 0 {
-            space().holes(grant.dirty).for_each(zero);
-            (self.rest, self.rest_free) = (grant.range, free);
-        } else {
-            zero(grant.dirty);
-            let target = if purpose == Purpose::Nursery { &mut self.hole } else { &mut self.overflow };
-            self.granted -= core::mem::replace(target, grant.range).len() as u64;
-        }
-    }
-}
-
-impl Grant {
-    fn free_bytes(&self) -> usize {
-        self.range.len() - self.used_lines * LINE
-    }
-}
 
 fn zero(range: Range<usize>) {
     // SAFETY: only memory that was granted to this thread is passed.
@@ -92,7 +24,15 @@ enum Contents {
 }
 
 /// Memory for an object, which must get its header before the thread next stops.
+#[inline]
 fn allocate(thread: Thread, size: usize, contents: Contents) -> Option<usize> {
+    let address = find_memory(thread, size, contents);
+    wipe_dead_stack::<128>();
+    address
+}
+
+#[inline(never)]
+fn find_memory(thread: Thread, size: usize, contents: Contents) -> Option<usize> {
     if stress::is_due() {
         collect(thread, Request::Stress);
     }
@@ -102,15 +42,19 @@ fn allocate(thread: Thread, size: usize, contents: Contents) -> Option<usize> {
         if contents == Contents::Zeroed {
             zero(start..grant.dirty.end.min(start + size));
         }
-        thread.with_allocator(|allocator| allocator.granted += size as u64);
+        thread.with_cursors(|cursors| cursors.count_large(size));
         return Some(start);
     }
     loop {
-        match thread.with_allocator(|allocator| allocator.allocate(size)) {
+        match thread.with_cursors(|cursors| cursors.allocate(size, Purpose::Nursery)) {
             Ok(address) => return Some(address),
             Err(purpose) => {
-                let grant = obtain(thread, |blocks| blocks.take(purpose))?;
-                thread.with_allocator(|allocator| allocator.accept(grant, purpose));
+                let grant = obtain(thread, |blocks| blocks.take(purpose, Age::Young))?;
+                match grant.used_lines {
+                    0 => zero(grant.dirty.clone()),
+                    _ => space().holes(grant.range.clone()).for_each(zero),
+                }
+                thread.with_cursors(|cursors| cursors.accept(grant, purpose));
             }
         }
     }
@@ -194,5 +138,5 @@ fn allocate_array(
 
 #[unsafe(no_mangle)]
 pub extern "C" fn kiln_gc_thread_allocated_bytes(thread: Thread) -> u64 {
-    thread.with_allocator(|allocator| allocator.allocated_bytes())
+    thread.with_cursors(|cursors| cursors.allocated_bytes())
 }

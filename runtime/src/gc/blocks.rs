@@ -44,11 +44,17 @@ struct Chunk {
 pub enum Purpose {
     /// New objects, which need long holes to be allocated quickly.
     Nursery,
-    /// New objects that did not fit a hole.
-    NurseryOverflow,
     /// Copies, which fill the small holes.
     Survivors,
-    SurvivorOverflow,
+    /// An object that did not fit the hole at hand.
+    Overflow { size: usize },
+}
+
+/// Of the objects that will be put in a block.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Age {
+    Young,
+    Old,
 }
 
 /// Memory that was taken from the heap.
@@ -58,6 +64,12 @@ pub struct Grant {
     pub used_lines: usize,
     /// The part of `range` that may not be zero.
     pub dirty: Range<usize>,
+}
+
+impl Grant {
+    pub fn free_bytes(&self) -> usize {
+        self.range.len() - self.used_lines * LINE
+    }
 }
 
 pub struct Blocks {
@@ -76,7 +88,7 @@ pub struct Blocks {
     /// The bytes in dirty blocks.
     pub committed: usize,
     /// The bytes in blocks that are not free.
-    in_use: usize,
+    pub in_use: usize,
 }
 
 impl Blocks {
@@ -115,13 +127,15 @@ impl Blocks {
         extent(0, self.blocks.len())
     }
 
-    pub fn take(&mut self, purpose: Purpose) -> Option<Grant> {
+    pub fn take(&mut self, purpose: Purpose, age: Age) -> Option<Grant> {
         let recycled = match purpose {
             Purpose::Nursery => self.roomy.pop(),
             Purpose::Survivors => self.tight.pop().or_else(|| self.roomy.pop()),
-            Purpose::NurseryOverflow | Purpose::SurvivorOverflow => None,
+            Purpose::Overflow { size } => {
+                self.roomy.pop_if(|index| space().holes(extent(*index as usize, 1)).any(|hole| hole.len() >= size))
+            }
         };
-        let has_young = matches!(purpose, Purpose::Nursery | Purpose::NurseryOverflow);
+        let has_young = age == Age::Young;
         let Some(index) = recycled else {
             let (index, grant) = self.take_free(1)?;
             self.blocks[index] = Block::Small { used_lines: 0, has_young };
@@ -298,14 +312,10 @@ impl Blocks {
         self.first_free_chunk = self.first_free_chunk.min(first / BLOCKS_PER_CHUNK);
     }
 
-    /// Gives free chunks back to the system, from the top, until about `spare` unused bytes remain committed.
-    pub fn trim(&mut self, spare: usize) {
-        // Without some slack, a heap that swings between two sizes would fault the same pages in again and again.
-        if self.committed - self.in_use <= spare + spare / 2 {
-            return;
-        }
+    /// Gives free chunks back to the system, from the top, until about `wanted` bytes remain committed.
+    pub fn trim(&mut self, wanted: usize) {
         for (index, chunk) in self.chunks.iter_mut().enumerate().rev() {
-            if self.committed - self.in_use <= spare + CHUNK {
+            if self.committed <= wanted + CHUNK {
                 break;
             }
             if chunk.free == !0 && chunk.dirty != 0 {

@@ -1,6 +1,6 @@
 //! One collection, from stopping the world to sweeping.
 
-use super::allocate::Allocator;
+use super::cursor::Cursors;
 use super::finalize::{self, FINALIZERS};
 use super::handles::HANDLES;
 use super::heap::{HEAP, Heap, OLDEST_GENERATION};
@@ -34,6 +34,7 @@ extern "C" fn kiln_gc_collect(thread: Thread, generation: u32, shrink: bool) {
 pub fn collect(thread: Thread, request: Request) {
     let still_needed = || request != Request::Budget || HEAP.lock().policy.wants_collection();
     world::stop(thread, still_needed, |threads| collect_stopped(threads, request));
+    roots::wipe_dead_stack::<512>();
 }
 
 #[inline(never)]
@@ -48,7 +49,7 @@ fn collect_stopped(threads: &[Thread], request: Request) {
         Request::Budget | Request::Stress => 0,
     };
     let scope = if generation == 0 { Scope::Young } else { Scope::Full };
-    threads.iter().for_each(|thread| thread.with_allocator(Allocator::retire));
+    threads.iter().for_each(|thread| thread.with_cursors(Cursors::retire));
     if stress::is_on() {
         match verify::verify(&heap.blocks) {
             Ok(work) => stress::schedule(work),
@@ -57,6 +58,7 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     }
 
     let reached = trace(heap, threads, scope);
+    heap.policy.note_use(heap.blocks.in_use);
     heap.blocks.sweep();
 
     let Heap { blocks, policy, statistics } = heap;
@@ -64,8 +66,12 @@ fn collect_stopped(threads: &[Thread], request: Request) {
         Scope::Young => policy.after_young_collection(reached, blocks.occupied),
         Scope::Full => policy.after_full_collection(blocks.occupied),
     }
-    let spare = policy.start_cycle(threads.len(), blocks.occupied);
-    blocks.trim(if request == Request::Shrink { 0 } else { spare });
+    policy.start_cycle(threads.len());
+    blocks.trim(match request {
+        Request::Shrink => 0,
+        Request::Generation(OLDEST_GENERATION) => blocks.in_use + policy.room_to_grow(blocks.occupied),
+        _ => policy.recent_peak().max(blocks.in_use + policy.room_to_grow(blocks.occupied)),
+    });
 
     statistics.collections[..=generation as usize].iter_mut().for_each(|count| *count += 1);
     statistics.generation = generation.into();

@@ -25,7 +25,7 @@ pub static HEAP: Mutex<Heap> = Mutex::new(Heap {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn kiln_gc_statistics(thread: Thread, statistics: &mut HeapStatistics) {
-    let unused = thread.with_allocator(|allocator| allocator.unused_bytes());
+    let unused = thread.with_cursors(|cursors| cursors.unused_bytes());
     let heap = HEAP.lock();
     *statistics = HeapStatistics {
         objects_size: heap.statistics.objects_size - unused as u64,

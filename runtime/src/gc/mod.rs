@@ -7,6 +7,7 @@ mod allocate;
 mod barrier;
 mod blocks;
 mod collect;
+mod cursor;
 mod finalize;
 mod handles;
 mod heap;

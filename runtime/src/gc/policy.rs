@@ -18,6 +18,8 @@ pub struct Policy {
     pressure: usize,
     /// The size of the old objects, with `pressure`, at which the next collection is a full one.
     full_threshold: usize,
+    /// The largest size of the heap, fading a little with each collection.
+    recent_peak: usize,
 }
 
 impl Policy {
@@ -29,6 +31,7 @@ impl Policy {
             spent: 0,
             pressure: 0,
             full_threshold: SMALLEST_HEADROOM,
+            recent_peak: 0,
         }
     }
 
@@ -72,13 +75,26 @@ impl Policy {
         self.full_threshold = live + (live / 4 * 3).max(SMALLEST_HEADROOM);
     }
 
-    /// Opens the next budget. Returns how much free memory is likely to be needed again soon.
-    pub fn start_cycle(&mut self, threads: usize, occupied: usize) -> usize {
+    pub fn start_cycle(&mut self, threads: usize) {
+        self.spent = 0;
         // A fixed budget can fall into step with the program's own cycle, and always end when the most is alive.
         self.phase = (self.phase + 5) % 13;
         self.budget = (self.nursery - self.nursery / 64 * self.phase).max(threads * NURSERY_PER_THREAD);
-        let headroom = self.full_threshold.saturating_sub(occupied + self.pressure);
-        core::mem::take(&mut self.spent).clamp(self.nursery, isize::MAX as usize / 2) + headroom
+    }
+
+    /// What the heap is likely to grow by before the next full collection.
+    pub fn room_to_grow(&self, occupied: usize) -> usize {
+        self.nursery + self.full_threshold.saturating_sub(occupied + self.pressure)
+    }
+
+    /// Takes the size of the heap just before a sweep.
+    pub fn note_use(&mut self, in_use: usize) {
+        self.recent_peak = in_use.max(self.recent_peak - self.recent_peak / 128);
+    }
+
+    /// A heap that swings between two sizes should keep its pages, or it would fault them in again and again.
+    pub fn recent_peak(&self) -> usize {
+        self.recent_peak
     }
 }
 
@@ -92,7 +108,7 @@ mod tests {
         policy.change_pressure(100 << 20);
         assert!(policy.wants_collection() && policy.wants_full_collection(0));
         policy.after_full_collection(0);
-        policy.start_cycle(1, 0);
+        policy.start_cycle(1);
         assert!(!policy.wants_collection() && !policy.wants_full_collection(0));
     }
 
@@ -103,7 +119,7 @@ mod tests {
             for _ in 0..100 {
                 policy.charge(policy.budget);
                 policy.after_young_collection(policy.budget * survival_percent / 100, occupied);
-                policy.start_cycle(1, occupied);
+                policy.start_cycle(1);
             }
             policy.nursery >> 20
         };

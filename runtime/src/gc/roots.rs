@@ -75,3 +75,10 @@ pub fn static_slots() -> &'static [Slot] {
     // SAFETY: the compiler lists the addresses of that many references.
     unsafe { core::slice::from_raw_parts(image.static_roots.cast(), image.static_root_count) }
 }
+
+/// Clears what the runtime has just left below the stack pointer. A later frame that does not write all of its slots
+/// would otherwise show those addresses to the collector for as long as it runs.
+#[inline(never)]
+pub fn wipe_dead_stack<const WORDS: usize>() {
+    core::hint::black_box(&mut [0_usize; WORDS]);
+}

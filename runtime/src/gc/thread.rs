@@ -1,6 +1,6 @@
 //! A thread that may run managed code, and its moves between managed and native mode.
 
-use super::allocate::Allocator;
+use super::cursor::Cursors;
 use super::machine::kiln_enter_native;
 use super::object::WORD;
 use super::space::LINE;
@@ -25,7 +25,7 @@ unsafe impl Send for Thread {}
 /// The thread statics follow it.
 #[repr(C)]
 struct Record {
-    allocator: Allocator,
+    cursors: Cursors,
     /// The allocated bytes as of the last slow path, for other threads to read.
     published_bytes: AtomicU64,
     context: Aligned,
@@ -136,18 +136,18 @@ impl Thread {
         self.0.wrapping_byte_sub(offset_of!(Record, context)).cast()
     }
 
-    /// Lends the allocator, whose cursor otherwise lives in the context. `work` must not collect.
+    /// Lends the cursors, of which the main one otherwise lives in the context. `work` must not collect.
     #[inline]
-    pub(super) fn with_allocator<R>(self, work: impl FnOnce(&mut Allocator) -> R) -> R {
+    pub(super) fn with_cursors<R>(self, work: impl FnOnce(&mut Cursors) -> R) -> R {
         // SAFETY: the caller is this thread, or keeps it from running.
         unsafe {
-            let allocator = &mut (*self.record()).allocator;
-            allocator.hole.start = (*self.0).allocation_cursor as usize;
-            let result = work(allocator);
-            (*self.0).allocation_cursor = allocator.hole.start as *mut u8;
+            let cursors = &mut (*self.record()).cursors;
+            cursors.main.hole.start = (*self.0).allocation_cursor as usize;
+            let result = work(cursors);
+            (*self.0).allocation_cursor = cursors.main.hole.start as *mut u8;
             // Stress mode counts allocations, so it sends them all down the slow path.
-            (*self.0).allocation_limit = if stress::is_on() { null_mut() } else { allocator.hole.end as *mut u8 };
-            self.published_bytes().store(allocator.allocated_bytes(), Relaxed);
+            (*self.0).allocation_limit = if stress::is_on() { null_mut() } else { cursors.main.hole.end as *mut u8 };
+            self.published_bytes().store(cursors.allocated_bytes(), Relaxed);
             result
         }
     }

@@ -2,8 +2,8 @@
 //!
 //! Young and full collections trace alike. They differ in what starts out marked.
 
-use super::allocate::WORTH_KEEPING;
-use super::blocks::{Blocks, Purpose};
+use super::blocks::{Age, Blocks, Purpose};
+use super::cursor::Cursors;
 use super::machine::prefetch;
 use super::object::Slot;
 use super::space::{BLOCK, LINE, Space, block_flag, bump};
@@ -29,18 +29,16 @@ pub struct Tracer<'a> {
     marked: Vec<Object>,
     /// Large objects whose slots are still to be visited.
     large: Vec<Object>,
-    /// Where copies go: a hole, the rest of its block, and a block for what does not fit the hole.
-    hole: Range<usize>,
-    rest: Range<usize>,
-    overflow: Range<usize>,
+    /// Where copies go.
+    cursors: Cursors,
     /// The size of everything that was reached.
     pub reached_bytes: usize,
 }
 
 impl<'a> Tracer<'a> {
     pub fn new(blocks: &'a mut Blocks) -> Self {
-        let (copied, marked, large, hole, rest, overflow) = Default::default();
-        Self { space: *space(), blocks, copied, marked, large, hole, rest, overflow, reached_bytes: 0 }
+        let (copied, marked, large, cursors) = Default::default();
+        Self { space: *space(), blocks, copied, marked, large, cursors, reached_bytes: 0 }
     }
 
     /// Keeps an object alive where it is. All pinning comes before anything else is traced.
@@ -103,7 +101,7 @@ impl<'a> Tracer<'a> {
         let size = object.size();
         if flags == block_flag::EVACUATING
             && size <= LARGEST_COPY
-            && let Some(destination) = bump(&mut self.hole, size)
+            && let Some(destination) = bump(&mut self.cursors.main.hole, size)
         {
             return self.copy(object, destination, size);
         }
@@ -147,18 +145,9 @@ impl<'a> Tracer<'a> {
     /// Fails when the heap is full, and then the object stays where it is.
     fn find_room(&mut self, size: usize) -> Option<usize> {
         loop {
-            if let Some(address) = bump(&mut self.hole, size) {
-                return Some(address);
-            }
-            if self.hole.len() >= WORTH_KEEPING {
-                if self.overflow.len() < size {
-                    self.overflow = self.blocks.take(Purpose::SurvivorOverflow)?.range;
-                }
-                return bump(&mut self.overflow, size);
-            }
-            match self.space.next_hole(&mut self.rest) {
-                Some(hole) => self.hole = hole,
-                None => self.rest = self.blocks.take(Purpose::Survivors)?.range,
+            match self.cursors.allocate(size, Purpose::Survivors) {
+                Ok(address) => return Some(address),
+                Err(purpose) => self.cursors.accept(self.blocks.take(purpose, Age::Old)?, purpose),
             }
         }
     }

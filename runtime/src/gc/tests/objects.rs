@@ -218,7 +218,26 @@ fn a_native_thread_is_attached_when_it_calls_in_and_its_frames_are_roots() {
         let (first, second) = thread.blocking(|| std::thread::spawn(move || (call_in(), call_in())).join().unwrap());
         assert_eq!((first.0, first), (77, second));
         let mut attached_threads = 0;
-        world::stop(thread, || true, |threads| attached_threads = threads.iter().filter(|other| other.context() as usize == first.1).count());
+        world::stop(
+            thread,
+            || true,
+            |threads| attached_threads = threads.iter().filter(|other| other.context() as usize == first.1).count(),
+        );
         assert_eq!(attached_threads, 0);
+    });
+}
+
+#[test]
+fn medium_objects_reuse_the_blocks_that_pinned_ones_hold() {
+    run(|thread| {
+        collect(thread, Request::Shrink);
+        let before = HEAP.lock().blocks.in_use;
+        let _pinned = many(|_| {
+            let survivor = (0..40).fold(None, |_, _| Some(array(thread, BYTES, 1000))).unwrap();
+            let root = Root::new(handle_kind::PINNED, survivor);
+            collect(thread, YOUNG);
+            root
+        });
+        assert!(HEAP.lock().blocks.in_use < before + 4 * MANY * 1000);
     });
 }
