@@ -43,8 +43,9 @@ fn alignment_of(storage: Type) -> u32 {
 pub fn define(declarations: &mut Declarations, ty: Ty, members: &[Member]) -> String {
     let (layout, name) = (layout_of(ty), declarations.context.names.of(Symbol::Struct(ty)));
     let alignment = if ty.is_value_type() { alignment_of(Type::Struct(ty)) } else { 8 };
-    let is_misplaced =
-        |member: &Member| member.offset % alignment_of(member.storage) != 0 || alignment_of(member.storage) > alignment;
+    let is_misplaced = |member: &Member| {
+        !member.offset.is_multiple_of(alignment_of(member.storage)) || alignment_of(member.storage) > alignment
+    };
     let is_packed = layout.overlaps || members.iter().any(is_misplaced);
     // C++ need not copy padding, so bytes that may hold data are members.
     let keeps_gaps = is_packed || has_explicit_layout(ty);

@@ -25,6 +25,7 @@ pub struct Request<'a> {
     /// What the runtime's archive defines.
     pub runtime_symbols: &'a HashSet<String>,
     pub dev: bool,
+    pub disabled_passes: &'a [String],
     /// A folder for the IR, and for what was reached and why.
     pub dump: Option<&'a Path>,
 }
@@ -41,8 +42,9 @@ pub fn compile(request: &Request) -> Result<Vec<Unit>> {
 
 fn translate(request: &Request) -> Result<Vec<Unit>> {
     let profile = if request.dev { Profile::Dev } else { Profile::Release };
+    let options = kiln_optimise::Options { profile, disabled: request.disabled_passes.to_vec() };
     let (importer, sources) = tracing::info_span!("load").in_scope(|| load(request))?;
-    let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, profile))?;
+    let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, &options))?;
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }

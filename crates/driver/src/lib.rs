@@ -10,6 +10,7 @@ mod runtime_config;
 mod sources;
 
 pub use compile::{Request, compile};
+pub use kiln_optimise::optional_passes;
 pub use output::Destination;
 pub use runtime::header;
 
@@ -24,6 +25,8 @@ pub struct Options {
     pub inputs: Vec<PathBuf>,
     pub references: Vec<PathBuf>,
     pub dev: bool,
+    /// Optional passes of the optimiser to leave out, when looking for the one at fault.
+    pub disabled_passes: Vec<String>,
     /// A folder for the generated C++. With it, the program is translated even if nothing changed.
     pub dump: Option<PathBuf>,
 }
@@ -49,6 +52,7 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<PathBuf> {
             runtime_options: &runtime_options,
             runtime_symbols: &runtime::symbols()?,
             dev: options.dev,
+            disabled_passes: &options.disabled_passes,
             dump: options.dump.as_deref(),
         };
         tracing::info_span!("translate").in_scope(|| compile(&request))
@@ -57,6 +61,7 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<PathBuf> {
 
     let mut key = Key::new("program");
     key.stamp(&env::current_exe()?)?.bytes([u8::from(options.dev)]);
+    key.bytes(options.disabled_passes.join(","));
     dotnet.identify(&mut key)?;
     cxx.identify(&mut key)?;
     for (name, value) in &runtime_options {

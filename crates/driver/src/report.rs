@@ -35,7 +35,9 @@ pub fn dump(program: &Program, folder: &Path) -> io::Result<()> {
         writeln!(refusals, "{} <- {}", refused.refusal.what, refused.function)?;
     }
     for (id, function) in &program.functions {
-        writeln!(ir, "; {id}\n{function}")?;
+        writeln!(ir, "; {id}")?;
+        function.remarks.iter().try_for_each(|remark| writeln!(ir, "; remark: {}", remark.text))?;
+        writeln!(ir, "{function}")?;
     }
     [reach, refusals, ir].iter_mut().try_for_each(Write::flush)
 }

@@ -2,7 +2,7 @@
 
 use crate::{Constant, Op, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
-use kiln_types::Method;
+use kiln_types::{Method, Ty};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
 
@@ -29,6 +29,14 @@ pub struct Function {
     pub slots: PrimaryMap<Slot, SlotData>,
     /// Its frame matters, so no stage may inline it.
     pub keeps_frame: bool,
+    pub remarks: Vec<Remark>,
+}
+
+/// Why an optimisation was not made.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub position: Option<Position>,
+    pub text: String,
 }
 
 #[derive(Clone, Debug)]
@@ -39,6 +47,8 @@ pub struct Instruction {
     pub position: Option<Position>,
     /// The C# variable that holds the value.
     pub name: Option<&'static str>,
+    /// For a reference, the type of the variable, field or result that it comes from.
+    pub declared: Option<Ty>,
 }
 
 /// The IL instruction that something came from.
@@ -104,6 +114,7 @@ impl Function {
             values: PrimaryMap::new(),
             slots: PrimaryMap::new(),
             keeps_frame: false,
+            remarks: Vec::new(),
         };
         function.add_block(parameters);
         function
@@ -124,7 +135,7 @@ impl Function {
 
     /// Creates a value without placing it in a block.
     pub fn add_value(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        self.values.push(Instruction { op, ty, operands: operands.into(), position: None, name: None })
+        self.values.push(Instruction { op, ty, operands: operands.into(), position: None, name: None, declared: None })
     }
 
     pub fn add_constant(&mut self, constant: Constant) -> Value {
@@ -133,6 +144,13 @@ impl Function {
 
     pub fn add_slot(&mut self, ty: Type, name: Option<&'static str>) -> Slot {
         self.slots.push(SlotData { ty, count: 1, name, stays_in_memory: false })
+    }
+
+    pub fn remark(&mut self, position: Option<Position>, text: String) {
+        let remark = Remark { position, text };
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
     }
 
     pub fn constant(&self, value: Value) -> Option<Constant> {

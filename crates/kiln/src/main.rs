@@ -3,6 +3,7 @@
 mod doctor;
 
 use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser};
 use kiln_driver::{Destination, Options};
 use std::ffi::OsString;
@@ -50,11 +51,14 @@ struct Program {
     /// Build quickly: no optimisation, and full debug information
     #[arg(long)]
     dev: bool,
+    /// Leave out an optional pass of the optimiser, to find the one at fault; may be repeated
+    #[arg(long = "disable-pass", value_name = "PASS", value_parser = PossibleValuesParser::new(kiln_driver::optional_passes()))]
+    disabled_passes: Vec<String>,
 }
 
 impl From<Program> for Options {
-    fn from(Program { inputs, references, dev }: Program) -> Self {
-        Self { inputs, references, dev, dump: kiln_toolchain::setting("KILN_DUMP") }
+    fn from(Program { inputs, references, dev, disabled_passes }: Program) -> Self {
+        Self { inputs, references, dev, disabled_passes, dump: kiln_toolchain::setting("KILN_DUMP") }
     }
 }
 

@@ -4,7 +4,7 @@ use cranelift_entity::SecondaryMap;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Access, Block, Function, Op, Value};
 
-pub fn elide_barriers(function: &mut Function) {
+pub(crate) fn elide(function: &mut Function) {
     let cfg = Cfg::new(function);
     // At the end of each block, the object that was allocated last, if nothing can have collected since.
     let mut newest: SecondaryMap<Block, Option<Value>> = SecondaryMap::new();

@@ -3,6 +3,7 @@
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Constant, Exit, Function, FunctionId, Op};
 use kiln_reach::Program;
+use kiln_simplify::Profile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The default knows nothing, which keeps each function's code independent of the program around it.
@@ -16,7 +17,10 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(crate) fn of(program: &Program) -> Self {
+    pub(crate) fn of(program: &Program, profile: Profile) -> Self {
+        if profile == Profile::Dev {
+            return Self::default();
+        }
         Self { quiet: find_quiet_calls(program), cold: find_cold(program), recursive: find_recursive(program) }
     }
 

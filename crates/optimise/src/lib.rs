@@ -1,48 +1,60 @@
-//! Whole-program analyses, and the passes that prepare functions for the collector.
+//! Whole-program analyses, and the table of passes.
 
 mod barriers;
 mod calls;
+mod passes;
 mod polls;
 mod roots;
+mod snapshot;
 
-pub use barriers::elide_barriers;
 pub use calls::Facts;
-pub use polls::insert_polls;
-pub use roots::root_bases;
+pub use passes::optional_passes;
 
 use kiln_import::Importer;
 use kiln_reach::{Program, TypeTests, reach};
-use kiln_simplify::{Profile, Simplifier, verify};
-use std::rc::Rc;
+use kiln_simplify::{Profile, Simplifier};
+use snapshot::Snapshot;
+use tracing::info_span;
+
+pub struct Options {
+    pub profile: Profile,
+    /// The names of the optional passes to leave out.
+    pub disabled: Vec<String>,
+}
+
+impl Options {
+    fn runs(&self, optional_pass: &str) -> bool {
+        self.profile == Profile::Release && !self.disabled.iter().any(|name| name == optional_pass)
+    }
+}
 
 /// Finds and optimises the whole program. With a refusal that fails the build, the result is incomplete.
-pub fn build(importer: &Importer, profile: Profile) -> kiln_types::Result<(Program, Facts)> {
-    let mut program = find_program(importer, profile)?;
-    if program.refusals.iter().any(|refused| refused.refusal.fails_build) {
+pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Program, Facts)> {
+    let mut program = find_program(importer, options)?;
+    if program.fails_build() {
         return Ok((program, Facts::default()));
     }
-    let facts = if profile == Profile::Release { Facts::of(&program) } else { Facts::default() };
-    for (&id, function) in &mut program.functions {
-        let function = Rc::make_mut(function);
-        insert_polls(function, facts.is_recursive(id));
-        elide_barriers(function);
-        // Unoptimised C++ keeps every variable in its frame.
-        if profile == Profile::Release {
-            root_bases(function);
-        }
-        verify(id, "prepare for the collector", function);
-    }
+    let facts = Facts::of(&program, options.profile);
+    let finished = passes::run(passes::FINISHING, &Snapshot::new(importer, options, &program, &facts));
+    program.functions.extend(finished);
     Ok((program, facts))
 }
 
-fn find_program(importer: &Importer, profile: Profile) -> kiln_types::Result<Program> {
-    let local = Simplifier::new(importer, profile);
-    if profile == Profile::Dev {
-        return reach(&local, TypeTests::Follow);
-    }
-    let world = reach(&local, TypeTests::Trust)?;
-    if world.refusals.iter().any(|refused| refused.refusal.fails_build) {
+fn find_program(importer: &Importer, options: &Options) -> kiln_types::Result<Program> {
+    let local = Simplifier::new(importer, options.profile);
+    let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
+    let world = info_span!("reach").in_scope(|| reach(importer, &|id| local.function(id), type_tests))?;
+    if options.profile == Profile::Dev || world.fails_build() {
         return Ok(world);
     }
-    reach(&local.knowing(&world), TypeTests::Follow)
+    let informed = local.knowing(&world);
+    let program =
+        info_span!("reach again").in_scope(|| reach(importer, &|id| informed.function(id), TypeTests::Follow))?;
+    if program.fails_build() {
+        return Ok(program);
+    }
+    let facts = Facts::of(&program, options.profile);
+    let reshaped = passes::run(passes::RESHAPING, &Snapshot::new(importer, options, &program, &facts));
+    let body = |id| reshaped.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
+    info_span!("reach at last").in_scope(|| reach(importer, &body, TypeTests::Follow))
 }

@@ -6,7 +6,7 @@ use kiln_ir::{Binary, Block, Condition, Exit, Function, Helper, Op, Type, Value}
 
 /// Polls at the head of each loop, and of a recursive function. A poll would keep a loop from being vectorised, so an
 /// innermost loop that calls nothing and counts through a 32-bit range has none.
-pub fn insert_polls(function: &mut Function, is_recursive: bool) {
+pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
     let cfg = Cfg::new(function);
     let loops = cfg.loops();
     let is_innermost =

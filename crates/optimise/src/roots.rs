@@ -10,7 +10,7 @@ use kiln_ir::{Block, Builtin, Constant, Effects, Exit, Function, Op, Type, Value
 
 const ROOT: Builtin = Builtin::new("root", Effects::Ordered);
 
-pub fn root_bases(function: &mut Function) {
+pub(crate) fn keep_bases(function: &mut Function) {
     let cfg = Cfg::new(function);
     let mut homes: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
     for &block in &cfg.order {

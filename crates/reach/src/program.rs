@@ -4,12 +4,12 @@ use crate::{Hierarchy, Map, Set};
 use kiln_ir::{Function, FunctionId, Helper, Position, Refusal, Table};
 use kiln_types::{Field, Method, Ty};
 use std::fmt;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// Everything is in the order in which it was reached, which is the same on every run.
 pub struct Program {
     pub start: FunctionId,
-    pub functions: Map<FunctionId, Rc<Function>>,
+    pub functions: Map<FunctionId, Arc<Function>>,
     pub helpers: Map<Helper, FunctionId>,
     /// The types that need descriptors.
     pub described: Set<Ty>,
@@ -64,6 +64,10 @@ impl fmt::Display for Item {
 }
 
 impl Program {
+    pub fn fails_build(&self) -> bool {
+        self.refusals.iter().any(|refused| refused.refusal.fails_build)
+    }
+
     /// What reached `item`, what reached that, and so on to a root.
     pub fn chain(&self, item: Item) -> impl Iterator<Item = Item> {
         std::iter::successors(Some(item), |item| self.reasons.get(item).copied().flatten()).skip(1)

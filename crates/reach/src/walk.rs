@@ -2,10 +2,14 @@
 
 use crate::{Hierarchy, Item, Map, Program, Refused, Set};
 use cranelift_entity::EntitySet;
+use kiln_import::Importer;
 use kiln_ir::{Block, Boxes, Condition, Constant, Exit, Function, FunctionId, Op, Refusal, Table, Type, Value, intern};
-use kiln_simplify::Simplifier;
 use kiln_types::{Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Gives the IR of each function that is reached.
+pub type Bodies<'a> = &'a dyn Fn(FunctionId) -> kiln_types::Result<Arc<Function>>;
 
 /// What to do with the code behind a type test that no object passes.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -16,8 +20,7 @@ pub enum TypeTests {
 }
 
 /// Stops at the first refusal that fails the build.
-pub fn reach(simplifier: &Simplifier, type_tests: TypeTests) -> kiln_types::Result<Program> {
-    let importer = simplifier.importer();
+pub fn reach(importer: &Importer, bodies: Bodies, type_tests: TypeTests) -> kiln_types::Result<Program> {
     let start = importer.start()?;
     let program = Program {
         start,
@@ -37,7 +40,8 @@ pub fn reach(simplifier: &Simplifier, type_tests: TypeTests) -> kiln_types::Resu
     };
     let (pending, visited, selectors_by_receiver, waiting, named, boxes) = Default::default();
     let mut walk = Walk {
-        simplifier,
+        importer,
+        bodies,
         type_tests,
         program,
         pending,
@@ -65,7 +69,8 @@ enum Work {
 }
 
 struct Walk<'a> {
-    simplifier: &'a Simplifier<'a>,
+    importer: &'a Importer,
+    bodies: Bodies<'a>,
     type_tests: TypeTests,
     program: Program,
     /// A stack, so that generic recursion meets the depth limit before it spreads.
@@ -96,7 +101,7 @@ impl Walk<'_> {
                 Work::Block(id, _) => Item::Function(id),
             });
             match work {
-                Work::Item(Item::Function(id)) => match self.simplifier.function(id) {
+                Work::Item(Item::Function(id)) => match (self.bodies)(id) {
                     Ok(function) => {
                         self.program.functions.insert(id, function);
                         self.scan_from(id, Function::ENTRY);
@@ -141,7 +146,7 @@ impl Walk<'_> {
     fn scan_instruction(&mut self, id: FunctionId, function: &Function, value: Value) {
         let op = function[value].op;
         if let Some(helper) = op.helper() {
-            let callee = self.simplifier.importer().helper(helper);
+            let callee = self.importer.helper(helper);
             self.program.helpers.insert(helper, callee);
             self.mark(Item::Function(callee));
         }
@@ -168,7 +173,7 @@ impl Walk<'_> {
         match constant {
             Constant::String(text) => _ = self.program.literals.insert(text),
             Constant::Descriptor(ty) => {
-                if self.simplifier.importer().origin(user.method.assembly()).is_user() {
+                if self.importer.origin(user.method.assembly()).is_user() {
                     self.named.insert(ty);
                 }
                 self.mark(Item::Described(ty));
@@ -185,7 +190,7 @@ impl Walk<'_> {
     }
 
     fn initialize(&mut self, ty: Ty) {
-        if let Some(constructor) = self.simplifier.importer().class_constructor(ty) {
+        if let Some(constructor) = self.importer.class_constructor(ty) {
             self.program.initializers.insert(ty, constructor.into());
             self.mark(Item::Function(constructor.into()));
             self.mark(Item::Described(ty));
@@ -193,7 +198,7 @@ impl Walk<'_> {
     }
 
     fn add_selector(&mut self, selector: Method) {
-        let receiver = self.simplifier.importer().receiver_type(selector);
+        let receiver = self.importer.receiver_type(selector);
         self.program.selectors.entry(selector).or_default();
         self.selectors_by_receiver.entry(receiver).or_default().push(selector);
         for ty in self.program.hierarchy.add_target(receiver).to_vec() {
@@ -214,7 +219,7 @@ impl Walk<'_> {
     }
 
     fn implement(&mut self, ty: Ty, selector: Method) {
-        match self.simplifier.importer().resolve(ty, selector) {
+        match self.importer.resolve(ty, selector) {
             Ok(target) => {
                 let known = &mut self.program.selectors[&selector];
                 known.implementations.push((ty, target));

@@ -1,9 +1,10 @@
 //! Which calls to inline.
 
-use crate::{Profile, Simplified, Simplifier};
+use crate::{Profile, Surroundings};
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Exit, Function, FunctionId, Op};
+use std::sync::Arc;
 
 /// Longer methods seldom fold to something small, unless they are generic.
 const LONGEST_IL: usize = 400;
@@ -23,13 +24,25 @@ pub(crate) struct Site {
     pub nesting: u32,
 }
 
+#[derive(Clone)]
+pub struct Simplified {
+    pub function: Arc<Function>,
+    pub shape: Shape,
+}
+
+impl Simplified {
+    pub fn new(function: Arc<Function>) -> Self {
+        Self { shape: Shape::of(&function), function }
+    }
+}
+
 #[derive(Clone, Copy)]
-pub(crate) struct Shape {
+pub struct Shape {
     /// Roughly the number of machine instructions.
-    size: usize,
-    has_loop: bool,
+    pub size: usize,
+    pub has_loop: bool,
     pub returns: bool,
-    needs_own_frame: bool,
+    pub needs_own_frame: bool,
 }
 
 impl Shape {
@@ -68,21 +81,17 @@ fn call_size(arguments: usize) -> usize {
     3 + arguments
 }
 
-impl Simplifier<'_> {
+impl dyn Surroundings + '_ {
     /// The callee's simplified form, if it is worth a look and does not depend on the caller's.
     pub(crate) fn inspect(&self, callee: FunctionId) -> Option<Simplified> {
         let traits = self.traits(callee);
         let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
         let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining;
-        let is_debuggable = self.profile == Profile::Dev && traits.origin.is_user();
+        let is_debuggable = self.profile() == Profile::Dev && traits.origin.is_user();
         if traits.forbids_inlining || traits.has_handlers || traits.never_returns || is_debuggable || !is_short {
             return None;
         }
-        if let Some(None) = self.functions.borrow().get(&callee) {
-            self.recursive.borrow_mut().insert(callee);
-            return None;
-        }
-        self.simplified(callee).ok().filter(|_| !self.recursive.borrow().contains(&callee))
+        self.callee(callee)
     }
 
     pub(crate) fn should_inline(&self, callee: FunctionId, body: &Simplified, site: Site, caller_size: usize) -> bool {
@@ -93,7 +102,7 @@ impl Simplifier<'_> {
         let is_wanted = self.traits(callee).wants_inlining;
         let growth = match (site.in_loop, site.in_user_code) {
             _ if site.is_cold || caller_size > LARGEST_CALLER => 0,
-            _ if self.profile == Profile::Dev => 4,
+            _ if self.profile() == Profile::Dev => 4,
             (true, _) if is_wanted => 300,
             (false, true) if is_wanted => 200,
             (true, true) => 100,

@@ -6,19 +6,19 @@ mod boxes;
 mod dead;
 mod inlining;
 mod jumps;
+mod on_demand;
 mod promote;
 mod rebuild;
 
 pub use dead::remove_dead_code;
+pub use inlining::{Shape, Simplified};
 pub use jumps::thread_jumps;
+pub use on_demand::Simplifier;
 pub use promote::promote_slots;
 
 use kiln_import::{Importer, Traits};
 use kiln_ir::{Function, FunctionId};
 use kiln_types::{Method, Ty};
-use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::RefCell;
-use std::rc::Rc;
 
 /// Each round can expose constants to the next; little is left after this many.
 const ROUNDS: usize = 4;
@@ -30,6 +30,20 @@ pub enum Profile {
     Release,
 }
 
+/// What the passes may ask about the program around a function.
+pub trait Surroundings {
+    fn importer(&self) -> &Importer;
+
+    fn profile(&self) -> Profile;
+
+    fn traits(&self, id: FunctionId) -> Traits;
+
+    /// The callee's simplified form, unless inlining it could go on for ever.
+    fn callee(&self, id: FunctionId) -> Option<Simplified>;
+
+    fn world(&self) -> Option<&dyn World>;
+}
+
 /// Facts about a whole program. Each answer is `None` when nothing is known.
 pub trait World {
     /// The types of all the objects that can be cast to `ty`.
@@ -39,79 +53,16 @@ pub trait World {
     fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>>;
 }
 
-/// Simplifies functions on demand, callees first, and remembers them.
-pub struct Simplifier<'a> {
-    importer: &'a Importer,
-    profile: Profile,
-    /// For a second pass: the first pass, and what reachability found in its results.
-    earlier: Option<(&'a Simplifier<'a>, &'a dyn World)>,
-    /// `None` while the function is being simplified.
-    functions: RefCell<FxHashMap<FunctionId, Option<Simplified>>>,
-    /// One member of each cycle that inlining has met.
-    recursive: RefCell<FxHashSet<FunctionId>>,
-    traits: RefCell<FxHashMap<FunctionId, Traits>>,
-}
-
-#[derive(Clone)]
-struct Simplified {
-    function: Rc<Function>,
-    shape: inlining::Shape,
-}
-
-impl<'a> Simplifier<'a> {
-    pub fn new(importer: &'a Importer, profile: Profile) -> Self {
-        let (functions, recursive, traits) = Default::default();
-        Self { importer, profile, earlier: None, functions, recursive, traits }
-    }
-
-    /// A second pass, over this one's results.
-    pub fn knowing(&'a self, world: &'a dyn World) -> Self {
-        Self { earlier: Some((self, world)), traits: self.traits.clone(), ..Self::new(self.importer, self.profile) }
-    }
-
-    pub fn importer(&self) -> &'a Importer {
-        self.importer
-    }
-
-    pub fn function(&self, id: FunctionId) -> kiln_types::Result<Rc<Function>> {
-        self.simplified(id).map(|simplified| simplified.function)
-    }
-
-    fn simplified(&self, id: FunctionId) -> kiln_types::Result<Simplified> {
-        if let Some(Some(done)) = self.functions.borrow().get(&id) {
-            return Ok(done.clone());
+pub fn simplify(surroundings: &dyn Surroundings, id: FunctionId, mut function: Function) -> Function {
+    tidy(id, &mut function);
+    for _ in 0..ROUNDS {
+        function = rebuild::rebuild(surroundings, id, &function);
+        verify(id, "rebuild", &function);
+        if !tidy(id, &mut function) {
+            break;
         }
-        let source = match self.earlier {
-            Some((earlier, _)) => Function::clone(&*earlier.function(id)?),
-            None => self.importer.import(id)?,
-        };
-        self.functions.borrow_mut().insert(id, None);
-        let function = self.run_passes(id, source);
-        let done = Simplified { shape: inlining::Shape::of(&function), function: Rc::new(function) };
-        self.functions.borrow_mut().insert(id, Some(done.clone()));
-        Ok(done)
     }
-
-    fn run_passes(&self, id: FunctionId, mut function: Function) -> Function {
-        verify(id, "import", &function);
-        tidy(id, &mut function);
-        for _ in 0..ROUNDS {
-            function = rebuild::rebuild(self, id, &function);
-            verify(id, "rebuild", &function);
-            if !tidy(id, &mut function) {
-                break;
-            }
-        }
-        function
-    }
-
-    fn traits(&self, id: FunctionId) -> Traits {
-        *self.traits.borrow_mut().entry(id).or_insert_with(|| self.importer.traits(id))
-    }
-
-    fn world(&self) -> Option<&dyn World> {
-        self.earlier.map(|(_, world)| world)
-    }
+    function
 }
 
 /// A pass says whether it changed something that folding may now profit from.

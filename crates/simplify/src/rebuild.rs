@@ -3,28 +3,29 @@
 //! That one walk propagates constants, drops unreachable code, merges blocks, reuses equal values, removes checks that
 //! earlier tests imply, and inlines.
 
-use crate::Simplifier;
+use crate::Surroundings;
 use crate::inlining::Site;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use kiln_types::{Method, TyKind};
 
-pub(crate) fn rebuild(simplifier: &Simplifier, id: FunctionId, source: &Function) -> Function {
+pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &Function) -> Function {
     let mut out = Builder::new(&source.types_of(source.parameters()), source.result);
     out.function.keeps_frame = source.keeps_frame;
+    out.function.remarks = source.remarks.clone();
     let parameters = out.parameters();
     if id.has_receiver() {
         out.assume_not_null(parameters[0]);
     }
     let is_cold = id.method.name() == ".cctor";
-    let site = Site { is_cold, in_loop: false, in_user_code: simplifier.traits(id).origin.is_user(), nesting: 0 };
-    Copier::new(simplifier, &mut out, source, site, None).copy(&parameters);
+    let site = Site { is_cold, in_loop: false, in_user_code: surroundings.traits(id).origin.is_user(), nesting: 0 };
+    Copier::new(surroundings, &mut out, source, site, None).copy(&parameters);
     out.function
 }
 
 struct Copier<'a> {
-    simplifier: &'a Simplifier<'a>,
+    surroundings: &'a dyn Surroundings,
     out: &'a mut Builder,
     source: &'a Function,
     site: Site,
@@ -37,7 +38,7 @@ struct Copier<'a> {
 
 impl<'a> Copier<'a> {
     fn new(
-        simplifier: &'a Simplifier<'a>,
+        surroundings: &'a dyn Surroundings,
         out: &'a mut Builder,
         source: &'a Function,
         site: Site,
@@ -45,7 +46,7 @@ impl<'a> Copier<'a> {
     ) -> Self {
         let (values, blocks) =
             (SecondaryMap::with_capacity(source.values.len()), SecondaryMap::with_capacity(source.blocks.len()));
-        Self { simplifier, out, source, site, after_return, values, blocks, slots: SecondaryMap::new() }
+        Self { surroundings, out, source, site, after_return, values, blocks, slots: SecondaryMap::new() }
     }
 
     fn copy(mut self, arguments: &[Value]) {
@@ -117,7 +118,7 @@ impl<'a> Copier<'a> {
         if !self.out.is_reachable() {
             return self.out.zero(ty);
         }
-        let world = self.simplifier.world();
+        let world = self.surroundings.world();
         let instances = |target| world.and_then(|world| world.instances(target));
         match op {
             Op::Call(callee) => return self.call(callee, ty, operands, site),
@@ -158,30 +159,30 @@ impl<'a> Copier<'a> {
     }
 
     fn targets(&self, selector: Method, receiver: Value) -> Option<Vec<FunctionId>> {
-        let importer = self.simplifier.importer;
+        let importer = self.surroundings.importer();
         let required = importer.receiver_type(selector);
         match self.out.function.exact_class(receiver, required) {
             Some(class) if class.can_cast_to(required).ok()? => Some(vec![importer.resolve(class, selector).ok()?]),
-            _ => self.simplifier.world()?.only_targets(selector),
+            _ => self.surroundings.world()?.only_targets(selector),
         }
     }
 
     fn call(&mut self, callee: FunctionId, ty: Type, arguments: &[Value], site: Site) -> Value {
-        if let Some(result) = self.simplifier.importer.fold_call(self.out, callee, arguments) {
+        if let Some(result) = self.surroundings.importer().fold_call(self.out, callee, arguments) {
             return result;
         }
-        let body = self.simplifier.inspect(callee);
+        let body = self.surroundings.inspect(callee);
         if let Some(body) = &body
-            && self.simplifier.should_inline(callee, body, site, self.out.function.values.len())
+            && self.surroundings.should_inline(callee, body, site, self.out.function.values.len())
         {
             let after = self.out.add_block(if ty == Type::Void { &[] } else { std::slice::from_ref(&ty) });
             let site = Site { nesting: site.nesting + 1, ..site };
-            Copier::new(self.simplifier, self.out, &body.function, site, Some(after)).copy(arguments);
+            Copier::new(self.surroundings, self.out, &body.function, site, Some(after)).copy(arguments);
             let result = self.out.enter_merge(after).first().copied();
             return result.unwrap_or_else(|| self.out.zero(ty));
         }
         let result = self.out.emit(Op::Call(callee), ty, arguments);
-        if self.simplifier.traits(callee).never_returns || body.is_some_and(|body| !body.shape.returns) {
+        if self.surroundings.traits(callee).never_returns || body.is_some_and(|body| !body.shape.returns) {
             self.out.terminate(Terminator::default());
         }
         result

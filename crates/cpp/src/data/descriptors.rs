@@ -113,7 +113,7 @@ impl Descriptors<'_, '_> {
             (self.pointer(Some(ty)), self.pointer(ty.parameter_owner().or(ty.declaring_type())));
         let members = if ty.is_enum() { self.define_enum_members(ty) } else { "nullptr".into() };
         let attributes =
-            if let TyKind::Parameter { position, .. } = ty.kind() { position.into() } else { ty.attributes_flags() };
+            if let TyKind::Parameter { position, .. } = ty.kind() { position } else { ty.attributes_flags() };
         let symbol = self.definition_name(ty);
         line!(
             self.out,

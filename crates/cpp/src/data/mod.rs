@@ -15,10 +15,13 @@ use kiln_ir::{FunctionId, Table};
 use kiln_simplify::Profile;
 use kiln_types::Ty;
 
+/// Gives the definitions of one unit.
+type Printer = fn(&mut Declarations) -> String;
+
 pub fn print(context: &Context) -> Vec<Unit> {
-    let parts: [(&str, fn(&mut Declarations) -> String); 4] =
+    let parts: [(&str, Printer); 4] =
         [("types", descriptors::print), ("statics", statics::print), ("objects", objects), ("main", main)];
-    let unit = |(name, print): (&str, fn(&mut Declarations) -> String)| {
+    let unit = |(name, print): (&str, Printer)| {
         let mut declarations = Declarations::new(context);
         let definitions = print(&mut declarations);
         Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true }

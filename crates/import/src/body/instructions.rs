@@ -76,7 +76,7 @@ impl Translator<'_> {
                 // The pair `conv.r.un; conv.r4` rounds once.
                 let is_single = opcode == ConvR4 || opcode == ConvRUn && self.is_next(&[ConvR4]);
                 let value = self.pop_value()?;
-                self.out.to_float(value, if is_single { Type::F32 } else { Type::F64 }, opcode == ConvRUn)?.into()
+                self.out.float_from(value, if is_single { Type::F32 } else { Type::F64 }, opcode == ConvRUn)?.into()
             }
             Ckfinite => {
                 let value = self.pop()?;
@@ -133,9 +133,9 @@ impl Translator<'_> {
         } else if let Some((target, check)) = conversion_of(opcode) {
             let value = self.pop_value()?;
             match check {
-                Check::None => self.out.to_integer(value, target)?,
+                Check::None => self.out.integer_from(value, target)?,
                 Check::Signed | Check::Unsigned => {
-                    self.out.to_integer_checked(value, target, check == Check::Unsigned)?
+                    self.out.integer_from_checked(value, target, check == Check::Unsigned)?
                 }
             }
         } else {
@@ -198,7 +198,7 @@ impl Translator<'_> {
         /// A larger buffer would weigh on the frame even when the path that needs it is not taken.
         const LARGEST_FIXED_BUFFER: i64 = 1024;
         let size = self.pop_value()?;
-        let size = self.out.to_integer(size, Integer::unsigned(64))?;
+        let size = self.out.integer_from(size, Integer::unsigned(64))?;
         let offset = self.instruction().offset;
         let repeats = self.code[self.cursor..]
             .iter()

@@ -33,7 +33,7 @@ impl Translator<'_> {
             }
             Cpblk | Initblk => {
                 let (size, source, destination) = (self.pop_value()?, self.pop_value()?, self.pop_value()?);
-                let size = self.out.to_integer(size, Integer::unsigned(64))?;
+                let size = self.out.integer_from(size, Integer::unsigned(64))?;
                 self.out.block_operation(opcode == Cpblk, destination, source, size)?;
             }
             Ldfld | Ldflda | Ldsfld | Ldsflda => self.read_field(opcode)?,
@@ -57,7 +57,7 @@ impl Translator<'_> {
             Ldlen => {
                 let array = self.pop_value()?;
                 let length = self.out.length(array)?;
-                let length = self.out.to_integer(length, Integer::unsigned(64))?;
+                let length = self.out.integer_from(length, Integer::unsigned(64))?;
                 self.push(length);
             }
             Ldelema => {

@@ -51,7 +51,7 @@ fn catches(clause: &Clause) -> bool {
     matches!(clause.kind, ClauseKind::Catch(_) | ClauseKind::Filter(_))
 }
 
-impl Translator<'_> {
+impl<'a> Translator<'a> {
     pub(super) fn declare_shared_record(&mut self, words: u32) {
         self.regions.shared = match self.part {
             Part::Filter(_) => Some(self.out.parameters()[1]),
@@ -126,8 +126,8 @@ impl Translator<'_> {
     }
 
     /// The clauses that are active in this function; a filter runs outside all of them.
-    fn clauses(&self) -> impl DoubleEndedIterator<Item = (usize, Clause)> + use<> {
-        self.body.clauses[..self.regions.states.len()].to_vec().into_iter().enumerate()
+    fn clauses(&self) -> impl DoubleEndedIterator<Item = (usize, Clause)> + use<'a> {
+        self.body.clauses[..self.regions.states.len()].iter().copied().enumerate()
     }
 
     pub(super) fn landing_pad_at(&mut self, offset: u32) -> Option<Edge> {

@@ -131,7 +131,7 @@ impl Emitter<'_> {
         Ok(self.compare(condition, x, y))
     }
 
-    pub fn to_integer(&mut self, value: Value, target: Integer) -> Result<Value> {
+    pub fn integer_from(&mut self, value: Value, target: Integer) -> Result<Value> {
         let (value, storage) = (self.number(value)?, target.storage());
         let resized = match (self.ty(value), storage.widened()) {
             // A narrow target takes the low bits of the saturated 32-bit integer.
@@ -145,7 +145,7 @@ impl Emitter<'_> {
         Ok(self.narrow(storage, resized))
     }
 
-    pub fn to_integer_checked(&mut self, value: Value, target: Integer, from_unsigned: bool) -> Result<Value> {
+    pub fn integer_from_checked(&mut self, value: Value, target: Integer, from_unsigned: bool) -> Result<Value> {
         let value = self.number(value)?;
         let (least, greatest) = target.range();
         if self.ty(value).is_float() {
@@ -161,7 +161,7 @@ impl Emitter<'_> {
                 let fits = self.compare(condition, wide, bound);
                 self.check(fits, Helper::Overflow);
             }
-            return self.to_integer(value, target);
+            return self.integer_from(value, target);
         }
         let source = Integer { bits: self.ty(value).size() * 8, is_signed: !from_unsigned };
         let at_most = if from_unsigned { Condition::LessEqualUn } else { Condition::LessEqual };
@@ -173,10 +173,10 @@ impl Emitter<'_> {
             let fits = self.compare_with(condition, value, bound as i64);
             self.check(fits, Helper::Overflow);
         }
-        self.to_integer(value, if target.bits == 64 { Integer { bits: 64, ..source } } else { target })
+        self.integer_from(value, if target.bits == 64 { Integer { bits: 64, ..source } } else { target })
     }
 
-    pub fn to_float(&mut self, value: Value, ty: Type, from_unsigned: bool) -> Result<Value> {
+    pub fn float_from(&mut self, value: Value, ty: Type, from_unsigned: bool) -> Result<Value> {
         let value = self.number(value)?;
         let conversion = match self.ty(value).is_float() {
             true => Conversion::ResizeFloat,

@@ -39,7 +39,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
                 Some(Primitive::U64 | Primitive::UIntPtr) => Integer::unsigned(64),
                 _ => return Ok(None),
             };
-            return out.to_integer(call.values[0], target).map(Some);
+            return out.integer_from(call.values[0], target).map(Some);
         }
         _ if call.method.owner().name() != "BitOperations" || !ty.is_integer() => return Ok(None),
         ("LeadingZeroCount", 1, _) => "leading_zeros",

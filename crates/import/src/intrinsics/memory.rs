@@ -49,7 +49,7 @@ pub(super) fn expand_unsafe(out: &mut Emitter, call: Call) -> Expansion {
             out.emit(Op::Store(storage, access), Type::Void, &[destination, value])
         }
         ("CopyBlock" | "CopyBlockUnaligned" | "InitBlock" | "InitBlockUnaligned", &[destination, source, size]) => {
-            let size = out.to_integer(size, Integer::unsigned(64))?;
+            let size = out.integer_from(size, Integer::unsigned(64))?;
             out.block_operation(call.name.starts_with("Copy"), destination, source, size)?;
             out.void()
         }
@@ -127,7 +127,7 @@ impl Emitter<'_> {
             return invalid("an array of references is initialised from bytes");
         }
         let length = self.length(array)?;
-        let (length, size) = (self.to_integer(length, Integer::unsigned(64))?, self.i64(element.size().into()));
+        let (length, size) = (self.integer_from(length, Integer::unsigned(64))?, self.i64(element.size().into()));
         let bytes = self.binary(Binary::Multiply, length, size);
         let is_too_long = self.compare_with(Condition::Greater, bytes, available as i64);
         self.when(is_too_long, |this| this.throw_with("ThrowInvalidProgram", &[]))?;

@@ -1,0 +1,65 @@
+//! The passes that rewrite one function at a time, in order. Functions are independent, so all cores take part.
+
+use crate::snapshot::Snapshot;
+use crate::{barriers, polls, roots};
+use kiln_ir::{Function, FunctionId};
+use kiln_simplify::{Profile, verify};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+
+/// Inlining and simplifying recurse as deep as calls nest.
+const STACK_SIZE: usize = 256 << 20;
+
+pub(crate) struct Pass {
+    name: &'static str,
+    /// An optional pass runs only in the release profile, and can be switched off.
+    is_optional: bool,
+    run: fn(&Snapshot, FunctionId, &mut Function),
+}
+
+/// These may change what a function uses, so reachability runs again after them.
+pub(crate) const RESHAPING: &[Pass] = &[];
+
+/// These must use no function, type or constant that the function did not use before.
+pub(crate) const FINISHING: &[Pass] = &[
+    Pass {
+        name: "polls",
+        is_optional: false,
+        run: |program, id, function| polls::insert(function, program.facts.is_recursive(id)),
+    },
+    // From here on nothing may add a point that collects.
+    Pass { name: "barriers", is_optional: true, run: |_, _, function| barriers::elide(function) },
+    Pass {
+        name: "roots",
+        is_optional: false,
+        // Unoptimised C++ keeps every variable in its frame anyway.
+        run: |program, _, function| {
+            if program.options.profile == Profile::Release {
+                roots::keep_bases(function)
+            }
+        },
+    },
+];
+
+/// The names that [`crate::Options::disabled`] can hold.
+pub fn optional_passes() -> impl Iterator<Item = &'static str> {
+    RESHAPING.iter().chain(FINISHING).filter(|pass| pass.is_optional).map(|pass| pass.name)
+}
+
+pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {
+    let _span = tracing::info_span!("passes").entered();
+    let passes: Vec<&Pass> =
+        passes.iter().filter(|pass| !pass.is_optional || snapshot.options.runs(pass.name)).collect();
+    let rewrite = |&(&id, function): &(&FunctionId, &Arc<Function>)| {
+        let mut function = Function::clone(function);
+        for pass in &passes {
+            (pass.run)(snapshot, id, &mut function);
+            verify(id, pass.name, &function);
+        }
+        (id, Arc::new(function))
+    };
+    let functions: Vec<_> = snapshot.program.functions.iter().collect();
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK_SIZE).build().expect("threads can be started");
+    pool.install(|| functions.par_iter().map(rewrite).collect())
+}

@@ -1,0 +1,51 @@
+//! The program as it was before a group of passes, which they all read while each rewrites one function.
+
+use crate::{Facts, Options};
+use kiln_import::{Importer, Traits};
+use kiln_ir::FunctionId;
+use kiln_reach::Program;
+use kiln_simplify::{Profile, Simplified, Surroundings, World};
+use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
+
+pub(crate) struct Snapshot<'a> {
+    pub importer: &'a Importer,
+    pub options: &'a Options,
+    pub program: &'a Program,
+    pub facts: &'a Facts,
+    summaries: FxHashMap<FunctionId, OnceLock<(Simplified, Traits)>>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(importer: &'a Importer, options: &'a Options, program: &'a Program, facts: &'a Facts) -> Self {
+        let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
+        Self { importer, options, program, facts, summaries }
+    }
+
+    fn summary(&self, id: FunctionId) -> Option<&(Simplified, Traits)> {
+        let summarise = || (Simplified::new(self.program.functions[&id].clone()), self.importer.traits(id));
+        Some(self.summaries.get(&id)?.get_or_init(summarise))
+    }
+}
+
+impl Surroundings for Snapshot<'_> {
+    fn importer(&self) -> &Importer {
+        self.importer
+    }
+
+    fn profile(&self) -> Profile {
+        self.options.profile
+    }
+
+    fn traits(&self, id: FunctionId) -> Traits {
+        self.summary(id).map_or_else(|| self.importer.traits(id), |summary| summary.1)
+    }
+
+    fn callee(&self, id: FunctionId) -> Option<Simplified> {
+        self.summary(id).filter(|_| !self.facts.is_recursive(id)).map(|summary| summary.0.clone())
+    }
+
+    fn world(&self) -> Option<&dyn World> {
+        Some(self.program)
+    }
+}

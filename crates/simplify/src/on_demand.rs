@@ -1,0 +1,77 @@
+//! Simplifies functions as they are asked for, callees first, and remembers them.
+
+use crate::{Profile, Simplified, Surroundings, World, simplify, verify};
+use kiln_import::{Importer, Traits};
+use kiln_ir::{Function, FunctionId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::sync::Arc;
+
+pub struct Simplifier<'a> {
+    importer: &'a Importer,
+    profile: Profile,
+    /// For a second pass: the first pass, and what reachability found in its results.
+    earlier: Option<(&'a Simplifier<'a>, &'a dyn World)>,
+    /// `None` while the function is being simplified.
+    functions: RefCell<FxHashMap<FunctionId, Option<Simplified>>>,
+    /// One member of each cycle that inlining has met.
+    recursive: RefCell<FxHashSet<FunctionId>>,
+    traits: RefCell<FxHashMap<FunctionId, Traits>>,
+}
+
+impl<'a> Simplifier<'a> {
+    pub fn new(importer: &'a Importer, profile: Profile) -> Self {
+        let (functions, recursive, traits) = Default::default();
+        Self { importer, profile, earlier: None, functions, recursive, traits }
+    }
+
+    /// A second pass, over this one's results.
+    pub fn knowing(&'a self, world: &'a dyn World) -> Self {
+        Self { earlier: Some((self, world)), traits: self.traits.clone(), ..Self::new(self.importer, self.profile) }
+    }
+
+    pub fn function(&self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
+        self.simplified(id).map(|simplified| simplified.function)
+    }
+
+    fn simplified(&self, id: FunctionId) -> kiln_types::Result<Simplified> {
+        if let Some(Some(done)) = self.functions.borrow().get(&id) {
+            return Ok(done.clone());
+        }
+        let source = match self.earlier {
+            Some((earlier, _)) => Function::clone(&*earlier.function(id)?),
+            None => self.importer.import(id)?,
+        };
+        verify(id, "import", &source);
+        self.functions.borrow_mut().insert(id, None);
+        let done = Simplified::new(Arc::new(simplify(self, id, source)));
+        self.functions.borrow_mut().insert(id, Some(done.clone()));
+        Ok(done)
+    }
+}
+
+impl Surroundings for Simplifier<'_> {
+    fn importer(&self) -> &Importer {
+        self.importer
+    }
+
+    fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    fn traits(&self, id: FunctionId) -> Traits {
+        *self.traits.borrow_mut().entry(id).or_insert_with(|| self.importer.traits(id))
+    }
+
+    fn callee(&self, id: FunctionId) -> Option<Simplified> {
+        if let Some(None) = self.functions.borrow().get(&id) {
+            self.recursive.borrow_mut().insert(id);
+            return None;
+        }
+        self.simplified(id).ok().filter(|_| !self.recursive.borrow().contains(&id))
+    }
+
+    fn world(&self) -> Option<&dyn World> {
+        self.earlier.map(|(_, world)| world)
+    }
+}
