@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// In the order in which they depend on each other.
-const HEADERS: [&str; 3] = ["core.h", "memory.h", "simd.h"];
+const HEADERS: [&str; 4] = ["core.h", "memory.h", "simd.h", "x86.h"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
@@ -15,7 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
-    let headers = HEADERS.iter().map(|name| root.join("runtime/include").join(name)).filter(|path| path.exists());
+    let headers = HEADERS.iter().map(|name| root.join("runtime/include").join(name));
     fs::write(out.join("runtime.h"), headers.map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?.join("\n"))?;
 
     // The outer cargo holds the lock of its own target folder. This one is shared by its builds and checks.

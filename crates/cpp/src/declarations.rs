@@ -54,7 +54,7 @@ impl<'a> Declarations<'a> {
             Type::Ref => "Object*".into(),
             Type::Addr => "Addr".into(),
             Type::Struct(ty) => self.structure(ty).to_string(),
-            Type::Vector(lane, bytes) => format!("{lane}x{}", bytes / lane.size()),
+            Type::Vector(lane, bytes) => lane.vector_name(bytes),
         }
     }
 

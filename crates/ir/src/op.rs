@@ -11,6 +11,7 @@ pub enum Op {
     /// `[x]`
     Unary(Unary),
     /// `[x, y]`. Integers wrap and shift counts are masked. An integer division must be known not to trap.
+    /// Vectors have the arithmetic and bit operations that C++ gives their lanes.
     Binary(Binary),
     /// `[x, y]` 1 when the operation would overflow, else 0.
     Overflows(Overflow),

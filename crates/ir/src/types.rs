@@ -64,6 +64,11 @@ impl Lane {
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
     }
+
+    /// What the C++ header calls a vector of these lanes.
+    pub fn vector_name(self, bytes: u8) -> String {
+        format!("{self}x{}", bytes / self.size())
+    }
 }
 
 impl Type {

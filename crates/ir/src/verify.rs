@@ -120,7 +120,7 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
         (Op::Binary(op), &[x, y]) if op >= Binary::ShiftLeft => x == ty && ty.is_integer() && y == I32,
         (Op::Binary(op), &[x, y]) => {
             let takes_floats = op <= Binary::Remainder && op != Binary::DivideUnsigned;
-            x == ty && y == ty && (ty.is_integer() || takes_floats && ty.is_float())
+            x == ty && y == ty && (ty.is_integer() || takes_floats && ty.is_float() || matches!(ty, Vector(..)))
         }
         (Op::Overflows(_), &[x, y]) => x == y && x.is_integer() && ty == I32,
         (Op::Compare(_), &[x, y]) => x == y && (is_number(x) || matches!(x, Ref | Addr)) && ty == I32,

@@ -149,8 +149,18 @@ impl Printer<'_, '_> {
         format!("{}(t{arguments})", self.declarations.function(callee))
     }
 
-    fn leave_with_exception(&self) -> &'static str {
-        if self.function.result == Type::Void { "return;" } else { "return {};" }
+    fn leave_with_exception(&mut self) -> String {
+        match self.function.result {
+            Type::Void => "return;".into(),
+            // g++ 12 cannot return a vector, or a struct that holds one, from bare braces.
+            ty @ (Type::Struct(_) | Type::Vector(..)) => format!("return {}{{}};", self.declarations.ty(ty)),
+            _ => "return {};".into(),
+        }
+    }
+
+    fn leave(&mut self) {
+        let statement = self.leave_with_exception();
+        self.say(statement);
     }
 }
 

@@ -36,7 +36,7 @@ impl Printer<'_, '_> {
                 Exit::Unreachable if Some(value) == last && is_call && self.never_returns(value) => {
                     let call = self.invocation(value);
                     self.say(format!("{call};"));
-                    return self.say(self.leave_with_exception());
+                    return self.leave();
                 }
                 Exit::Guard if Some(value) == last && last_throws => self.statement(value, Some(&terminator.edges[1])),
                 _ => self.statement(value, None),
@@ -176,7 +176,7 @@ impl Printer<'_, '_> {
     fn test_for_exception(&mut self, unwind: Option<&Edge>) {
         self.braced("if (THROWN)".into(), |this| match unwind {
             Some(unwind) => this.follow(unwind, None),
-            None => this.say(this.leave_with_exception()),
+            None => this.leave(),
         });
     }
 
@@ -209,7 +209,7 @@ impl Printer<'_, '_> {
                 let result = self.value(result);
                 self.say(format!("return {result};"));
             }
-            (Exit::Return | Exit::Unwind, _) => self.say(self.leave_with_exception()),
+            (Exit::Return | Exit::Unwind, _) => self.leave(),
             _ => self.say("UNREACHABLE;"),
         }
     }

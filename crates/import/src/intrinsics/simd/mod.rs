@@ -1,0 +1,45 @@
+//! Vectors and hardware intrinsics, as CoreCLR has them on an x86-64-v3 processor.
+//!
+//! A portable operation that no rule matches runs its IL, which is a complete software version.
+
+mod geometry;
+mod memory;
+mod portable;
+mod rules;
+mod scalars;
+mod x86;
+
+use super::{Call, Expansion};
+use crate::emit::Emitter;
+use kiln_types::Method;
+
+const INTRINSICS: &str = "System.Runtime.Intrinsics";
+
+pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
+    let owner = call.method.owner();
+    let class = owner.declaring_type().unwrap_or(owner);
+    // An explicit implementation of `ISimdVector` does what the public method of that name does.
+    let call = Call { name: call.name.rsplit('.').next().unwrap_or(call.name), ..call };
+    match (owner.namespace(), owner.name(), class.namespace().strip_prefix(INTRINSICS)) {
+        (INTRINSICS, "Vector128" | "Vector128`1" | "Vector256" | "Vector256`1", _)
+        | ("System.Numerics", "Vector" | "Vector`1", _) => match call.name {
+            "get_IsHardwareAccelerated" => Ok(Some(out.bool(true))),
+            _ => geometry::expand(out, call)?.map_or_else(|| portable::expand(out, call), |value| Ok(Some(value))),
+        },
+        (INTRINSICS, "Vector64" | "Vector512", _) if call.name == "get_IsHardwareAccelerated" => {
+            Ok(Some(out.bool(false)))
+        }
+        (.., None | Some("")) => Ok(None),
+        (.., Some(".X86")) if x86::is_supported(owner) => x86::expand(out, call),
+        _ if call.name == "get_IsSupported" => Ok(Some(out.bool(false))),
+        _ => {
+            out.throw_with("ThrowPlatformNotSupported", &[])?;
+            Ok(Some(out.zero(crate::result_type(call.method)?)))
+        }
+    }
+}
+
+pub(super) fn depends_on_constants(method: Method) -> bool {
+    matches!(method.owner().name(), "Vector128" | "Vector256" | "Vector")
+        && matches!(method.name(), "GetElement" | "WithElement")
+}

@@ -1,0 +1,79 @@
+//! The x86 intrinsics that take no vectors.
+
+use super::super::{Call, Expansion};
+use super::rules::Action::{Accessing, Custom, Function};
+use super::rules::{ANY, Operation, Rule, function, pure};
+use crate::emit::Emitter;
+use crate::failure::unsupported;
+use kiln_ir::{Binary, Builtin, Condition, Effects, Helper, Type};
+use kiln_types::Primitive;
+
+pub(super) const RULES: &[Rule] = &[
+    ("LeadingZeroCount", "s", ANY, Custom(|out, operation| count(out, operation, "leading_zeros"))),
+    ("TrailingZeroCount BitScanForward", "s", ANY, Custom(|out, operation| count(out, operation, "trailing_zeros"))),
+    ("BitScanReverse", "s", ANY, Custom(|out, operation| count(out, operation, "log2"))),
+    ("PopCount", "s", ANY, Custom(|out, operation| count(out, operation, "count_ones"))),
+    ("AndNot", "ss", ANY, Function("x86::andn")),
+    ("BitFieldExtract", "ss sss", ANY, Function("x86::bextr")),
+    ("ExtractLowestSetBit", "s", ANY, Function("x86::blsi")),
+    ("GetMaskUpToLowestSetBit", "s", ANY, Function("x86::blsmsk")),
+    ("ResetLowestSetBit", "s", ANY, Function("x86::blsr")),
+    ("ZeroHighBits", "ss", ANY, Function("x86::bzhi")),
+    ("ParallelBitDeposit", "ss", ANY, Function("x86::pdep")),
+    ("ParallelBitExtract", "ss", ANY, Function("x86::pext")),
+    ("MultiplyNoFlags", "ss ssp", ANY, Custom(multiply_wide)),
+    ("Crc32", "ss", ANY, Custom(crc32)),
+    ("Prefetch0", "p", ANY, Custom(|out, operation| prefetch(out, operation, "x86::prefetch<3>"))),
+    ("Prefetch1", "p", ANY, Custom(|out, operation| prefetch(out, operation, "x86::prefetch<2>"))),
+    ("Prefetch2", "p", ANY, Custom(|out, operation| prefetch(out, operation, "x86::prefetch<1>"))),
+    ("PrefetchNonTemporal", "p", ANY, Custom(|out, operation| prefetch(out, operation, "x86::prefetch<0>"))),
+    ("StoreFence", "", ANY, Accessing("x86::sfence", Effects::Writes)),
+    ("LoadFence", "", ANY, Accessing("x86::lfence", Effects::Writes)),
+    ("MemoryFence", "", ANY, Accessing("x86::mfence", Effects::Writes)),
+    ("Pause", "", ANY, Accessing("x86::pause", Effects::Writes)),
+    ("__cpuidex", "pss", ANY, Accessing("x86::cpuid", Effects::Writes)),
+];
+
+fn count(out: &mut Emitter, operation: &Operation, name: &'static str) -> Expansion {
+    let count = pure(out, name, Type::I32, operation.values);
+    out.convert_implicitly(count, operation.result).map(Some)
+}
+
+fn multiply_wide(out: &mut Emitter, &Operation { values, result, .. }: &Operation) -> Expansion {
+    if let Some(&pointer) = values.get(2) {
+        let (address, low) = (out.dereference(pointer)?, out.binary(Binary::Multiply, values[0], values[1]));
+        out.store(result, address, low);
+    }
+    Ok(Some(pure(out, "x86::multiply_high", result, &values[..2])))
+}
+
+fn crc32(out: &mut Emitter, operation: &Operation) -> Expansion {
+    let name = match Type::of(operation.parameters[1])? {
+        Type::U8 => "x86::crc32_byte",
+        Type::U16 => "x86::crc32_word",
+        _ => "x86::crc32",
+    };
+    Ok(Some(pure(out, name, operation.result, operation.values)))
+}
+
+/// Any address is allowed, null included.
+fn prefetch(out: &mut Emitter, operation: &Operation, name: &'static str) -> Expansion {
+    Ok(Some(function(out, name, Effects::Ordered, Type::Void, operation.values)))
+}
+
+/// `[low, high, divisor]` CoreCLR turns the instruction's fault into an exception.
+pub(super) fn divide_wide(out: &mut Emitter, call: Call) -> Expansion {
+    let (&[low, high, divisor], signature) = (call.values, call.method.signature()?) else { return Ok(None) };
+    if !matches!(signature.parameters[2].primitive(), Some(Primitive::U32 | Primitive::U64 | Primitive::UIntPtr)) {
+        return unsupported(format!("the signed forms of {}.DivRem", call.method.owner()));
+    }
+    let is_not_zero = out.is_not_zero(divisor);
+    out.check(is_not_zero, Helper::DivideByZero);
+    let fits = out.compare(Condition::LessUn, high, divisor);
+    out.check(fits, Helper::Overflow);
+    let ty = out.ty(low);
+    let quotient = out.builtin(Builtin::new("x86::divide_wide", Effects::Ordered), ty, call.values);
+    let product = out.binary(Binary::Multiply, quotient, divisor);
+    let remainder = out.binary(Binary::Subtract, low, product);
+    out.make_struct(signature.result, &[("Item1", quotient), ("Item2", remainder)]).map(Some)
+}
