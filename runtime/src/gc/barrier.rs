@@ -3,9 +3,10 @@
 //! The barrier does not test whether an address is in the heap. One that is not wraps around to some line, which at
 //! worst is logged for nothing.
 
+use super::machine::prefetch;
 use super::object::WORD;
 use super::space;
-use super::space::{LINE, line_state};
+use super::space::{LINE, Space, block_flag, line_state};
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -46,17 +47,30 @@ pub unsafe extern "C" fn kiln_move_references(destination: *mut usize, source: *
 
 /// Empties the log and watches its lines again, yielding their addresses. The world must be stopped.
 pub fn drain_log() -> impl Iterator<Item = usize> {
-    /// Logged lines are scattered, so each would be a cache miss.
-    const PREFETCH_DISTANCE: usize = 8;
     let space = space();
     let line_at = |index: usize| space.base + space.log.at(index * LINE).load(Relaxed) as usize * LINE;
     (0..LOG_LENGTH.swap(0, Relaxed)).map(move |index| {
-        let ahead = line_at(index + PREFETCH_DISTANCE);
-        super::machine::prefetch(ahead);
-        super::machine::prefetch(ahead + LINE / 2);
-        super::machine::prefetch(space.marks.at(ahead).as_ptr() as usize);
+        // The lines are scattered, and so are the young objects that they refer to.
+        prefetch_line(space, line_at(index + 12));
+        prefetch_young_targets(space, line_at(index + 4));
         let line = line_at(index);
         space.lines.at(line).store(line_state::WATCHED, Relaxed);
         line
     })
+}
+
+fn prefetch_line(space: &Space, line: usize) {
+    prefetch(line);
+    prefetch(line + LINE / 2);
+    prefetch(space.marks.at(line).as_ptr() as usize);
+}
+
+/// Takes every word for a reference, which can do no harm.
+fn prefetch_young_targets(space: &Space, line: usize) {
+    // SAFETY: the whole heap is readable, and the world is stopped.
+    for word in unsafe { *(line as *const [usize; LINE / WORD]) } {
+        let word = if space.contains(word) { word } else { line };
+        let is_young = space.block_flags.at(word).load(Relaxed) & block_flag::EVACUATING != 0;
+        prefetch(if is_young { word } else { line });
+    }
 }

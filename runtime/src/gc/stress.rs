@@ -7,10 +7,10 @@ use core::sync::atomic::Ordering::Relaxed;
 
 /// Words of this byte are not addresses, so using a stale reference faults at once.
 const POISON: u8 = 0xDB;
-/// The slots and objects that may be verified before the period starts to grow with the heap.
+/// Work is counted in slots and objects verified. This much is free; after it the period grows with the heap.
 const FREE_WORK: usize = 20_000_000;
-/// After that, what each allocation pays towards verifying.
-const WORK_PER_ALLOCATION: usize = 64;
+/// What each allocation then pays towards verifying. The rate falls as the program goes on, down to the last.
+const WORK_PER_ALLOCATION: (usize, usize) = (4096, 64);
 /// What a collection costs in the same units when there is nothing to verify.
 const FIXED_WORK: usize = 1000;
 
@@ -43,8 +43,9 @@ pub fn wants_full_collection(collections_so_far: u64) -> bool {
 pub fn schedule(work: usize) {
     let work = work + FIXED_WORK;
     let done = WORK_DONE.fetch_add(work, Relaxed);
+    let rate = (WORK_PER_ALLOCATION.0 >> (done / (4 * FREE_WORK)).min(16)).max(WORK_PER_ALLOCATION.1);
     // The remainder varies the period, so that it does not fall into step with a loop.
-    let delay = if done < FREE_WORK { 0 } else { work / WORK_PER_ALLOCATION + done % 7 };
+    let delay = if done < FREE_WORK { 0 } else { work / rate + done % 7 };
     COUNTDOWN.store(PERIOD.load(Relaxed).saturating_add(delay), Relaxed);
 }
 
