@@ -1,6 +1,9 @@
 //! Builds each program in `tests/programs`, and compares its standard output and exit code with `dotnet`'s.
 //!
-//! Every program is built with `--dev`, and a few in release. `KILN_TEST_MODES` names the modes to build all of them in.
+//! The optimiser's programs are built in release, and the others with `--dev`, a few of them also in release.
+//! `KILN_TEST_MODES` names the modes to build all of them in.
+
+mod expectations;
 
 use anyhow::{Context, Result, bail, ensure};
 use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, Key};
@@ -59,6 +62,7 @@ fn main() -> Result<ExitCode> {
             let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
             let is_wanted = match &chosen {
                 Some(modes) => modes.contains(&mode.name),
+                None if name.starts_with("optimiser/") => mode.name == "release",
                 None => mode.name == "dev" || SAMPLED.contains(&(mode.name, &name)),
             };
             if is_wanted && source.extension().is_some_and(|extension| extension == "cs") {
@@ -78,10 +82,14 @@ fn check(source: &Path, mode: &Mode) -> Result<()> {
     if let Some(family) = mode.compiler {
         kiln.env("CXX", Cxx::newest(family).with_context(|| format!("this mode needs {family:?}"))?.program);
     }
+    let text = fs::read_to_string(source)?;
+    let has_expectations = mode.name == "release" && text.contains("// ir-");
+    if has_expectations {
+        kiln.env("KILN_DUMP", folder.path().join("dump"));
+    }
     let build = kiln.output()?;
     let messages = String::from_utf8_lossy(&build.stderr);
 
-    let text = fs::read_to_string(source)?;
     let refusals: Vec<_> = text.lines().filter_map(|line| line.trim().strip_prefix("// refused: ")).collect();
     if !refusals.is_empty() {
         let is_refused = build.status.code() == Some(1) && refusals.iter().all(|refusal| messages.contains(refusal));
@@ -101,6 +109,9 @@ fn check(source: &Path, mode: &Mode) -> Result<()> {
         difference(&expected.stdout, &actual.stdout),
         String::from_utf8_lossy(&actual.stderr)
     );
+    if has_expectations {
+        expectations::check(&text, &fs::read_to_string(folder.path().join("dump/program.ir"))?)?;
+    }
     Ok(())
 }
 
