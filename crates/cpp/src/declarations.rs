@@ -4,7 +4,7 @@ use crate::names::{Symbol, stable_hash};
 use crate::structs::{self, Member};
 use crate::text::{bytes_literal, comment};
 use crate::{Context, data};
-use kiln_ir::{Effects, Exit, FunctionId, Role, Table, Type};
+use kiln_ir::{Effects, Exit, FunctionId, Role, StaticObject, Table, Type};
 use kiln_simplify::Profile;
 use kiln_types::{Field, Method, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -102,8 +102,9 @@ impl<'a> Declarations<'a> {
         self.symbol(Symbol::Descriptor(ty), |_, name| format!("extern kiln::Descriptor {name};"))
     }
 
-    pub fn singleton(&mut self, ty: Ty) -> Rc<str> {
-        self.symbol(Symbol::Singleton(ty), |_, name| format!("extern Object {name}[2];"))
+    pub fn object(&mut self, object: StaticObject) -> Rc<str> {
+        let words = object.contents().bytes.len().div_ceil(8);
+        self.symbol(Symbol::Object(object), |_, name| format!("extern uintptr_t {name}[{words}];"))
     }
 
     pub fn initializer(&mut self, ty: Ty) -> Rc<str> {

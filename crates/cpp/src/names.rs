@@ -1,7 +1,7 @@
 //! The C++ names of everything at file scope: a readable stem, and a few letters of a hash of the full identity.
 
 use crate::text::words;
-use kiln_ir::{FunctionId, Role};
+use kiln_ir::{FunctionId, Role, StaticObject};
 use kiln_types::{Field, Method, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -16,7 +16,7 @@ pub enum Symbol {
     Function(FunctionId),
     Struct(Ty),
     Descriptor(Ty),
-    Singleton(Ty),
+    Object(StaticObject),
     Initializer(Ty),
     /// The set of the ids of the types that can be cast to this one.
     Instances(Ty),
@@ -79,7 +79,7 @@ fn stem_of(symbol: Symbol) -> String {
         },
         Symbol::Struct(ty) => type_stem(ty),
         Symbol::Descriptor(ty) => format!("type {}", type_stem(ty)),
-        Symbol::Singleton(ty) => format!("the {}", type_stem(ty)),
+        Symbol::Object(object) => format!("the {}", type_stem(object.class())),
         Symbol::Initializer(ty) => format!("init {}", type_stem(ty)),
         Symbol::Instances(ty) => format!("instances {}", type_stem(ty)),
         Symbol::Static(field) => format!("{} {}", type_stem(field.owner()), field.name()),

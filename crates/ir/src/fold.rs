@@ -17,17 +17,18 @@ impl Builder {
             (Op::Index(_), &[address, index]) => (self.function.integer(index) == Some(0)).then_some(address),
             (Op::Length, &[x]) => match self.function[x].op {
                 Op::Constant(Constant::String(text)) => Some(self.i32(text.len() as i32)),
+                Op::Constant(Constant::Object(object)) => Some(self.constant(object.length()?)),
                 Op::NewArray(array) if matches!(array.kind(), kiln_types::TyKind::Array(_)) => {
                     Some(self.convert(Conversion::Truncate, Type::I32, self.function[x].operands[0]))
                 }
                 _ => None,
             },
             (Op::DescriptorOf, &[x]) => match self.function[x].op {
-                Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) | Op::Constant(Constant::Singleton(ty)) => {
-                    Some(self.constant(Constant::Descriptor(ty)))
-                }
+                Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) => Some(self.constant(Constant::Descriptor(ty))),
+                Op::Constant(Constant::Object(object)) => Some(self.constant(Constant::Descriptor(object.class()))),
                 _ => None,
             },
+            (Op::Load(storage, _), &[address]) => self.fold_load(storage, address),
             (Op::IsInstance(target), &[x]) => self.fold_is_instance(target, x),
             (Op::IsExactly(target), &[x]) => {
                 let is_final = Class::declared(target).is_exact.then_some(target);
@@ -38,6 +39,13 @@ impl Builder {
             (Op::Builtin(builtins::KEEP_ALIVE), &[x]) => self.function.constant(x).map(|_| self.zero(Type::Void)),
             _ => None,
         }
+    }
+
+    fn fold_load(&mut self, storage: Type, address: Value) -> Option<Value> {
+        let Op::FieldAddress(field) = self.function[address].op else { return None };
+        let Constant::Object(object) = self.function.constant(self.function[address].operands[0])? else { return None };
+        let value = object.contents().read(offset_of(field), storage).filter(|_| object.is_immutable())?;
+        Some(self.constant(value))
     }
 
     fn fold_unary(&mut self, op: Unary, ty: Type, x: Value) -> Option<Value> {

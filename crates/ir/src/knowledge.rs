@@ -34,7 +34,8 @@ impl Function {
     pub fn exact_class(&self, value: Value, universe_of: Ty) -> Option<Ty> {
         let known = &universe_of.universe().known;
         match self[value].op {
-            Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) | Op::Constant(Constant::Singleton(ty)) => Some(ty),
+            Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) => Some(ty),
+            Op::Constant(Constant::Object(object)) => Some(object.class()),
             Op::Constant(Constant::String(_)) => Some(known.string),
             Op::Constant(Constant::Descriptor(_)) | Op::DescriptorOf => Some(known.runtime_type),
             _ => {

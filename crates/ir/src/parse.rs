@@ -130,7 +130,7 @@ impl<'a> Parser<'a> {
             .or(Overflow::from_word(word).map(Op::Overflows))
             .or(Condition::from_word(word).map(Op::Compare))
             .or(Conversion::from_word(word).map(Op::Convert));
-        let Symbols { types, methods, fields } = self.symbols;
+        let Symbols { types, methods, fields, .. } = self.symbols;
         Ok(match word {
             "select" => Op::Select,
             "boxes" => Op::Boxes(self.spelled(Boxes::from_word)?),
@@ -198,7 +198,7 @@ impl<'a> Parser<'a> {
             "f64" => Constant::F64(self.spelled(bits)?),
             "zero" => Constant::zero(self.ty()?),
             "typeof" => Constant::Descriptor(self.symbol(&self.symbols.types)?),
-            "singleton" => Constant::Singleton(self.symbol(&self.symbols.types)?),
+            "object" => Constant::Object(self.symbol(&self.symbols.objects)?),
             "code" => Constant::Function(self.function_id()?),
             "static" => Constant::Static(self.symbol(&self.symbols.fields)?),
             "table" => Constant::Table(self.spelled(Table::from_word)?),

@@ -11,6 +11,7 @@ pub struct Symbols {
     pub types: FxHashMap<String, Ty>,
     pub methods: FxHashMap<String, Method>,
     pub fields: FxHashMap<String, Field>,
+    pub objects: FxHashMap<String, StaticObject>,
 }
 
 impl Display for Function {
@@ -115,7 +116,7 @@ impl Symbols {
             Constant::Zero(ty) => format!("zero {}", self.ty(ty)),
             Constant::String(units) => quoted(units.iter().copied()),
             Constant::Descriptor(ty) => format!("typeof {}", name_in(&mut self.types, ty)),
-            Constant::Singleton(ty) => format!("singleton {}", name_in(&mut self.types, ty)),
+            Constant::Object(object) => format!("object {}", name_in(&mut self.objects, object)),
             Constant::Function(id) => format!("code {}", self.function(id)),
             Constant::Static(field) => format!("static {}", name_in(&mut self.fields, field)),
             Constant::Slot(slot) => slot.to_string(),

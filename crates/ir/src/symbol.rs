@@ -1,6 +1,6 @@
 //! What IR refers to outside its own function.
 
-use crate::{Slot, Type};
+use crate::{Slot, StaticObject, Type};
 use kiln_types::{Field, Method, Ty};
 use std::sync::{LazyLock, Mutex};
 
@@ -86,8 +86,7 @@ pub enum Constant {
     String(&'static [u16]),
     /// A type's descriptor, which is also its `Type` object.
     Descriptor(Ty),
-    /// The one static object of a class that has no fields.
-    Singleton(Ty),
+    Object(StaticObject),
     Function(FunctionId),
     /// The address of a static field.
     Static(Field),
@@ -122,7 +121,7 @@ impl Constant {
             Self::F32(_) => Type::F32,
             Self::F64(_) => Type::F64,
             Self::Zero(ty) => ty,
-            Self::String(_) | Self::Descriptor(_) | Self::Singleton(_) => Type::Ref,
+            Self::String(_) | Self::Descriptor(_) | Self::Object(_) => Type::Ref,
             Self::Static(_) | Self::Slot(_) => Type::Addr,
         }
     }

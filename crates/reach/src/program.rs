@@ -1,7 +1,7 @@
 //! The result of reachability.
 
 use crate::{Hierarchy, Map, Set};
-use kiln_ir::{Function, FunctionId, Helper, Position, Refusal, Table};
+use kiln_ir::{Function, FunctionId, Helper, Position, Refusal, StaticObject, Table};
 use kiln_types::{Field, Method, Ty};
 use std::fmt;
 use std::sync::Arc;
@@ -18,7 +18,7 @@ pub struct Program {
     /// Which constructed types can be cast to the types that are tested for or called through.
     pub hierarchy: Hierarchy,
     pub selectors: Map<Method, Selector>,
-    pub singletons: Set<Ty>,
+    pub objects: Set<StaticObject>,
     pub statics: Set<Field>,
     /// The static constructor of each type whose initialisation is asked for.
     pub initializers: Map<Ty, FunctionId>,
@@ -50,6 +50,7 @@ pub enum Item {
     Selector(Method),
     Constructed(Ty),
     Described(Ty),
+    Object(StaticObject),
 }
 
 impl fmt::Display for Item {
@@ -59,6 +60,7 @@ impl fmt::Display for Item {
             Self::Selector(method) => write!(out, "virtual {method}"),
             Self::Constructed(ty) => write!(out, "new {ty}"),
             Self::Described(ty) => write!(out, "type {ty}"),
+            Self::Object(object) => write!(out, "object {object}"),
         }
     }
 }

@@ -3,8 +3,11 @@
 use crate::{Hierarchy, Item, Map, Program, Refused, Set};
 use cranelift_entity::EntitySet;
 use kiln_import::Importer;
-use kiln_ir::{Block, Boxes, Condition, Constant, Exit, Function, FunctionId, Op, Refusal, Table, Type, Value, intern};
-use kiln_types::{Method, Ty, TyKind, TypeError};
+use kiln_ir::{
+    Block, Boxes, Condition, Constant, Exit, Function, FunctionId, Op, Refusal, StaticObject, Table, Type, Value,
+    intern,
+};
+use kiln_types::{Assembly, Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -30,7 +33,7 @@ pub fn reach(importer: &Importer, bodies: Bodies, type_tests: TypeTests) -> kiln
         constructed: Set::default(),
         hierarchy: Hierarchy::default(),
         selectors: Map::default(),
-        singletons: Set::default(),
+        objects: Set::default(),
         statics: Set::default(),
         initializers: Map::default(),
         literals: Set::default(),
@@ -111,6 +114,7 @@ impl Walk<'_> {
                 Work::Item(Item::Selector(selector)) => self.add_selector(selector),
                 Work::Item(Item::Constructed(ty)) => self.construct(ty),
                 Work::Item(Item::Described(ty)) => self.describe(ty),
+                Work::Item(Item::Object(object)) => self.add_object(object),
                 Work::Block(id, block) => self.scan_from(id, block),
             }
         }
@@ -128,7 +132,7 @@ impl Walk<'_> {
                 self.scan_instruction(id, &function, value);
             }
             for constant in function.uses_in(block).filter_map(|value| function.constant(value)) {
-                self.scan_constant(id, constant);
+                self.scan_constant(id.method.assembly(), constant);
             }
             let closed = type_test_of(&function, block).filter(|&(ty, _)| {
                 self.type_tests == TypeTests::Trust && self.program.hierarchy.add_target(ty).is_empty()
@@ -169,23 +173,29 @@ impl Walk<'_> {
         }
     }
 
-    fn scan_constant(&mut self, user: FunctionId, constant: Constant) {
+    fn scan_constant(&mut self, user: Assembly, constant: Constant) {
         match constant {
             Constant::String(text) => _ = self.program.literals.insert(text),
             Constant::Descriptor(ty) => {
-                if self.importer.origin(user.method.assembly()).is_user() {
+                if self.importer.origin(user).is_user() {
                     self.named.insert(ty);
                 }
                 self.mark(Item::Described(ty));
             }
-            Constant::Singleton(ty) => {
-                self.program.singletons.insert(ty);
-                self.mark(Item::Constructed(ty));
-            }
+            Constant::Object(object) => self.mark(Item::Object(object)),
             Constant::Function(id) => self.mark(Item::Function(id)),
             Constant::Static(field) => _ = self.program.statics.insert(field),
             Constant::Table(table) => _ = self.program.tables.insert(table),
             _ => {}
+        }
+    }
+
+    fn add_object(&mut self, object: StaticObject) {
+        self.program.objects.insert(object);
+        self.mark(Item::Constructed(object.class()));
+        // The first address is the header.
+        for &(_, address) in &object.contents().addresses[1..] {
+            self.scan_constant(object.name().owner().assembly(), address);
         }
     }
 

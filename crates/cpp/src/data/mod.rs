@@ -2,6 +2,7 @@
 
 mod descriptors;
 mod frames;
+mod objects;
 mod statics;
 
 pub use descriptors::{array_sizes, object_size};
@@ -9,7 +10,6 @@ pub use statics::static_declarator;
 
 use crate::declarations::Declarations;
 use crate::names::Symbol;
-use crate::text::utf16_literal;
 use crate::{Context, Unit};
 use kiln_ir::{FunctionId, Table};
 use kiln_simplify::Profile;
@@ -20,7 +20,7 @@ type Printer = fn(&mut Declarations) -> String;
 
 pub fn print(context: &Context) -> Vec<Unit> {
     let parts: [(&str, Printer); 4] =
-        [("types", descriptors::print), ("statics", statics::print), ("objects", objects), ("main", main)];
+        [("types", descriptors::print), ("statics", statics::print), ("objects", objects::print), ("main", main)];
     let unit = |(name, print): (&str, Printer)| {
         let mut declarations = Declarations::new(context);
         let definitions = print(&mut declarations);
@@ -62,25 +62,6 @@ fn array(item_type: &str, name: &str, items: &[String]) -> String {
     let separator = if items.len() > 4 { "\n    " } else { "" };
     let items: String = items.iter().map(|item| format!("{separator}{item}, ")).collect();
     format!("alignas({item_type}) static {item_type} {name}[] = {{{items}{{}}}};\n")
-}
-
-fn objects(declarations: &mut Declarations) -> String {
-    let (program, mut out) = (declarations.context.program, String::new());
-    let string = declarations.descriptor(declarations.context.importer.universe().known.string);
-    for &text in &program.literals {
-        let (name, length) = (declarations.literal(text), text.len());
-        line!(
-            out,
-            "alignas(8) kiln::StringLiteral<{length}> {name} = {{&{string}, {length}, {}}};",
-            utf16_literal(text)
-        );
-    }
-    for &class in &program.singletons {
-        line!(out, "Object {}[2] = {{{{&{}}}}};", declarations.singleton(class), declarations.descriptor(class));
-    }
-    out + &define_table(declarations, Table::Literals, "void*", |declarations| {
-        program.literals.iter().map(|&text| format!("&{}", declarations.literal(text))).collect()
-    })
 }
 
 fn main(declarations: &mut Declarations) -> String {

@@ -125,7 +125,7 @@ impl Printer<'_, '_> {
             Constant::Zero(ty) => Expression::atom(format!("{}{{}}", self.declarations.ty(ty))),
             Constant::String(text) => address_of(&self.declarations.literal(text), "Object*"),
             Constant::Descriptor(ty) => address_of(&self.declarations.descriptor(ty), "Object*"),
-            Constant::Singleton(ty) => address_of(&self.declarations.singleton(ty), "Object*"),
+            Constant::Object(object) => address_of(&self.declarations.object(object), "Object*"),
             Constant::Function(id) => address_of(&self.declarations.function(id), "int64_t"),
             Constant::Table(table) => address_of(&self.declarations.table(table), "int64_t"),
             Constant::Static(_) | Constant::Slot(_) => self.address(value),

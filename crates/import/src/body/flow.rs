@@ -82,6 +82,11 @@ impl Translator<'_> {
         Ok(())
     }
 
+    /// Notes that one of the ways to `target` will not be translated.
+    pub(super) fn close_one_way_to(&mut self, target: u32) {
+        self.labels.entry(target).and_modify(|label| label.ways_in -= 1);
+    }
+
     fn stack_as_arguments(&mut self, target: u32, block: Block) -> Result<Vec<Value>> {
         let expected = self.out.function.types_of(&self.out.function[block].parameters);
         if expected.len() != self.stack.len() {

@@ -36,6 +36,7 @@ impl Translator<'_> {
                 let size = self.out.integer_from(size, Integer::unsigned(64))?;
                 self.out.block_operation(opcode == Cpblk, destination, source, size)?;
             }
+            Ldsfld if self.load_cached_delegate()? => {}
             Ldfld | Ldflda | Ldsfld | Ldsflda => self.read_field(opcode)?,
             Stfld | Stsfld => {
                 let (field, value) = (self.field_operand()?, self.pop()?);

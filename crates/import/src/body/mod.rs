@@ -2,6 +2,7 @@
 //!
 //! Variables become stack slots, which a later pass promotes to values. The evaluation stack becomes block parameters.
 
+mod cached_delegates;
 mod flow;
 mod instructions;
 mod invocations;
@@ -192,7 +193,11 @@ impl<'a> Translator<'a> {
     }
 
     fn field_operand(&self) -> Result<Field> {
-        let field = self.out.method.assembly().resolve_field(self.token(), self.out.method.context())?;
+        self.field_named_by(self.instruction())
+    }
+
+    fn field_named_by(&self, instruction: &Instruction) -> Result<Field> {
+        let field = self.out.method.assembly().resolve_field(token_of(instruction), self.out.method.context())?;
         if field.owner().is_open() { invalid(format!("{field} is not in a complete type")) } else { Ok(field) }
     }
 

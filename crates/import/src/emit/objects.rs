@@ -56,9 +56,18 @@ impl Emitter<'_> {
 
     fn new_delegate(&mut self, ty: Ty, target: Value, code: Value) -> Result<Value> {
         let target = self.convert_implicitly(target, Type::Ref)?;
+        let code = self.delegate_code(ty, target, code)?;
+        let (delegate, base) = (self.allocate(ty)?, self.importer.universe.known.delegate);
+        self.store_field(delegate, base, "_target", target)?;
+        self.store_field(delegate, base, "_methodPtr", code)?;
+        Ok(delegate)
+    }
+
+    /// The function that a delegate calls with its target first, given the address of its method.
+    pub fn delegate_code(&mut self, ty: Ty, target: Value, code: Value) -> Result<Value> {
         let invoke = ty.method("Invoke")?;
         result_type(invoke)?;
-        let code = match self.function[code].op {
+        Ok(match self.function[code].op {
             Op::VirtualTarget(_) => code,
             Op::Constant(Constant::Function(FunctionId { method, role: Role::Body })) => {
                 let is_open = argument_types(method)?.len() == invoke.signature()?.parameters.len();
@@ -75,11 +84,7 @@ impl Emitter<'_> {
             }
             Op::Constant(Constant::Function(FunctionId { role: Role::Unboxing | Role::ForType(_), .. })) => code,
             _ => return unsupported(format!("a {ty} made from a computed function pointer")),
-        };
-        let (delegate, base) = (self.allocate(ty)?, self.importer.universe.known.delegate);
-        self.store_field(delegate, base, "_target", target)?;
-        self.store_field(delegate, base, "_methodPtr", code)?;
-        Ok(delegate)
+        })
     }
 
     pub fn box_value(&mut self, ty: Ty, value: Typed) -> Result<Typed> {

@@ -5,7 +5,7 @@ use crate::Importer;
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, invalid, unsupported};
 use crate::generated::native::CURRENT_THREAD;
-use kiln_ir::{Boxes, Builtin, Constant, Effects, Exit, Op, Table, Terminator, Type, Value};
+use kiln_ir::{Boxes, Builtin, Constant, Effects, Exit, Op, StaticObject, Table, Terminator, Type, Value};
 use kiln_types::{Method, Ty};
 
 /// For the intrinsics that dispatch on their first argument like virtual methods, the class that has them.
@@ -87,7 +87,7 @@ fn shared_instance(out: &mut Emitter, class: Ty) -> Result<Value> {
     if !class.layout()?.fields.is_empty() {
         return invalid(format!("{class} has fields, so its instances cannot be shared"));
     }
-    Ok(out.constant(Constant::Singleton(class)))
+    Ok(out.constant(Constant::Object(StaticObject::shared(class)?)))
 }
 
 fn public_constructor(ty: Ty) -> Option<Method> {

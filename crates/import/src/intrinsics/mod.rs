@@ -14,7 +14,7 @@ pub(crate) use compiler::per_type_receiver;
 use crate::emit::{Emitter, Typed};
 use crate::failure::Result;
 use crate::{Origin, generated};
-use kiln_ir::{Constant, Value};
+use kiln_ir::{Constant, StaticObject, Value};
 use kiln_types::{Field, Method};
 
 /// A call whose arguments have their declared types.
@@ -72,10 +72,13 @@ pub(crate) fn depends_on_constants(method: Method) -> bool {
             || simd::depends_on_constants(method))
 }
 
-/// The value of a static field that the virtual machine, not a constructor, fills in.
+/// The value of a static field that the virtual machine fills in, or that holds the receiver of a class's lambdas.
 pub(crate) fn field_value(field: Field) -> Option<Constant> {
     let owner = field.owner();
     match (owner.name(), field.name()) {
+        (closure, "<>9") if closure.starts_with("<>c") && owner.layout().ok()?.fields.is_empty() => {
+            StaticObject::shared(owner).ok().map(Constant::Object)
+        }
         _ if owner.assembly() != owner.universe().corelib() => None,
         ("String", "Empty") => Some(Constant::string("")),
         ("IntPtr" | "UIntPtr", "Zero") => Some(Constant::I64(0)),
