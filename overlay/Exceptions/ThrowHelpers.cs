@@ -20,6 +20,9 @@ public static unsafe partial class Helpers
     public static void ThrowOverflow() => throw new OverflowException();
 
     [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowArgumentOutOfRange() => throw new ArgumentOutOfRangeException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowDivideByZero() => throw new DivideByZeroException();
 
     /// <summary>CoreCLR's <c>ckfinite</c> raises this, where ECMA-335 asks only for an <see cref="ArithmeticException"/>.</summary>

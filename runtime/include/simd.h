@@ -362,12 +362,25 @@ KILN_FAST_PATH R narrow_saturate(V low, V high) {
     return narrow<R>(min(max(low, least), greatest), min(max(high, least), greatest));
 }
 
+// g++ folds a truncating instruction on a constant by saturating, which is not what the instruction does.
+template <class V>
+KILN_FAST_PATH V unfolded(V x) {
+#if !defined(__clang__)
+    __asm__("" : "+x"(x));
+#endif
+    return x;
+}
+
 // What does not fit becomes INT32_MIN.
 template <class R, class V>
 KILN_FAST_PATH R to_int32_native(V x) {
-    if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(R, cvttps2dq, cvttps2dq256, x); }
-    else { KILN_BY_WIDTH(R, cvttpd2dq, cvttpd2dq256, x); }
+    if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(R, cvttps2dq, cvttps2dq256, unfolded(x)); }
+    else { KILN_BY_WIDTH(R, cvttpd2dq, cvttpd2dq256, unfolded(x)); }
 }
+
+// What does not fit becomes INT64_MIN.
+template <class R, class V>
+KILN_FAST_PATH R to_int64_native(V x) { return convert<R>(absolute(x) < 0x1p63 ? x : broadcast<V>(-0x1p63)); }
 
 // Saturates, and turns NaN into 0.
 template <class R, class V>

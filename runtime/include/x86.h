@@ -255,8 +255,8 @@ KILN_FAST_PATH V convert_scalar(V x, T value) {
 #define KILN_TO_INTEGER(name, R, single, twice)                           \
     template <class V>                                                    \
     KILN_FAST_PATH R name(V x) {                                          \
-        if constexpr (BITS<V> == 32) return __builtin_ia32_##single(x); \
-        else return __builtin_ia32_##twice(x);                            \
+        if constexpr (BITS<V> == 32) return __builtin_ia32_##single(unfolded(x)); \
+        else return __builtin_ia32_##twice(unfolded(x));                            \
     }
 
 KILN_TO_INTEGER(round_to_int32, int32_t, cvtss2si, cvtsd2si)

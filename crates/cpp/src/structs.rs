@@ -72,7 +72,7 @@ pub fn define(declarations: &mut Declarations, ty: Ty, members: &[Member]) -> St
     } else if let ([element], 2..) = (members, layout.repeat) {
         line!(body, "    {} kiln_rest[{}];", declarations.ty(element.storage), layout.repeat - 1);
     } else if ty.is_value_type()
-        && (members.is_empty() || Type::Struct(ty).plain_fields().is_none())
+        && (members.is_empty() || Type::Struct(ty).plain_fields().is_none() || layout.alignment > alignment)
         && end < layout.size
     {
         line!(body, "    {}", gap(end, layout.size));

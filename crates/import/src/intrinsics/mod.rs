@@ -68,8 +68,7 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
 pub(crate) fn depends_on_constants(method: Method) -> bool {
     let owner = method.owner();
     owner.assembly() == owner.universe().corelib()
-        && (matches!(owner.name(), "Type" | "RuntimeType" | "Nullable" | "SR" | "SpanHelpers")
-            || simd::depends_on_constants(method))
+        && matches!(owner.name(), "Type" | "RuntimeType" | "Nullable" | "SR" | "SpanHelpers")
 }
 
 /// The value of a static field that the virtual machine fills in, or that holds the receiver of a class's lambdas.

@@ -11,7 +11,8 @@ mod x86;
 
 use super::{Call, Expansion};
 use crate::emit::Emitter;
-use kiln_types::Method;
+
+pub(super) use scalars::{convert_natively, estimate};
 
 const INTRINSICS: &str = "System.Runtime.Intrinsics";
 
@@ -37,9 +38,4 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             Ok(Some(out.zero(crate::result_type(call.method)?)))
         }
     }
-}
-
-pub(super) fn depends_on_constants(method: Method) -> bool {
-    matches!(method.owner().name(), "Vector128" | "Vector256" | "Vector")
-        && matches!(method.name(), "GetElement" | "WithElement")
 }

@@ -3,7 +3,9 @@
 use super::super::{Call, Expansion};
 use super::memory;
 use super::rules::Action::{Custom, Function, Operator};
-use super::rules::{ANY, FLOATS, INTEGERS, Operation, Rule, Table, complement, lane_count, operator, pure};
+use super::rules::{
+    ANY, FLOATS, INTEGERS, Operation, Rule, Table, check_range, complement, lane_count, operator, pure,
+};
 use crate::emit::Emitter;
 use kiln_ir::Lane::{F32, I32, I64, U32, U64};
 use kiln_ir::{Binary, Type};
@@ -92,6 +94,8 @@ const COMPARISONS: &[Rule] = &[
 const CONVERSIONS: &[Rule] = &[
     ("ConvertToSingle ConvertToDouble", "v", &[I32, U32, I64, U64], Function("simd::convert<>")),
     ("ConvertToInt32 ConvertToUInt32 ConvertToInt64 ConvertToUInt64", "v", FLOATS, Function("simd::to_integer<>")),
+    ("ConvertToUInt32Native ConvertToUInt64Native", "v", FLOATS, Function("simd::to_integer<>")),
+    ("ConvertToInt64Native", "v", FLOATS, Function("simd::to_int64_native<>")),
     ("ConvertToInt32Native", "v", &[F32], Function("simd::to_int32_native<>")),
     ("WidenLower", "v", ANY, Function("simd::convert<>")),
     ("WidenUpper", "v", ANY, Function("simd::widen_upper<>")),
@@ -111,6 +115,8 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         "get_Count" | "get_ElementCount" => {
             lane_count(Type::of(call.method.owner())?).map(|count| out.i32(count as i32))
         }
+        // CoreCLR runs the IL of this one, whose exception names the index.
+        "WithElement" if call.method.owner().namespace() == "System.Numerics" => None,
         "Create" if values.len() > 1 && subject == result => Some(pure(out, "simd::create<>", result, values)),
         name if (name.starts_with("As") || name == "op_Explicit") && operation.has_operands("v") => {
             Some(match result.size().cmp(&subject.size()) {
@@ -133,9 +139,8 @@ fn multiply_add(out: &mut Emitter, &Operation { values, result, .. }: &Operation
     Ok(Some(operator(out, Binary::Add, result, product, values[2])))
 }
 
-/// An index that is not known to be in range is left to the IL, which checks it.
 fn at_index(out: &mut Emitter, operation: &Operation, name: &'static str) -> Expansion {
-    let (least, greatest) = out.function.range(operation.values[1]);
-    let is_in_range = least >= 0 && lane_count(operation.subject).is_some_and(|count| greatest < count.into());
-    Ok(is_in_range.then(|| pure(out, name, operation.result, operation.values)))
+    let Some(count) = lane_count(operation.subject) else { return Ok(None) };
+    check_range(out, operation.values[1], count)?;
+    Ok(Some(pure(out, name, operation.result, operation.values)))
 }

@@ -3,7 +3,7 @@
 use super::super::{Call, Expansion};
 use crate::emit::Emitter;
 use crate::failure::Result;
-use kiln_ir::{Binary, Builtin, Effects, Lane, Type, Value, intern};
+use kiln_ir::{Binary, Builtin, Condition, Effects, Lane, Type, Value, intern};
 use kiln_types::{Ty, TyKind};
 use rustc_hash::FxHashMap;
 
@@ -165,4 +165,10 @@ pub(super) fn lane_of(ty: Type) -> Option<Lane> {
 
 pub(super) fn lane_count(ty: Type) -> Option<u32> {
     lane_of(ty).map(|lane| ty.size() / u32::from(lane.size()))
+}
+
+/// Throws unless `value` is from 0 to `count - 1`. As with CoreCLR's own check, the exception names no parameter.
+pub(super) fn check_range(out: &mut Emitter, value: Value, count: u32) -> Result<()> {
+    let is_outside = out.compare_with(Condition::GreaterEqualUn, value, count.into());
+    out.when(is_outside, |out| out.throw_with("ThrowArgumentOutOfRange", &[]))
 }

@@ -1,11 +1,11 @@
-//! The x86 intrinsics that take no vectors.
+//! The x86 instructions on scalars.
 
 use super::super::{Call, Expansion};
 use super::rules::Action::{Accessing, Custom, Function};
 use super::rules::{ANY, Operation, Rule, function, pure};
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Integer};
 use crate::failure::unsupported;
-use kiln_ir::{Binary, Builtin, Condition, Effects, Helper, Type};
+use kiln_ir::{Binary, Builtin, Condition, Effects, Helper, Lane, Type, Value};
 use kiln_types::Primitive;
 
 pub(super) const RULES: &[Rule] = &[
@@ -76,4 +76,33 @@ pub(super) fn divide_wide(out: &mut Emitter, call: Call) -> Expansion {
     let product = out.binary(Binary::Multiply, quotient, divisor);
     let remainder = out.binary(Binary::Subtract, low, product);
     out.make_struct(signature.result, &[("Item1", quotient), ("Item2", remainder)]).map(Some)
+}
+
+/// `ConvertToIntegerNative`: the instruction's own result, where x86-64-v3 has one for the type.
+pub(crate) fn convert_natively(out: &mut Emitter, call: Call) -> Expansion {
+    let Some(&target) = call.method.arguments().first() else { return Ok(None) };
+    let (name, storage) = match target.primitive() {
+        Some(Primitive::U32) => return out.integer_from(call.values[0], Integer::unsigned(32)).map(Some),
+        Some(Primitive::U64 | Primitive::UIntPtr) => {
+            return out.integer_from(call.values[0], Integer::unsigned(64)).map(Some);
+        }
+        Some(Primitive::I64 | Primitive::IntPtr) => ("x86::truncate_to_int64", Type::I64),
+        Some(_) => ("x86::truncate_to_int32", Type::of(target)?),
+        None => return Ok(None),
+    };
+    let vector = in_first_lane(out, call.values[0]);
+    let integer = pure(out, name, storage.widened(), &[vector]);
+    Ok(Some(out.narrow(storage, integer)))
+}
+
+/// One of the approximate functions of a `float`.
+pub(crate) fn estimate(out: &mut Emitter, call: Call, instruction: &'static str) -> Expansion {
+    let vector = in_first_lane(out, call.values[0]);
+    let estimates = pure(out, instruction, Type::Vector(Lane::F32, 16), &[vector]);
+    Ok(Some(pure(out, "simd::element", Type::F32, &[estimates])))
+}
+
+fn in_first_lane(out: &mut Emitter, float: Value) -> Value {
+    let lane = if out.ty(float) == Type::F32 { Lane::F32 } else { Lane::F64 };
+    pure(out, "simd::create<>", Type::Vector(lane, 16), &[float])
 }

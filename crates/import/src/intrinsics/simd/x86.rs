@@ -2,13 +2,13 @@
 
 use super::super::{Call, Expansion};
 use super::rules::Action::{self, Accessing, Custom, Function, Operator};
-use super::rules::{ANY, FLOATS, INTEGERS, Operation, Rule, Table, pure};
+use super::rules::{ANY, FLOATS, INTEGERS, Operation, Rule, Table, check_range, pure};
 use super::{memory, scalars};
 use crate::emit::Emitter;
 use crate::failure::unsupported;
 use kiln_ir::Effects::{Reads, Writes};
 use kiln_ir::Lane::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-use kiln_ir::{Binary, Condition, Type};
+use kiln_ir::{Binary, Type};
 use kiln_types::Ty;
 use std::sync::LazyLock;
 
@@ -229,12 +229,6 @@ fn compare_in_mode<const MODE: i32>(out: &mut Emitter, &Operation { values, resu
 }
 
 fn compare(out: &mut Emitter, &Operation { values, result, .. }: &Operation) -> Expansion {
-    let is_unknown = out.compare_with(Condition::GreaterUn, values[2], 31);
-    out.when(is_unknown, |out| {
-        let helpers = out.importer.universe.core_type("System.ThrowHelper")?;
-        let takes_nothing = |method: &kiln_types::Method| method.signature().is_ok_and(|it| it.parameters.is_empty());
-        let throw = helpers.methods_named("ThrowArgumentOutOfRangeException").into_iter().find(takes_nothing);
-        throw.map_or_else(|| unsupported("a comparison mode above 31"), |throw| out.call(throw, &[]).map(drop))
-    })?;
+    check_range(out, values[2], 32)?;
     Ok(Some(pure(out, "x86::compare", result, values)))
 }
