@@ -84,7 +84,7 @@ internal static unsafe class ArrayTypes
             throw new TypeLoadException("Could not create array type '" + name + (element->Kind == ELEMENT_TYPE_BYREF ? "" : "[]")
                 + "' from assembly '" + TypeNames.Assembly(element) + "' because the element type is " + forbidden + ".");
         }
-        Helpers.Refuse("the array type " + name + "[] is not supported (reflection): the program names neither it nor typeof its element");
+        Helpers.Refuse("reflection: the array type " + name + "[], which the program names neither itself nor by typeof its element");
         return null;
     }
 }

@@ -59,7 +59,7 @@ public static unsafe class ArrayElements
         Descriptor* element = Intrinsics.DescriptorOf(self)->Element;
         if (element->Has(TypeFlags.ValueType) && !element->IsPrimitiveOrEnum)
         {
-            Helpers.Refuse("System.Array.Initialize on an array of structs is not supported (reflection)");
+            Helpers.Refuse("reflection: System.Array.Initialize on an array of structs");
         }
     }
 }

@@ -64,7 +64,7 @@ public static partial class Helpers
 {
     /// <summary>Ends a program that needs what kiln cannot do. No handler sees it, so it is never mistaken for a result.</summary>
     [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
-    public static void Refuse(string what) => Failure.AbortWithTrace("kiln: " + what, null);
+    public static void Refuse(string what) => Failure.AbortWithTrace("kiln does not support " + what, null);
 }
 
 [Replaces(typeof(Environment))]

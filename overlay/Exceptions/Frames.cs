@@ -12,6 +12,8 @@ internal unsafe struct FrameRecord
 /// <summary>Walks and names the stack, which grows downwards. Only managed code is sure to keep frame pointers.</summary>
 internal static unsafe class Frames
 {
+    private static FrameName*[]? byAddress;
+
     /// <summary>Copies the return address of each frame below <paramref name="limit"/>, and moves past those frames.</summary>
     internal static nuint[] ReturnAddresses(ref FrameRecord* frame, void* limit)
     {
@@ -50,19 +52,43 @@ internal static unsafe class Frames
         }
 
         // A call that never returns can end its function, so the address may be the start of the next one.
-        FrameNames* names = Intrinsics.FrameNames();
-        FrameName* nearest = null;
-        for (FrameName* name = names->Frames; name < names->Frames + names->Count; name++)
+        FrameName*[] sorted = byAddress ??= SortedByAddress();
+        int low = 0;
+        for (int high = sorted.Length; low < high;)
         {
-            if ((nuint)name->Code < returnAddress && (nearest == null || name->Code > nearest->Code))
-            {
-                nearest = name;
-            }
+            int middle = (low + high) / 2;
+            (low, high) = (nuint)sorted[middle]->Code < returnAddress ? (middle + 1, high) : (low, middle);
         }
-        return nearest;
+        return low == 0 ? null : sorted[low - 1];
     }
 
     internal static string Text(uint offset) => Utf8Text.Decode(Intrinsics.FrameNames()->Text + offset);
+
+    /// <summary>Only the linker knows the order. Shell's sort is the smallest that is quick enough, and every program carries it.</summary>
+    private static FrameName*[] SortedByAddress()
+    {
+        FrameNames* names = Intrinsics.FrameNames();
+        var sorted = new FrameName*[names->Count];
+        for (int i = 0; i < sorted.Length; i++)
+        {
+            sorted[i] = names->Frames + i;
+        }
+        for (int gap = sorted.Length; gap > 1;)
+        {
+            gap = (gap + 1) / 3 | 1;
+            for (int i = gap; i < sorted.Length; i++)
+            {
+                FrameName* moved = sorted[i];
+                int place = i;
+                for (; place >= gap && sorted[place - gap]->Code > moved->Code; place -= gap)
+                {
+                    sorted[place] = sorted[place - gap];
+                }
+                sorted[place] = moved;
+            }
+        }
+        return sorted;
+    }
 
     private static bool IsManaged(nuint returnAddress)
     {

@@ -24,7 +24,7 @@ public static class GlobalizationSettings
         static Values()
         {
             if (!Invariant && Intrinsics.RuntimeOption("System.Globalization.AppLocalIcu") is not null)
-                Helpers.Refuse("the option System.Globalization.AppLocalIcu is not supported");
+                Helpers.Refuse("the option System.Globalization.AppLocalIcu");
         }
     }
 }

@@ -134,7 +134,7 @@ public static unsafe class Mutexes
         bool initialOwner, string? name, bool currentUserOnly, byte* systemCallErrors, uint systemCallErrorsBufferSize)
     {
         if (!string.IsNullOrEmpty(name))
-            Helpers.Refuse("a named System.Threading.Mutex is not supported");
+            Helpers.Refuse("a named System.Threading.Mutex");
         return WaitableObjects.Created(Create(initialOwner ? ThreadRecord.Current : null));
     }
 

@@ -54,7 +54,7 @@ public unsafe partial struct Descriptor
     {
         if (!type->Has(TypeFlags.Constructed))
         {
-            Helpers.Refuse("creating a " + TypeNames.Display(type) + " is not supported (reflection): no code in the program creates one");
+            Helpers.Refuse("reflection: creating a " + TypeNames.Display(type) + ", which no code in the program does");
         }
         return type;
     }

@@ -114,7 +114,7 @@ public static unsafe class RuntimeTypeOverlay
     {
         if (GenericParameter(self)->Kind == ELEMENT_TYPE_MVAR)
         {
-            Helpers.Refuse("System.Type.DeclaringMethod is not supported (reflection)");
+            Helpers.Refuse("reflection: System.Type.DeclaringMethod");
         }
         return null;
     }

@@ -115,7 +115,7 @@ internal static unsafe class TypeNames
     {
         if (type->Definition == null)
         {
-            Helpers.Refuse("naming a function pointer type is not supported (reflection)");
+            Helpers.Refuse("reflection: the name of a function pointer type");
         }
         return type->Definition;
     }

@@ -57,7 +57,7 @@ public static unsafe class EnumFormatting
             case ELEMENT_TYPE_CHAR:
                 return ((char)bits).ToString();
             case ELEMENT_TYPE_R4 or ELEMENT_TYPE_R8:
-                Helpers.Refuse("formatting the floating-point enum " + TypeNames.Display(type) + " as a number is not supported");
+                Helpers.Refuse("formatting the floating-point enum " + TypeNames.Display(type) + " as a number");
                 break;
         }
         return bits.ToString();
