@@ -84,7 +84,7 @@ internal static unsafe class ArrayTypes
             throw new TypeLoadException("Could not create array type '" + name + (element->Kind == ELEMENT_TYPE_BYREF ? "" : "[]")
                 + "' from assembly '" + TypeNames.Assembly(element) + "' because the element type is " + forbidden + ".");
         }
-        Helpers.Refuse("reflection: the array type " + name + "[], which the program names neither itself nor by typeof its element");
+        Helpers.Refuse("reflection: the array type " + name + "[], which no code in the program names");
         return null;
     }
 }

@@ -82,10 +82,13 @@ public static unsafe class Intrinsics
     /// <summary>Every <see cref="Descriptor"/> pointer.</summary>
     public static extern Table* Descriptors();
 
-    /// <summary>Every array's <see cref="Descriptor"/> pointer. Reaching it constructs them all, and <c>T[]</c> for each <c>typeof(T)</c>.</summary>
+    /// <summary>
+    /// Every array's <see cref="Descriptor"/> pointer. Reaching it constructs them all, and <c>T[]</c> for each of the user's
+    /// <c>typeof(T)</c>, and for each enum or type of the user's that has objects.
+    /// </summary>
     public static extern Table* ArrayDescriptors();
 
-    /// <summary>A <see cref="NamedInitializer"/> for each type that a <c>typeof</c> names and that has a static constructor.</summary>
+    /// <summary>A <see cref="NamedInitializer"/> for each static constructor, with those of all the types that the user can name.</summary>
     public static extern Table* ClassInitializers();
 
     // These dispatch on the object's exact type, to code that the compiler writes for it.

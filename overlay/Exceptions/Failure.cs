@@ -43,7 +43,7 @@ internal static unsafe class Failure
         }
         catch
         {
-            return exception.GetType().ToString();
+            return "\n   Cannot print exception string because Exception.ToString() failed.";
         }
     }
 

@@ -41,11 +41,11 @@ public static unsafe class RuntimeTypeOverlay
 
     // Kinds
 
-    public static bool IsValueTypeImpl(RuntimeType self) => Of(self)->Has(TypeFlags.ValueType);
+    public static bool IsValueTypeImpl(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.ValueType);
 
     public static bool get_IsActualValueType(RuntimeType self) => Of(self)->Has(TypeFlags.ValueType);
 
-    public static bool get_IsEnum(RuntimeType self) => Of(self)->Has(TypeFlags.Enum);
+    public static bool get_IsEnum(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.Enum);
 
     public static bool get_IsActualEnum(RuntimeType self) => Of(self)->Has(TypeFlags.Enum);
 
@@ -146,8 +146,8 @@ public static unsafe class RuntimeTypeOverlay
 
     public static Type? get_BaseType(RuntimeType self)
     {
-        Descriptor* type = Of(self);
-        if (type->IsGenericParameter && type->Base == null)
+        Descriptor* type = WithAncestry(self);
+        if (type->IsGenericParameter)
         {
             return typeof(object);
         }
@@ -157,7 +157,7 @@ public static unsafe class RuntimeTypeOverlay
     public static bool IsSubclassOf(RuntimeType self, Type other)
     {
         ArgumentNullException.ThrowIfNull(other, "type");
-        for (Descriptor* ancestor = Of(self)->Base; ancestor != null; ancestor = ancestor->Base)
+        for (Descriptor* ancestor = WithAncestry(self)->Base; ancestor != null; ancestor = ancestor->Base)
         {
             if (ancestor == Intrinsics.AsPointer(other))
             {
@@ -171,11 +171,21 @@ public static unsafe class RuntimeTypeOverlay
 
     public static bool IsAssignableFrom(RuntimeType self, Type? other) =>
         other?.UnderlyingSystemType is RuntimeType source
-        && (Casts.BoxedCanCast(Of(source), Of(self)) || (Of(source)->IsGenericParameter && (object)self == typeof(object)));
+        && ((Of(source)->IsGenericParameter && ((object)self == source || (object)self == typeof(object)))
+            || Casts.BoxedCanCast(WithAncestry(source), Of(self)));
 
     public static bool IsAssignableFrom(RuntimeType self, TypeInfo? other) => IsAssignableFrom(self, other?.AsType());
 
     private static Descriptor* Of(RuntimeType type) => Descriptor.Of(type);
+
+    private static Descriptor* WithAncestry(RuntimeType type)
+    {
+        if (Of(type)->Has(TypeFlags.Constrained))
+        {
+            Helpers.Refuse("reflection: the constraints of the generic parameter " + TypeNames.Simple(Of(type)));
+        }
+        return Of(type);
+    }
 
     private static Descriptor* GenericParameter(RuntimeType type) =>
         Of(type)->IsGenericParameter ? Of(type) : throw new InvalidOperationException(SR.Arg_NotGenericParameter);

@@ -58,6 +58,13 @@ public static unsafe class BoxOverlay
     /// <summary>Only arrays call this, for their elements; <see cref="ArrayElements"/> sees that those can be boxed.</summary>
     public static object? Box(MethodTable* type, ref byte value) => Boxes.Box((Descriptor*)type, ref value);
 
+    public static object? Box(ref byte target, RuntimeTypeHandle type)
+    {
+        ArgumentNullException.ThrowIfNull(type.m_type, nameof(type));
+        Descriptor* named = Descriptor.Of(type.m_type);
+        return named->IsReference ? Unsafe.As<byte, object?>(ref target) : Boxes.Box(named, ref target);
+    }
+
     public static bool ContentEquals(object first, object second) =>
         SpanHelpers.SequenceEqual(ref first.GetRawData(), ref second.GetRawData(), (nuint)Intrinsics.DescriptorOf(first)->ValueSize);
 

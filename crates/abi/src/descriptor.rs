@@ -96,6 +96,8 @@ constants! {
         OPEN = 1 << 12,
         /// Objects of exactly this type may exist, so its slots are filled.
         CONSTRUCTED = 1 << 13,
+        /// A generic parameter that may have supertypes besides `object`. They are not recorded.
+        CONSTRAINED = 1 << 14,
         /// Exactly `WeakReference` or `WeakReference<T>`, whose handle the collector frees in place of a finalizer.
         WEAK_REFERENCE = 1 << 16,
     }

@@ -261,7 +261,10 @@ impl Walk<'_> {
         let is_array = |ty: &Ty| matches!(ty.kind(), TyKind::Array(_) | TyKind::MultiArray(..));
         let mut wanted: Vec<Ty> = Vec::new();
         if self.program.tables.contains(&Table::ArrayDescriptors) {
-            wanted.extend(self.named.iter().filter(|&&ty| can_be_on_the_heap(ty)).map(|ty| ty.array()));
+            // A program also comes by an element type through `GetType`.
+            let instantiated = self.program.constructed.iter().filter(|&&ty| ty.is_enum() || self.is_users(ty));
+            let elements = self.named.iter().chain(instantiated);
+            wanted.extend(elements.filter(|&&ty| can_be_on_the_heap(ty)).map(|ty| ty.array()));
             wanted.extend(
                 self.program.described.iter().filter(|ty| is_array(ty) && ty.element().is_some_and(can_be_on_the_heap)),
             );
@@ -275,8 +278,14 @@ impl Walk<'_> {
         }
         wanted.into_iter().for_each(|ty| self.mark(Item::Constructed(ty)));
         if self.program.tables.contains(&Table::ClassInitializers) {
-            self.named.clone().into_iter().filter(|ty| !ty.is_open()).for_each(|ty| self.initialize(ty));
+            let described = self.program.described.iter().filter(|&&ty| self.is_users(ty));
+            let types: Vec<Ty> = self.named.iter().chain(described).filter(|ty| !ty.is_open()).copied().collect();
+            types.into_iter().for_each(|ty| self.initialize(ty));
         }
+    }
+
+    fn is_users(&self, ty: Ty) -> bool {
+        ty.kind() == TyKind::Named && self.importer.origin(ty.assembly()).is_user()
     }
 
     fn fail(&mut self, function: FunctionId, error: &TypeError) {

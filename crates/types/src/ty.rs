@@ -245,6 +245,16 @@ impl Ty {
         definition.assembly.type_definition(definition.token).ok()
     }
 
+    /// Whether this is a generic parameter that may have to derive from some type. A method's parameters all may.
+    pub fn may_be_constrained(self) -> bool {
+        let Some(position) = self.parameter_position() else { return false };
+        self.0.definition.is_none_or(|definition| {
+            let image = definition.assembly.metadata();
+            let parameter = image.generic_params(definition.token).nth(position as usize);
+            parameter.is_some_and(|parameter| image.constraints(parameter).next().is_some())
+        })
+    }
+
     pub fn parameter_position(self) -> Option<u32> {
         match self.kind() {
             TyKind::Parameter { position, .. } => Some(position),

@@ -6,6 +6,7 @@ record struct Tagged(string Tag, int Number);
 struct OnlyAnElement { public int Value; public override string ToString() => "element " + Value; }
 class Animal { public override string ToString() => GetType().Name; }
 class Cat : Animal { }
+class Tiger : Cat { }
 
 static class Program
 {
@@ -38,6 +39,7 @@ static class Program
         Try("covariant store", () => ((Animal[,,])cats)[0, 0, 0] = new Animal());
         Try("same size", () => Array.CreateInstance(typeof(Shade), 1, 1) is ushort[,]);
         Try("from the array type", () => Show(Array.CreateInstanceFromArrayType(typeof(Shade[]), 1)));
+        Try("type of an object", () => Show(Array.CreateInstance(new List<object> { new Tiger() }[0].GetType(), 1)));
         Try("never boxed by code", () => Show(new OnlyAnElement[] { new() { Value = 3 } }));
         Try("covariant range", () => Show(((Animal[])new Cat[] { new(), new() })[1..]));
 

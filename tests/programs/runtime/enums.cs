@@ -48,6 +48,7 @@ static class Program
         ByArgument(Access.None, Access.Both, Access.Read | Access.Run | Access.Sign, (Access)4, (Access)(-1));
         ByArgument(Aliased.A, Aliased.B, Aliased.R);
         ByType(typeof(NeverBoxed));
+        ByType(new List<object> { DayOfWeek.Monday }[0].GetType());
 
         Try("bad format", () => Short.A.ToString("Q"));
         Try("long format", () => Short.A.ToString("DD"));

@@ -17,6 +17,8 @@ sealed class Circle : Shape { }
 struct Point : IShape { }
 ref struct Window { }
 
+class Argument { static Argument() => Console.WriteLine("constructor of a type that no typeof names"); }
+
 class Pairs : IEnumerable<KeyValuePair<int, string>>
 {
     IEnumerator<KeyValuePair<int, string>> IEnumerable<KeyValuePair<int, string>>.GetEnumerator() { yield break; }
@@ -74,6 +76,8 @@ static unsafe class Program
         Try("position", () => typeof(Dictionary<,>).GetGenericArguments()[1].GenericParameterPosition);
         Try("underlying", () => Nullable.GetUnderlyingType(Opaque(typeof(Colour?))));
         Try("handle", () => Type.GetTypeFromHandle(RuntimeTypeHandle.FromIntPtr(Opaque(typeof(Point)).TypeHandle.Value)));
+        RuntimeHelpers.RunClassConstructor(Opaque(typeof(List<Argument>)).GetGenericArguments()[0].TypeHandle);
+        Try("box", () => RuntimeHelpers.Box(ref Unsafe.As<int, byte>(ref new[] { 5 }[0]), typeof(int?).GetGenericArguments()[0].TypeHandle));
         Try("type of a type", () => typeof(int).GetType());
         Try("as a key", () => new Dictionary<Type, int> { [typeof(int)] = 1, [typeof(Circle)] = 2 }[new Circle().GetType()]);
         Try("constant types", () => $"{typeof(int?).IsAssignableFrom(typeof(int))} {typeof(object).IsAssignableFrom(typeof(int*))} {typeof(uint[]).IsAssignableFrom(typeof(int[]))}");

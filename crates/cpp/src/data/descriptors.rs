@@ -206,7 +206,7 @@ fn reference_words(ty: Ty) -> Vec<u32> {
     offsets.iter().map(|offset| (start + offset) / 8).collect()
 }
 
-fn kind_flags(ty: Ty) -> [(bool, u32); 11] {
+fn kind_flags(ty: Ty) -> [(bool, u32); 12] {
     let mut ancestors = std::iter::successors(Some(ty), |ty| ty.base().ok().flatten());
     let is_core = ty.kind() == TyKind::Named && ty.assembly() == ty.universe().corelib();
     [
@@ -223,6 +223,7 @@ fn kind_flags(ty: Ty) -> [(bool, u32); 11] {
         (ty.is_byref_like(), type_flags::BYREF_LIKE),
         (ty.is_delegate(), type_flags::DELEGATE),
         (ty.is_open(), type_flags::OPEN),
+        (ty.may_be_constrained(), type_flags::CONSTRAINED),
         (
             is_core && (ty.is("System", "WeakReference") || ty.is("System", "WeakReference`1")),
             type_flags::WEAK_REFERENCE,
