@@ -27,9 +27,6 @@ public static unsafe class Intrinsics
     /// <summary>A zeroed array of any rank, or a string, by total length. Null if it is too long or memory is exhausted.</summary>
     public static extern object? AllocateArray(Descriptor* type, nuint length);
 
-    /// <summary>Tells the collector that references in this range have been written.</summary>
-    public static extern void WriteBarrier(ref byte start, nuint bytes);
-
     /// <summary>Starts unwinding. The thread context's exception and catcher must be set.</summary>
     [DoesNotReturn]
     public static extern void Unwind();
@@ -78,9 +75,6 @@ public static unsafe class Intrinsics
 
     /// <summary>Every string literal.</summary>
     public static extern Table* Literals();
-
-    /// <summary>Every <see cref="Descriptor"/> pointer.</summary>
-    public static extern Table* Descriptors();
 
     /// <summary>
     /// Every array's <see cref="Descriptor"/> pointer. Reaching it constructs them all, and <c>T[]</c> for each of the user's

@@ -68,7 +68,6 @@ spelled! {
     pub enum Table {
         FrameNames = "FrameNames",
         Literals = "Literals",
-        Descriptors = "Descriptors",
         ArrayDescriptors = "ArrayDescriptors",
         ClassInitializers = "ClassInitializers",
     }

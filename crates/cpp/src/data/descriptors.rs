@@ -53,11 +53,9 @@ pub fn print(declarations: &mut Declarations) -> String {
         let supertypes = hierarchy.add_member(ty).into_iter().filter(|&supertype| supertype != ty);
         descriptors.define(ty, supertypes.collect());
     }
-    for (table, holds) in [(Table::Descriptors, (|_| true) as fn(Ty) -> bool), (Table::ArrayDescriptors, Ty::is_array)]
-    {
-        let items = types.iter().filter(|&&ty| holds(ty)).map(|&ty| descriptors.pointer(Some(ty))).collect();
-        descriptors.out += &define_table(descriptors.declarations, table, "kiln::Descriptor*", |_| items);
-    }
+    let arrays = types.iter().filter(|ty| ty.is_array()).map(|&ty| descriptors.pointer(Some(ty))).collect();
+    descriptors.out +=
+        &define_table(descriptors.declarations, Table::ArrayDescriptors, "kiln::Descriptor*", |_| arrays);
     descriptors.out
 }
 

@@ -41,7 +41,6 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("AsObject" | "AsPointer", _, &[value]) => value,
         ("Allocate", ..) => with_thread(out, "allocate_described", Effects::Collects),
         ("AllocateArray", ..) => with_thread(out, "allocate_described_array", Effects::Allocates),
-        ("WriteBarrier", ..) => with_thread(out, "write_barrier_range", Effects::Writes),
         ("Unwind", ..) => {
             out.terminate(Terminator::new(Exit::Unwind, None, []));
             out.void()
