@@ -22,7 +22,7 @@ public static unsafe partial class Helpers
         }
         else
         {
-            Array.CopyImpl(source, sourceIndex, destination, destinationIndex, length, reliable: false);
+            Array.CopyImpl(source!, sourceIndex, destination!, destinationIndex, length, reliable: false);
         }
     }
 }
@@ -37,7 +37,7 @@ public static unsafe class ArrayElements
     public static void Copy(Array? source, int sourceIndex, Array? destination, int destinationIndex, int length)
     {
         Intrinsics.ConstructArrayElements();
-        Array.CopyImpl(source, sourceIndex, destination, destinationIndex, length, reliable: false);
+        Array.CopyImpl(source!, sourceIndex, destination!, destinationIndex, length, reliable: false);
     }
 
     public static object? InternalGetValue(Array self, nint index)
