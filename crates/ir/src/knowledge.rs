@@ -45,6 +45,14 @@ impl Function {
         }
     }
 
+    /// The type whose `Type` object this constant is, unless it is of a kind that can also be made at run time.
+    pub fn named_type(&self, value: Value) -> Option<Ty> {
+        match self.constant(value)? {
+            Constant::Descriptor(ty) if ty.kind() == TyKind::Named => Some(ty),
+            _ => None,
+        }
+    }
+
     fn declared_type(&self, value: Value) -> Option<Ty> {
         match self[value].op {
             Op::Load(Type::Ref, _) => match self[self[value].operands[0]].op {

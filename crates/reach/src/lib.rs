@@ -5,6 +5,7 @@
 
 mod hierarchy;
 mod program;
+mod type_test;
 mod walk;
 
 pub use hierarchy::Hierarchy;

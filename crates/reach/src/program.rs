@@ -81,6 +81,10 @@ impl kiln_simplify::World for Program {
         self.hierarchy.members_of(ty)
     }
 
+    fn describes(&self, ty: Ty) -> bool {
+        self.described.contains(&ty)
+    }
+
     fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>> {
         let targets = &self.selectors.get(&selector)?.targets;
         (targets.len() < 2).then(|| targets.iter().copied().collect())

@@ -1,12 +1,10 @@
 //! The work list.
 
+use crate::type_test::{Needs, type_test_of};
 use crate::{Hierarchy, Item, Map, Program, Refused, Set};
 use cranelift_entity::EntitySet;
 use kiln_import::Importer;
-use kiln_ir::{
-    Block, Boxes, Condition, Constant, Exit, Function, FunctionId, Op, Refusal, StaticObject, Table, Type, Value,
-    intern,
-};
+use kiln_ir::{Block, Boxes, Constant, Function, FunctionId, Op, Refusal, StaticObject, Table, Type, Value, intern};
 use kiln_types::{Assembly, Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -81,8 +79,8 @@ struct Walk<'a> {
     cause: Option<Item>,
     visited: FxHashMap<FunctionId, EntitySet<Block>>,
     selectors_by_receiver: FxHashMap<Ty, Vec<Method>>,
-    /// The blocks that run only once an object can be cast to the type.
-    waiting: FxHashMap<Ty, Vec<(FunctionId, Block)>>,
+    /// The blocks behind type tests that nothing passes yet.
+    waiting: FxHashMap<Needs, Vec<(FunctionId, Block)>>,
     /// The types that the user's code names with `typeof`.
     named: Set<Ty>,
     boxes: Set<Boxes>,
@@ -131,20 +129,41 @@ impl Walk<'_> {
             for &value in &function[block].instructions {
                 self.scan_instruction(id, &function, value);
             }
-            for constant in function.uses_in(block).filter_map(|value| function.constant(value)) {
-                self.scan_constant(id.method.assembly(), constant);
+            let closed =
+                type_test_of(&function, block).filter(|test| self.cannot_pass_yet(id.method.assembly(), test.needs));
+            // Being compared with does not make a type's descriptor available to anything else.
+            let mut compared = closed.and_then(|test| test.descriptor);
+            for value in function.uses_in(block) {
+                if let (Some(constant), None) = (function.constant(value), compared.take_if(|other| *other == value)) {
+                    self.scan_constant(id.method.assembly(), constant);
+                }
             }
-            let closed = type_test_of(&function, block).filter(|&(ty, _)| {
-                self.type_tests == TypeTests::Trust && self.program.hierarchy.add_target(ty).is_empty()
-            });
             for (number, successor) in function[block].terminator.successors().enumerate() {
                 match closed {
-                    Some((ty, passed)) if number == passed => self.waiting.entry(ty).or_default().push((id, successor)),
+                    Some(test) if number == test.passed => {
+                        self.waiting.entry(test.needs).or_default().push((id, successor))
+                    }
                     _ => blocks.push(successor),
                 }
             }
         }
         self.visited.insert(id, visited);
+    }
+
+    fn cannot_pass_yet(&mut self, tester: Assembly, needs: Needs) -> bool {
+        self.type_tests == TypeTests::Trust
+            && match needs {
+                Needs::Instance(ty) => self.program.hierarchy.add_target(ty).is_empty(),
+                // A type that the user's code names must also be found by reflection.
+                Needs::Descriptor(ty) => {
+                    !self.program.described.contains(&ty) && !self.importer.origin(tester).is_user()
+                }
+            }
+    }
+
+    fn open(&mut self, needs: Needs) {
+        let opened = self.waiting.remove(&needs).unwrap_or_default();
+        self.pending.extend(opened.into_iter().map(|(id, block)| Work::Block(id, block)));
     }
 
     fn scan_instruction(&mut self, id: FunctionId, function: &Function, value: Value) {
@@ -223,8 +242,7 @@ impl Walk<'_> {
             for selector in self.selectors_by_receiver.get(&target).cloned().unwrap_or_default() {
                 self.implement(ty, selector);
             }
-            let opened = self.waiting.remove(&target).unwrap_or_default();
-            self.pending.extend(opened.into_iter().map(|(id, block)| Work::Block(id, block)));
+            self.open(Needs::Instance(target));
         }
     }
 
@@ -242,6 +260,7 @@ impl Walk<'_> {
 
     fn describe(&mut self, ty: Ty) {
         self.program.described.insert(ty);
+        self.open(Needs::Descriptor(ty));
         let is_named = ty.kind() == TyKind::Named;
         let neighbours = [
             ty.base().ok().flatten(),
@@ -298,20 +317,4 @@ impl Walk<'_> {
 fn can_be_on_the_heap(ty: Ty) -> bool {
     let fits_an_array = |storage: Type| (1..=u16::MAX.into()).contains(&storage.size()) && storage != Type::Addr;
     !ty.is_open() && !ty.is_byref_like() && Type::of(ty).is_ok_and(fits_an_array)
-}
-
-/// The type that the block's branch tests for, and the number of the edge that objects of that type take.
-fn type_test_of(function: &Function, block: Block) -> Option<(Ty, usize)> {
-    let terminator = &function[block].terminator;
-    let condition = &function[terminator.operand.filter(|_| terminator.exit == Exit::Branch)?];
-    match (condition.op, &condition.operands[..]) {
-        (Op::IsInstance(ty), _) => Some((ty, 0)),
-        (Op::Compare(Condition::Equal), &[test, zero]) if function.integer(zero) == Some(0) => {
-            match function[test].op {
-                Op::IsInstance(ty) => Some((ty, 1)),
-                _ => None,
-            }
-        }
-        _ => None,
-    }
 }

@@ -1,9 +1,10 @@
 //! Which calls to inline.
 
 use crate::{Profile, Surroundings};
+use cranelift_entity::EntitySet;
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Exit, Function, FunctionId, Op};
+use kiln_ir::{Block, Exit, Function, FunctionId, Op, Value};
 use std::sync::Arc;
 
 /// Longer methods seldom fold to something small, unless they are generic.
@@ -12,6 +13,8 @@ const LONGEST_IL: usize = 400;
 const LARGEST_FRAME: u32 = 256;
 /// A caller of this size gains only what does not make it larger.
 const LARGEST_CALLER: usize = 4000;
+/// The most that may be left of a callee once a constant argument has chosen among its cases.
+const LARGEST_CASE: usize = 80;
 const DEEPEST_NESTING: u32 = 12;
 
 /// What is known about the place of a call.
@@ -41,6 +44,7 @@ pub struct Shape {
     /// Roughly the number of machine instructions.
     pub size: usize,
     pub has_loop: bool,
+    has_switch: bool,
     pub returns: bool,
     pub needs_own_frame: bool,
 }
@@ -48,21 +52,45 @@ pub struct Shape {
 impl Shape {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
-        let mut shape = Self { size: 0, has_loop: false, returns: false, needs_own_frame: function.keeps_frame };
+        let mut shape =
+            Self { size: 0, has_loop: false, has_switch: false, returns: false, needs_own_frame: function.keeps_frame };
         for &block in &cfg.order {
             let terminator = &function[block].terminator;
             shape.returns |= terminator.exit == Exit::Return;
+            shape.has_switch |= terminator.exit == Exit::Switch;
             shape.has_loop |= cfg.latches(block).next().is_some();
-            shape.size += terminator.edges.len().saturating_sub(1);
-            for instruction in function[block].instructions.iter().map(|&value| &function[value]) {
-                shape.size += size_of(instruction.op, instruction.operands.len());
-                shape.needs_own_frame |= instruction.op == Op::Builtin(STACK_ALLOCATE);
-            }
+            shape.size += terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
+            shape.needs_own_frame |=
+                function[block].instructions.iter().any(|&value| function[value].op == Op::Builtin(STACK_ALLOCATE));
         }
         let buffers = function.slots.values().filter(|slot| slot.count > 1).map(|slot| slot.ty.size() * slot.count);
         shape.needs_own_frame |= buffers.sum::<u32>() > LARGEST_FRAME;
         shape
     }
+}
+
+/// The size of what still runs when `constants`, one for each parameter, decide a switch. `None` if they decide none.
+fn size_of_chosen_case(function: &Function, constants: &[Option<i64>]) -> Option<usize> {
+    let (mut size, mut is_decided) = (0, false);
+    let (mut pending, mut seen) = (vec![Function::ENTRY], EntitySet::new());
+    while let Some(block) = pending.pop() {
+        if !seen.insert(block) {
+            continue;
+        }
+        let terminator = &function[block].terminator;
+        let tested = terminator.operand.filter(|_| terminator.exit == Exit::Switch);
+        let parameter = function.parameters().iter().position(|&parameter| Some(parameter) == tested);
+        let taken = parameter.and_then(|index| terminator.edge_for(constants[index]?));
+        is_decided |= taken.is_some();
+        let edges = taken.map_or(&terminator.edges[..], |taken| &terminator.edges[taken..=taken]);
+        size += edges.len().saturating_sub(1) + size_of_instructions(function, block);
+        pending.extend(edges.iter().map(|edge| edge.target));
+    }
+    is_decided.then_some(size)
+}
+
+fn size_of_instructions(function: &Function, block: Block) -> usize {
+    function[block].instructions.iter().map(|&value| size_of(function[value].op, function[value].operands.len())).sum()
 }
 
 fn size_of(op: Op, operands: usize) -> usize {
@@ -94,10 +122,25 @@ impl dyn Surroundings + '_ {
         self.callee(callee)
     }
 
-    pub(crate) fn should_inline(&self, callee: FunctionId, body: &Simplified, site: Site, caller_size: usize) -> bool {
+    pub(crate) fn should_inline(
+        &self,
+        callee: FunctionId,
+        body: &Simplified,
+        site: Site,
+        caller: &Function,
+        arguments: &[Value],
+    ) -> bool {
         let Simplified { function, shape } = body;
+        let caller_size = caller.values.len();
         if shape.needs_own_frame || !shape.returns || site.nesting > DEEPEST_NESTING {
             return false;
+        }
+        // Even in cold code this pays, since what only the other cases use, such as cultures, is then not reached.
+        if self.profile() == Profile::Release && caller_size <= LARGEST_CALLER && shape.has_switch {
+            let constants: Vec<_> = arguments.iter().map(|&argument| caller.integer(argument)).collect();
+            if size_of_chosen_case(function, &constants).is_some_and(|size| size <= LARGEST_CASE) {
+                return true;
+            }
         }
         let is_wanted = self.traits(callee).wants_inlining;
         let growth = match (site.in_loop, site.in_user_code) {

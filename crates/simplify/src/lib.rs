@@ -44,10 +44,13 @@ pub trait Surroundings {
     fn world(&self) -> Option<&dyn World>;
 }
 
-/// Facts about a whole program. Each answer is `None` when nothing is known.
+/// Facts about a whole program. An optional answer is `None` when nothing is known.
 pub trait World {
     /// The types of all the objects that can be cast to `ty`.
     fn instances(&self, ty: Ty) -> Option<&[Ty]>;
+
+    /// Whether any value can be the `Type` object of `ty`.
+    fn describes(&self, ty: Ty) -> bool;
 
     /// All the functions that a virtual call of `selector` can run, when there is at most one.
     fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>>;

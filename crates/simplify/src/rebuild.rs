@@ -120,6 +120,7 @@ impl<'a> Copier<'a> {
         }
         let world = self.surroundings.world();
         let instances = |target| world.and_then(|world| world.instances(target));
+        let is_undescribed = |ty| world.is_some_and(|world| !world.describes(ty));
         match op {
             Op::Call(callee) => return self.call(callee, ty, operands, site),
             Op::CallIndirect => {
@@ -138,6 +139,11 @@ impl<'a> Copier<'a> {
                 }
             }
             Op::IsInstance(target) if instances(target).is_some_and(<[_]>::is_empty) => return self.out.bool(false),
+            Op::Compare(condition @ (Condition::Equal | Condition::NotEqual))
+                if operands.iter().filter_map(|&x| self.out.function.named_type(x)).any(is_undescribed) =>
+            {
+                return self.out.bool(condition == Condition::NotEqual);
+            }
             // The overlay can make multi-dimensional array types at run time.
             Op::IsExactly(target)
                 if !matches!(target.kind(), TyKind::MultiArray(..))
@@ -173,7 +179,7 @@ impl<'a> Copier<'a> {
         }
         let body = self.surroundings.inspect(callee);
         if let Some(body) = &body
-            && self.surroundings.should_inline(callee, body, site, self.out.function.values.len())
+            && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)
         {
             let after = self.out.add_block(if ty == Type::Void { &[] } else { std::slice::from_ref(&ty) });
             let site = Site { nesting: site.nesting + 1, ..site };
