@@ -19,6 +19,8 @@ pub const GRANULE: usize = object_layout::MINIMUM_SIZE as usize;
 /// The bytes that one word of mark bits covers.
 const MARK_SPAN: usize = 64 * WORD;
 
+/// A program that allocates little should not pay for clearing huge pages.
+const SMALL_PAGE_PREFIX: usize = 2 * CHUNK;
 const SMALLEST_SPACE: usize = 16 << 20;
 /// The barrier's log numbers lines with 32 bits.
 const LARGEST_SPACE: usize = LINE << 32;
@@ -114,8 +116,7 @@ impl Space {
                 None => return None,
             }
         };
-        // A program that allocates little should not pay for clearing a huge page.
-        platform::prefer_huge_pages(base + CHUNK, size - CHUNK);
+        platform::prefer_huge_pages(base + SMALL_PAGE_PREFIX, size - SMALL_PAGE_PREFIX);
         let next = &mut (base + size);
         Some(Self {
             base,
