@@ -70,7 +70,7 @@ constexpr Lane<V> LEAST = Lane<V>(~GREATEST<V>);
     if constexpr (sizeof(V) == 16) return (R)__builtin_ia32_##narrow(__VA_ARGS__); \
     else return (R)__builtin_ia32_##wide(__VA_ARGS__)
 
-#define KILN_BY_FLOAT(R, stem, ...)                                                          \
+#define KILN_BY_FLOAT(R, stem, ...)                                                        \
     if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(R, stem##ps, stem##ps256, __VA_ARGS__); } \
     else { KILN_BY_WIDTH(R, stem##pd, stem##pd256, __VA_ARGS__); }
 
@@ -87,6 +87,13 @@ struct Positions<0, I...> {
     // Every Step-th lane of x followed by y, from Start.
     template <int Start, int Step, class V>
     KILN_INLINE auto pick(V x, V y) { return __builtin_shufflevector(x, y, (Start + Step * I)...); }
+
+    // g++ widens a whole vector in fewer instructions than a half, and drops what is not used.
+    template <class R, class V>
+    KILN_INLINE R widen(V x) {
+        auto whole = __builtin_convertvector(x, Vector<Lane<R>, 2 * sizeof(R)>);
+        return __builtin_shufflevector(whole, whole, I...);
+    }
 };
 
 // Lanes that are not given are zero.
@@ -159,12 +166,12 @@ KILN_FAST_PATH int32_t sign_bits(V x) {
 template <class V>
 KILN_FAST_PATH bool any(V mask) { return sign_bits((If<BITS<V> == 16, As<char, V>, V>)mask) != 0; }
 
-#define KILN_COMPARISON(name, op)                                       \
-    template <class V>                                                  \
-    KILN_FAST_PATH V name(V x, V y) { return (V)(x op y); }             \
-    template <class V>                                                  \
+#define KILN_COMPARISON(name, op)                                         \
+    template <class V>                                                    \
+    KILN_FAST_PATH V name(V x, V y) { return (V)(x op y); }               \
+    template <class V>                                                    \
     KILN_FAST_PATH bool any_##name(V x, V y) { return any((V)(x op y)); } \
-    template <class V>                                                  \
+    template <class V>                                                    \
     KILN_FAST_PATH bool all_##name(V x, V y) { return !any((V)~(x op y)); }
 
 KILN_COMPARISON(equal, ==)
@@ -274,16 +281,17 @@ KILN_FAST_PATH V square_root(V x) { return __builtin_elementwise_sqrt(x); }
 template <class V>
 KILN_FAST_PATH V multiply_add(V x, V y, V z) { return __builtin_elementwise_fma(x, y, z); }
 #else
-#define KILN_SATURATING(name, stem, signed_result, unsigned_result)                                             \
-    template <class V>                                                                                          \
-    KILN_FAST_PATH V name(V x, V y) {                                                                           \
-        using In = As<If<BITS<V> == 8, char, short>, V>;                                                        \
-        if constexpr (BITS<V> == 8 && IS_SIGNED<V>) { KILN_BY_WIDTH(V, stem##sb128, stem##sb256, (In)x, (In)y); } \
-        else if constexpr (BITS<V> == 8) { KILN_BY_WIDTH(V, stem##usb128, stem##usb256, (In)x, (In)y); }        \
-        else if constexpr (BITS<V> == 16 && IS_SIGNED<V>) { KILN_BY_WIDTH(V, stem##sw128, stem##sw256, (In)x, (In)y); } \
-        else if constexpr (BITS<V> == 16) { KILN_BY_WIDTH(V, stem##usw128, stem##usw256, (In)x, (In)y); }       \
-        else if constexpr (IS_SIGNED<V>) return signed_result;                                                  \
-        else return unsigned_result;                                                                            \
+#define KILN_SATURATING(name, stem, signed_result, unsigned_result)                                            \
+    template <class V>                                                                                         \
+    KILN_FAST_PATH V name(V x, V y) {                                                                          \
+        using In = As<If<BITS<V> == 8, char, short>, V>;                                                       \
+        In a = (In)x, b = (In)y;                                                                               \
+        if constexpr (BITS<V> > 16 && IS_SIGNED<V>) return signed_result;                                      \
+        else if constexpr (BITS<V> > 16) return unsigned_result;                                               \
+        else if constexpr (BITS<V> == 8 && IS_SIGNED<V>) { KILN_BY_WIDTH(V, stem##sb128, stem##sb256, a, b); } \
+        else if constexpr (BITS<V> == 8) { KILN_BY_WIDTH(V, stem##usb128, stem##usb256, a, b); }               \
+        else if constexpr (IS_SIGNED<V>) { KILN_BY_WIDTH(V, stem##sw128, stem##sw256, a, b); }                 \
+        else { KILN_BY_WIDTH(V, stem##usw128, stem##usw256, a, b); }                                           \
     }
 
 // What a signed sum or difference that starts from x overflows to.
@@ -348,7 +356,10 @@ KILN_FAST_PATH R convert(V x) {
 }
 
 template <class R, class V>
-KILN_FAST_PATH R widen_upper(V x) { return convert<R>(upper<Half<V>>(x)); }
+KILN_FAST_PATH R widen_lower(V x) { return Positions<LANES<R>>::template widen<R>(x); }
+
+template <class R, class V>
+KILN_FAST_PATH R widen_upper(V x) { return widen_lower<R>(Positions<LANES<V>>::template pick<LANES<R>, 1>(x, x)); }
 
 template <class R, class V>
 KILN_FAST_PATH R narrow(V low, V high) {

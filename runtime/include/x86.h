@@ -5,6 +5,10 @@ namespace kiln::x86 {
 
 using namespace simd;
 
+// How the built-in functions spell integers as wide as the lanes of V.
+template <class V>
+using Control = As<If<BITS<V> == 32, int, long long>, V>;
+
 // Instructions that are known by their mnemonics
 
 #define KILN_INSTRUCTION_AS(name, Operand, narrow, wide) \
@@ -99,7 +103,9 @@ KILN_FAST_PATH uint64_t count_of(C count) {
 }
 
 template <class V, class C>
-KILN_FAST_PATH V shift_out_left(V x, C count) { return count_of(count) < BITS<V> ? shift_left(x, count_of(count)) : V{}; }
+KILN_FAST_PATH V shift_out_left(V x, C count) {
+    return count_of(count) < BITS<V> ? shift_left(x, count_of(count)) : V{};
+}
 
 template <class V, class C>
 KILN_FAST_PATH V shift_out_right(V x, C count) {
@@ -107,7 +113,9 @@ KILN_FAST_PATH V shift_out_right(V x, C count) {
 }
 
 template <class V, class C>
-KILN_FAST_PATH V shift_in_sign(V x, C count) { return shift_right(x, count_of(count) < BITS<V> ? count_of(count) : -1); }
+KILN_FAST_PATH V shift_in_sign(V x, C count) {
+    return shift_right(x, count_of(count) < BITS<V> ? count_of(count) : -1);
+}
 
 // Shuffles. Most act on each 128-bit half of a wider vector on its own.
 
@@ -155,7 +163,7 @@ KILN_FAST_PATH V shuffle_words(V x, int32_t control) {
 }
 
 template <class V, class I>
-KILN_FAST_PATH V permute_in_halves(V x, I control) { KILN_BY_FLOAT(V, vpermilvar, x, (As<If<BITS<V> == 32, int, long long>, V>)control); }
+KILN_FAST_PATH V permute_in_halves(V x, I control) { KILN_BY_FLOAT(V, vpermilvar, x, (Control<V>)control); }
 
 template <class V>
 KILN_FAST_PATH V permute_halves(V x, V y, int32_t control) {
@@ -203,7 +211,9 @@ template <class R, class V>
 KILN_FAST_PATH R extract_half(V x, int32_t index) { return index & 1 ? upper<R>(x) : lower<R>(x); }
 
 template <class V, class H>
-KILN_FAST_PATH V insert_half(V x, H half, int32_t index) { return index & 1 ? with_upper(x, half) : with_lower(x, half); }
+KILN_FAST_PATH V insert_half(V x, H half, int32_t index) {
+    return index & 1 ? with_upper(x, half) : with_lower(x, half);
+}
 
 template <class R, class V>
 KILN_FAST_PATH R broadcast_first(V x) { return broadcast<R>(x[0]); }
@@ -239,7 +249,8 @@ KILN_FAST_PATH R mpsadbw(V x, V y, int32_t control) {
     R sums = {};
     for (int i = 0; i < LANES<R>; i++) {
         int start = i / 8 * 16, choice = control >> i / 8 * 3;
-        for (int k = 0; k < 4; k++) sums[i] += __builtin_abs(x[start + (choice & 4) + i % 8 + k] - y[start + (choice & 3) * 4 + k]);
+        int window = start + (choice & 4) + i % 8, block = start + (choice & 3) * 4;
+        for (int k = 0; k < 4; k++) sums[i] += __builtin_abs(x[window + k] - y[block + k]);
     }
     return sums;
 }
@@ -252,11 +263,11 @@ KILN_FAST_PATH V convert_scalar(V x, T value) {
     else return with_element(x, 0, value);
 }
 
-#define KILN_TO_INTEGER(name, R, single, twice)                           \
-    template <class V>                                                    \
-    KILN_FAST_PATH R name(V x) {                                          \
+#define KILN_TO_INTEGER(name, R, single, twice)                                   \
+    template <class V>                                                            \
+    KILN_FAST_PATH R name(V x) {                                                  \
         if constexpr (BITS<V> == 32) return __builtin_ia32_##single(unfolded(x)); \
-        else return __builtin_ia32_##twice(unfolded(x));                            \
+        else return __builtin_ia32_##twice(unfolded(x));                          \
     }
 
 KILN_TO_INTEGER(round_to_int32, int32_t, cvtss2si, cvtsd2si)
@@ -282,7 +293,9 @@ KILN_FAST_PATH R load_extending(Addr source, R) {
 }
 
 template <int High, class V>
-KILN_FAST_PATH V load_half(V x, Addr source) { return (V)with_element((As<double, V>)x, High, UNALIGNED(double, source)); }
+KILN_FAST_PATH V load_half(V x, Addr source) {
+    return (V)with_element((As<double, V>)x, High, UNALIGNED(double, source));
+}
 
 template <int High, class V>
 KILN_FAST_PATH void store_half(Addr destination, V x) { UNALIGNED(double, destination) = ((As<double, V>)x)[High]; }
@@ -291,18 +304,15 @@ template <class V>
 KILN_FAST_PATH void store_scalar(Addr destination, V x) { UNALIGNED(Lane<V>, destination) = x[0]; }
 
 template <class V>
-using Maskable = As<If<BITS<V> == 32, int, long long>, V>;
-
-template <class V>
 KILN_FAST_PATH V load_masked(Addr source, V mask) {
-    using M = Maskable<V>;
+    using M = Control<V>;
     if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(V, maskloadd, maskloadd256, (M*)source, (M)mask); }
     else { KILN_BY_WIDTH(V, maskloadq, maskloadq256, (M*)source, (M)mask); }
 }
 
 template <class V>
 KILN_FAST_PATH void store_masked(Addr destination, V mask, V x) {
-    using M = Maskable<V>;
+    using M = Control<V>;
     if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(void, maskstored, maskstored256, (M*)destination, (M)mask, (M)x); }
     else { KILN_BY_WIDTH(void, maskstoreq, maskstoreq256, (M*)destination, (M)mask, (M)x); }
 }
@@ -325,7 +335,9 @@ KILN_FAST_PATH R gather(R fallback, Addr base, I index, R mask, int32_t scale) {
 }
 
 template <class R, class I>
-KILN_FAST_PATH R gather(Addr base, I index, int32_t scale) { return gather(R{}, base, index, all_bits_set<R>(), scale); }
+KILN_FAST_PATH R gather(Addr base, I index, int32_t scale) {
+    return gather(R{}, base, index, all_bits_set<R>(), scale);
+}
 
 template <int Locality>
 KILN_FAST_PATH void prefetch(int64_t address) { __builtin_prefetch((void*)address, 0, Locality); }
@@ -345,11 +357,11 @@ KILN_INLINE void cpuid(Addr registers, int32_t leaf, int32_t subleaf) {
 
 // Integers
 
-#define KILN_BY_SIZE(name, narrow, wide)                                      \
-    template <class T, class U>                                               \
-    KILN_FAST_PATH T name(T x, U y) {                                         \
+#define KILN_BY_SIZE(name, narrow, wide)                                    \
+    template <class T, class U>                                             \
+    KILN_FAST_PATH T name(T x, U y) {                                       \
         if constexpr (sizeof(T) == 4) return __builtin_ia32_##narrow(x, y); \
-        else return __builtin_ia32_##wide(x, y);                              \
+        else return __builtin_ia32_##wide(x, y);                            \
     }
 
 KILN_BY_SIZE(bextr, bextr_u32, bextr_u64)

@@ -97,7 +97,7 @@ const CONVERSIONS: &[Rule] = &[
     ("ConvertToUInt32Native ConvertToUInt64Native", "v", FLOATS, Function("simd::to_integer<>")),
     ("ConvertToInt64Native", "v", FLOATS, Function("simd::to_int64_native<>")),
     ("ConvertToInt32Native", "v", &[F32], Function("simd::to_int32_native<>")),
-    ("WidenLower", "v", ANY, Function("simd::convert<>")),
+    ("WidenLower", "v", ANY, Function("simd::widen_lower<>")),
     ("WidenUpper", "v", ANY, Function("simd::widen_upper<>")),
     ("NarrowWithSaturation", "vv", INTEGERS, Function("simd::narrow_saturate<>")),
     ("Narrow NarrowWithSaturation", "vv", ANY, Function("simd::narrow<>")),
