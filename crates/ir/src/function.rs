@@ -162,11 +162,7 @@ impl Function {
 
     /// An integer constant, sign-extended.
     pub fn integer(&self, value: Value) -> Option<i64> {
-        match self.constant(value)? {
-            Constant::I32(number) => Some(number.into()),
-            Constant::I64(number) => Some(number),
-            _ => None,
-        }
+        self.constant(value)?.integer()
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = Value> {

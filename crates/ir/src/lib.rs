@@ -7,9 +7,11 @@
 
 #[macro_use]
 mod spelled;
+pub mod arithmetic;
 mod builder;
 pub mod builtins;
 pub mod cfg;
+pub mod descriptor;
 mod fold;
 mod function;
 mod knowledge;

@@ -1,10 +1,16 @@
 //! Objects that lie in the program's static data.
 
-use crate::{Constant, Type, offset_of};
+use crate::{Constant, Type, descriptor, offset_of};
+use kiln_abi::object_layout::HEADER_SIZE;
 use kiln_types::{Field, Ty};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::OnceLock;
+
+const WORD: u32 = 8;
+/// Twice the code that assigns a word, since data also costs no time.
+const BYTES_PER_ASSIGNMENT: usize = 32;
+const SMALLEST_SPARSE: usize = 256;
 
 /// What tells one static object from another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -90,7 +96,16 @@ impl StaticObject {
 
     /// The length of an array or string.
     pub fn length(self) -> Option<Constant> {
-        self.contents().read(Type::Ref.size(), Type::I32)
+        self.contents().read(HEADER_SIZE, Type::I32)
+    }
+
+    /// The offsets of the references that can come to point into the heap.
+    pub fn roots(self) -> Vec<u32> {
+        let class = self.class();
+        let words = if self.is_immutable() { Vec::new() } else { descriptor::reference_words(class) };
+        let (first, stride) = if class.is_array() { descriptor::array_sizes(class) } else { (0, 0) };
+        let count = if class.is_array() { self.length().and_then(Constant::integer).unwrap_or(0) as u32 } else { 1 };
+        (0..count).flat_map(|index| words.iter().map(move |word| first + index * stride + word * WORD)).collect()
     }
 }
 
@@ -99,20 +114,23 @@ impl Image {
     pub fn read(&self, offset: u32, storage: Type) -> Option<Constant> {
         let end = offset.checked_add(storage.size())?;
         let bytes = self.bytes.get(offset as usize..end as usize)?;
-        let next = self.addresses.partition_point(|&(start, _)| start + Type::Ref.size() <= offset);
+        let next = self.addresses.partition_point(|&(start, _)| start + WORD <= offset);
         if let Some(&(start, address)) = self.addresses.get(next).filter(|address| address.0 < end) {
             return (start == offset && address.ty() == storage).then_some(address);
         }
-        let bits = bytes.iter().rev().fold(0, |bits: u64, &byte| bits << 8 | u64::from(byte));
-        match storage {
-            Type::I8 => Some(Constant::I32((bits as i8).into())),
-            Type::I16 => Some(Constant::I32((bits as i16).into())),
-            Type::U8 | Type::U16 | Type::I32 => Some(Constant::I32(bits as i32)),
-            Type::I64 => Some(Constant::I64(bits as i64)),
-            Type::F32 => Some(Constant::F32(bits as u32)),
-            Type::F64 => Some(Constant::F64(bits)),
-            _ => bytes.iter().all(|&byte| byte == 0).then(|| Constant::zero(storage)),
-        }
+        Constant::decode(storage, bytes)
+            .or_else(|| bytes.iter().all(|&byte| byte == 0).then(|| Constant::zero(storage)))
+    }
+
+    /// The bytes that the executable needs for it.
+    pub fn stored_size(&self) -> usize {
+        let numbers = self.bytes.chunks(WORD as usize).filter(|word| word.iter().any(|&byte| byte != 0));
+        self.bytes.len().min((numbers.count() + self.addresses.len()) * BYTES_PER_ASSIGNMENT)
+    }
+
+    /// Whether it is mostly zeros, so that writing the rest at the start is cheaper than storing it.
+    pub fn is_sparse(&self) -> bool {
+        self.bytes.len() >= SMALLEST_SPARSE && self.stored_size() < self.bytes.len()
     }
 }
 

@@ -125,6 +125,29 @@ impl Constant {
         }
     }
 
+    /// Sign-extended.
+    pub fn integer(self) -> Option<i64> {
+        match self {
+            Self::I32(number) => Some(number.into()),
+            Self::I64(number) => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The number that memory of type `storage` holds.
+    pub fn decode(storage: Type, bytes: &[u8]) -> Option<Self> {
+        let bits = bytes.iter().rev().fold(0, |bits: u64, &byte| bits << 8 | u64::from(byte));
+        Some(match storage {
+            Type::I8 => Self::I32((bits as i8).into()),
+            Type::I16 => Self::I32((bits as i16).into()),
+            Type::U8 | Type::U16 | Type::I32 => Self::I32(bits as i32),
+            Type::I64 => Self::I64(bits as i64),
+            Type::F32 => Self::F32(bits as u32),
+            Type::F64 => Self::F64(bits),
+            _ => return None,
+        })
+    }
+
     pub fn is_zero(self) -> bool {
         self == Self::zero(self.ty())
     }

@@ -10,6 +10,7 @@ mod snapshot;
 pub use calls::Facts;
 pub use passes::optional_passes;
 
+use kiln_eval::Statics;
 use kiln_import::Importer;
 use kiln_reach::{Program, TypeTests, reach};
 use kiln_simplify::{Profile, Simplifier};
@@ -30,31 +31,32 @@ impl Options {
 
 /// Finds and optimises the whole program. With a refusal that fails the build, the result is incomplete.
 pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Program, Facts)> {
-    let mut program = find_program(importer, options)?;
+    let statics = &Statics::new(options.runs(passes::STATIC_CONSTRUCTORS));
+    let mut program = find_program(importer, statics, options)?;
     if program.fails_build() {
         return Ok((program, Facts::default()));
     }
     let facts = Facts::of(&program, options.profile);
-    let finished = passes::run(passes::FINISHING, &Snapshot::new(importer, options, &program, &facts));
+    let finished = passes::run(passes::FINISHING, &Snapshot::new(importer, statics, options, &program, &facts));
     program.functions.extend(finished);
     Ok((program, facts))
 }
 
-fn find_program(importer: &Importer, options: &Options) -> kiln_types::Result<Program> {
-    let local = Simplifier::new(importer, options.profile);
+fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> kiln_types::Result<Program> {
+    let local = Simplifier::new(importer, statics, options.profile);
     let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
-    let world = info_span!("reach").in_scope(|| reach(importer, &|id| local.function(id), type_tests))?;
+    let world = info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests))?;
     if options.profile == Profile::Dev || world.fails_build() {
         return Ok(world);
     }
     let informed = local.knowing(&world);
-    let program =
-        info_span!("reach again").in_scope(|| reach(importer, &|id| informed.function(id), TypeTests::Follow))?;
+    let program = info_span!("reach again")
+        .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
     if program.fails_build() {
         return Ok(program);
     }
     let facts = Facts::of(&program, options.profile);
-    let reshaped = passes::run(passes::RESHAPING, &Snapshot::new(importer, options, &program, &facts));
+    let reshaped = passes::run(passes::RESHAPING, &Snapshot::new(importer, statics, options, &program, &facts));
     let body = |id| reshaped.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
-    info_span!("reach at last").in_scope(|| reach(importer, &body, TypeTests::Follow))
+    info_span!("reach at last").in_scope(|| reach(importer, statics, &body, TypeTests::Follow))
 }

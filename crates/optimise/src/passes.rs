@@ -18,6 +18,9 @@ pub(crate) struct Pass {
     run: fn(&Snapshot, FunctionId, &mut Function),
 }
 
+/// Simplification does this as it goes, so it is in neither table.
+pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
+
 /// These may change what a function uses, so reachability runs again after them.
 pub(crate) const RESHAPING: &[Pass] = &[];
 
@@ -44,7 +47,7 @@ pub(crate) const FINISHING: &[Pass] = &[
 
 /// The names that [`crate::Options::disabled`] can hold.
 pub fn optional_passes() -> impl Iterator<Item = &'static str> {
-    RESHAPING.iter().chain(FINISHING).filter(|pass| pass.is_optional).map(|pass| pass.name)
+    RESHAPING.iter().chain(FINISHING).filter(|pass| pass.is_optional).map(|pass| pass.name).chain([STATIC_CONSTRUCTORS])
 }
 
 pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {

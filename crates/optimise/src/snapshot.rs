@@ -1,6 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
 use crate::{Facts, Options};
+use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
 use kiln_ir::FunctionId;
 use kiln_reach::Program;
@@ -10,6 +11,7 @@ use std::sync::OnceLock;
 
 pub(crate) struct Snapshot<'a> {
     pub importer: &'a Importer,
+    statics: &'a Statics,
     pub options: &'a Options,
     pub program: &'a Program,
     pub facts: &'a Facts,
@@ -17,9 +19,15 @@ pub(crate) struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(importer: &'a Importer, options: &'a Options, program: &'a Program, facts: &'a Facts) -> Self {
+    pub fn new(
+        importer: &'a Importer,
+        statics: &'a Statics,
+        options: &'a Options,
+        program: &'a Program,
+        facts: &'a Facts,
+    ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        Self { importer, options, program, facts, summaries }
+        Self { importer, statics, options, program, facts, summaries }
     }
 
     fn summary(&self, id: FunctionId) -> Option<&(Simplified, Traits)> {
@@ -31,6 +39,10 @@ impl<'a> Snapshot<'a> {
 impl Surroundings for Snapshot<'_> {
     fn importer(&self) -> &Importer {
         self.importer
+    }
+
+    fn statics(&self) -> &Statics {
+        self.statics
     }
 
     fn profile(&self) -> Profile {

@@ -7,6 +7,7 @@ mod hierarchy;
 mod program;
 mod type_test;
 mod walk;
+mod writes;
 
 pub use hierarchy::Hierarchy;
 pub use program::{Item, Program, Refused, Selector};

@@ -1,7 +1,7 @@
 //! The result of reachability.
 
 use crate::{Hierarchy, Map, Set};
-use kiln_ir::{Function, FunctionId, Helper, Position, Refusal, StaticObject, Table};
+use kiln_ir::{Function, FunctionId, Helper, Image, Position, Refusal, StaticObject, Table};
 use kiln_types::{Field, Method, Ty};
 use std::fmt;
 use std::sync::Arc;
@@ -20,6 +20,10 @@ pub struct Program {
     pub selectors: Map<Method, Selector>,
     pub objects: Set<StaticObject>,
     pub statics: Set<Field>,
+    /// Of the static fields whose constructors ran at compile time.
+    pub initial_values: Map<Field, &'static Image>,
+    /// The static and read-only fields that may change after construction.
+    pub written: Set<Field>,
     /// The static constructor of each type whose initialisation is asked for.
     pub initializers: Map<Ty, FunctionId>,
     pub literals: Set<&'static [u16]>,
@@ -83,6 +87,10 @@ impl kiln_simplify::World for Program {
 
     fn describes(&self, ty: Ty) -> bool {
         self.described.contains(&ty)
+    }
+
+    fn may_write(&self, field: Field) -> bool {
+        self.written.contains(&field)
     }
 
     fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>> {

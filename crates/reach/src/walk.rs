@@ -1,11 +1,12 @@
 //! The work list.
 
 use crate::type_test::{Needs, type_test_of};
-use crate::{Hierarchy, Item, Map, Program, Refused, Set};
+use crate::{Hierarchy, Item, Map, Program, Refused, Set, writes};
 use cranelift_entity::EntitySet;
+use kiln_eval::Statics;
 use kiln_import::Importer;
 use kiln_ir::{Block, Boxes, Constant, Function, FunctionId, Op, Refusal, StaticObject, Table, Type, Value, intern};
-use kiln_types::{Assembly, Method, Ty, TyKind, TypeError};
+use kiln_types::{Assembly, Field, Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -21,7 +22,12 @@ pub enum TypeTests {
 }
 
 /// Stops at the first refusal that fails the build.
-pub fn reach(importer: &Importer, bodies: Bodies, type_tests: TypeTests) -> kiln_types::Result<Program> {
+pub fn reach(
+    importer: &Importer,
+    statics: &Statics,
+    bodies: Bodies,
+    type_tests: TypeTests,
+) -> kiln_types::Result<Program> {
     let start = importer.start()?;
     let program = Program {
         start,
@@ -33,6 +39,8 @@ pub fn reach(importer: &Importer, bodies: Bodies, type_tests: TypeTests) -> kiln
         selectors: Map::default(),
         objects: Set::default(),
         statics: Set::default(),
+        initial_values: Map::default(),
+        written: Set::default(),
         initializers: Map::default(),
         literals: Set::default(),
         tables: Set::default(),
@@ -42,6 +50,7 @@ pub fn reach(importer: &Importer, bodies: Bodies, type_tests: TypeTests) -> kiln
     let (pending, visited, selectors_by_receiver, waiting, named, boxes) = Default::default();
     let mut walk = Walk {
         importer,
+        statics,
         bodies,
         type_tests,
         program,
@@ -71,6 +80,7 @@ enum Work {
 
 struct Walk<'a> {
     importer: &'a Importer,
+    statics: &'a Statics,
     bodies: Bodies<'a>,
     type_tests: TypeTests,
     program: Program,
@@ -126,6 +136,7 @@ impl Walk<'_> {
             if !visited.insert(block) {
                 continue;
             }
+            writes::find(&function, block, &mut self.program.written);
             for &value in &function[block].instructions {
                 self.scan_instruction(id, &function, value);
             }
@@ -203,9 +214,20 @@ impl Walk<'_> {
             }
             Constant::Object(object) => self.mark(Item::Object(object)),
             Constant::Function(id) => self.mark(Item::Function(id)),
-            Constant::Static(field) => _ = self.program.statics.insert(field),
+            Constant::Static(field) => self.add_static(field),
             Constant::Table(table) => _ = self.program.tables.insert(table),
             _ => {}
+        }
+    }
+
+    fn add_static(&mut self, field: Field) {
+        if self.program.statics.insert(field)
+            && matches!(field.initial_data(), Ok(None))
+            && let Some(image) =
+                self.statics.values_of(self.importer, field.owner()).and_then(|values| values.get(&field))
+        {
+            self.program.initial_values.insert(field, image);
+            image.addresses.iter().for_each(|&(_, address)| self.scan_constant(field.owner().assembly(), address));
         }
     }
 
@@ -219,7 +241,9 @@ impl Walk<'_> {
     }
 
     fn initialize(&mut self, ty: Ty) {
-        if let Some(constructor) = self.importer.class_constructor(ty) {
+        if let Some(constructor) =
+            self.importer.class_constructor(ty).filter(|_| self.statics.values_of(self.importer, ty).is_none())
+        {
             self.program.initializers.insert(ty, constructor.into());
             self.mark(Item::Function(constructor.into()));
             self.mark(Item::Described(ty));

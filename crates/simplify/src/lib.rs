@@ -9,6 +9,7 @@ mod jumps;
 mod on_demand;
 mod promote;
 mod rebuild;
+mod statics;
 
 pub use dead::remove_dead_code;
 pub use inlining::{Shape, Simplified};
@@ -16,9 +17,10 @@ pub use jumps::thread_jumps;
 pub use on_demand::Simplifier;
 pub use promote::promote_slots;
 
+use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
 use kiln_ir::{Function, FunctionId};
-use kiln_types::{Method, Ty};
+use kiln_types::{Field, Method, Ty};
 
 /// Each round can expose constants to the next; little is left after this many.
 const ROUNDS: usize = 4;
@@ -33,6 +35,8 @@ pub enum Profile {
 /// What the passes may ask about the program around a function.
 pub trait Surroundings {
     fn importer(&self) -> &Importer;
+
+    fn statics(&self) -> &Statics;
 
     fn profile(&self) -> Profile;
 
@@ -51,6 +55,9 @@ pub trait World {
 
     /// Whether any value can be the `Type` object of `ty`.
     fn describes(&self, ty: Ty) -> bool;
+
+    /// Whether a static or read-only field may change after its class or object has been constructed.
+    fn may_write(&self, field: Field) -> bool;
 
     /// All the functions that a virtual call of `selector` can run, when there is at most one.
     fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>>;

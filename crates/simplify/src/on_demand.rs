@@ -1,6 +1,7 @@
 //! Simplifies functions as they are asked for, callees first, and remembers them.
 
 use crate::{Profile, Simplified, Surroundings, World, simplify, verify};
+use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
 use kiln_ir::{Function, FunctionId};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 pub struct Simplifier<'a> {
     importer: &'a Importer,
+    statics: &'a Statics,
     profile: Profile,
     /// For a second pass: the first pass, and what reachability found in its results.
     earlier: Option<(&'a Simplifier<'a>, &'a dyn World)>,
@@ -20,14 +22,18 @@ pub struct Simplifier<'a> {
 }
 
 impl<'a> Simplifier<'a> {
-    pub fn new(importer: &'a Importer, profile: Profile) -> Self {
+    pub fn new(importer: &'a Importer, statics: &'a Statics, profile: Profile) -> Self {
         let (functions, recursive, traits) = Default::default();
-        Self { importer, profile, earlier: None, functions, recursive, traits }
+        Self { importer, statics, profile, earlier: None, functions, recursive, traits }
     }
 
     /// A second pass, over this one's results.
     pub fn knowing(&'a self, world: &'a dyn World) -> Self {
-        Self { earlier: Some((self, world)), traits: self.traits.clone(), ..Self::new(self.importer, self.profile) }
+        Self {
+            earlier: Some((self, world)),
+            traits: self.traits.clone(),
+            ..Self::new(self.importer, self.statics, self.profile)
+        }
     }
 
     pub fn function(&self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
@@ -53,6 +59,10 @@ impl<'a> Simplifier<'a> {
 impl Surroundings for Simplifier<'_> {
     fn importer(&self) -> &Importer {
         self.importer
+    }
+
+    fn statics(&self) -> &Statics {
+        self.statics
     }
 
     fn profile(&self) -> Profile {

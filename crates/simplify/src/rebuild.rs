@@ -3,8 +3,8 @@
 //! That one walk propagates constants, drops unreachable code, merges blocks, reuses equal values, removes checks that
 //! earlier tests imply, and inlines.
 
-use crate::Surroundings;
 use crate::inlining::Site;
+use crate::{Surroundings, statics};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
@@ -123,6 +123,19 @@ impl<'a> Copier<'a> {
         let is_undescribed = |ty| world.is_some_and(|world| !world.describes(ty));
         match op {
             Op::Call(callee) => return self.call(callee, ty, operands, site),
+            Op::Initialize(class) => match self.surroundings.statics().evaluate(self.surroundings.importer(), class) {
+                Some(Ok(_)) => return self.out.zero(ty),
+                Some(Err(reason)) => {
+                    let text = format!("the static constructor of {class} runs at run time: {reason}");
+                    self.out.function.remark(self.out.position, text);
+                }
+                None => {}
+            },
+            Op::Load(storage, _) => {
+                if let Some(value) = statics::fold_load(self.surroundings, self.out, storage, operands[0]) {
+                    return value;
+                }
+            }
             Op::CallIndirect => {
                 if let Some(Constant::Function(callee)) = self.out.function.constant(operands[0])
                     && self.accepts(callee, ty, &operands[1..])

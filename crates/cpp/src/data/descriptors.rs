@@ -4,26 +4,12 @@ use super::{array, code_address, define_table};
 use crate::declarations::Declarations;
 use crate::names::Symbol;
 use crate::text::{bytes_literal, comment};
-use kiln_abi::{object_layout, type_flags};
-use kiln_ir::{FunctionId, Table, Type};
+use kiln_abi::type_flags;
+use kiln_ir::descriptor::{self, value_size};
+use kiln_ir::{FunctionId, Table};
 use kiln_reach::Hierarchy;
-use kiln_types::{Primitive, Ty, TyKind};
+use kiln_types::{Ty, TyKind};
 use rustc_hash::FxHashMap;
-
-/// The size of an instance of a class, or of a box.
-pub fn object_size(ty: Ty) -> u32 {
-    ty.object_size().unwrap_or(object_layout::MINIMUM_SIZE)
-}
-
-/// The size of an array without its elements, and that of each.
-pub fn array_sizes(array: Ty) -> (u32, u32) {
-    let shape = if let TyKind::MultiArray(_, rank) = array.kind() { 8 * u32::from(rank) } else { 0 };
-    (object_layout::ARRAY_DATA_OFFSET + shape, array.element().map_or(0, value_size))
-}
-
-fn value_size(ty: Ty) -> u32 {
-    if ty.is_open() { 0 } else { ty.value_size().unwrap_or(0) }
-}
 
 struct Descriptors<'a, 'unit> {
     declarations: &'a mut Declarations<'unit>,
@@ -137,43 +123,24 @@ impl Descriptors<'_, '_> {
     fn define(&mut self, ty: Ty, supertypes: Vec<Ty>) {
         let context = self.declarations.context;
         let known = &context.importer.universe().known;
-        let (base_size, component_size) = match ty.kind() {
-            _ if ty == known.string => (object_layout::STRING_DATA_OFFSET + 2, 2),
-            TyKind::Array(_) | TyKind::MultiArray(..) => array_sizes(ty),
-            TyKind::Named if !ty.is_open() && !ty.is_interface() => (object_size(ty), 0),
-            _ => (0, 0),
-        };
-        let rank = match ty.kind() {
-            TyKind::MultiArray(_, rank) => rank,
-            _ => u8::from(ty.is_array()),
-        };
-        let words = reference_words(ty);
-        let is_wide = words.iter().any(|&word| word >= u64::BITS);
-        let references = if is_wide {
+        let ((base_size, component_size), rank) = (descriptor::sizes(ty), descriptor::rank(ty));
+        let words = descriptor::reference_words(ty);
+        let is_constructed = context.program.constructed.contains(&ty);
+        let flags = descriptor::flags(ty) | if is_constructed { type_flags::CONSTRUCTED } else { 0 };
+        let references = if flags & type_flags::WIDE_REFERENCES != 0 {
             let items: Vec<String> =
                 std::iter::once(words.len() as u32).chain(words.iter().copied()).map(|word| word.to_string()).collect();
             format!("(uint64_t){}", self.list("uint32_t", &items))
         } else {
             format!("{:#x}", words.iter().fold(0u64, |bits, word| bits | 1 << word))
         };
-        let traits = [
-            (component_size != 0, type_flags::HAS_COMPONENTS),
-            (!words.is_empty(), type_flags::CONTAINS_REFERENCES),
-            (is_wide, type_flags::WIDE_REFERENCES),
-            (context.program.constructed.contains(&ty), type_flags::CONSTRUCTED),
-        ];
-        let flags =
-            traits.into_iter().chain(kind_flags(ty)).filter(|flag| flag.0).fold(0, |flags, flag| flags | flag.1);
-        let wrapped = ty.nullable_argument().or(ty.is_enum().then(|| ty.underlying()));
-        let value_offset =
-            ty.nullable_argument().filter(|_| !ty.is_open()).and_then(|_| ty.field("value").ok()?.offset().ok());
         let fields = [
             self.pointer(Some(known.runtime_type)),
-            format!("{base_size}, {}, {rank}, {:#x}", component_size as u16, element_kind(ty)),
+            format!("{base_size}, {}, {rank}, {:#x}", component_size as u16, descriptor::element_kind(ty)),
             format!("{}, {flags:#x}, {references}", context.numbering.ids.get(&ty).unwrap_or(&0)),
-            format!("{}, {}, {}", value_size(ty), value_offset.unwrap_or(0), self.slot_count(ty)),
+            format!("{}, {}, {}", value_size(ty), descriptor::nullable_value_offset(ty), self.slot_count(ty)),
             self.pointer(ty.base().ok().flatten()),
-            self.pointer(ty.element().or(wrapped)),
+            self.pointer(descriptor::element(ty)),
             self.type_list(&supertypes),
             if ty.arguments().is_empty() { "nullptr".into() } else { self.type_list(ty.arguments()) },
             definition_of(ty).map_or("nullptr".into(), |definition| format!("&{}", self.definition_name(definition))),
@@ -188,65 +155,5 @@ impl Descriptors<'_, '_> {
         self.pointer(Some(ty));
         let declarator = self.declarator(ty, &context.names.of(Symbol::Descriptor(ty)));
         line!(self.out, "// {}\nalignas(8) {declarator} = {value};", comment(ty));
-    }
-}
-
-/// Which words of an object, or of each element of an array, are references.
-fn reference_words(ty: Ty) -> Vec<u32> {
-    let in_variable = |ty: Ty| Type::of(ty).map_or(&[][..], Type::reference_offsets);
-    let (offsets, start) = match ty.kind() {
-        _ if ty.is_open() || ty.is_interface() => return Vec::new(),
-        TyKind::Array(element) | TyKind::MultiArray(element, _) => (in_variable(element), 0),
-        TyKind::Named if ty.is_value_type() => (in_variable(ty), object_layout::HEADER_SIZE),
-        TyKind::Named => (ty.layout().map_or(&[][..], |layout| &layout.reference_offsets), 0),
-        _ => return Vec::new(),
-    };
-    offsets.iter().map(|offset| (start + offset) / 8).collect()
-}
-
-fn kind_flags(ty: Ty) -> [(bool, u32); 12] {
-    let mut ancestors = std::iter::successors(Some(ty), |ty| ty.base().ok().flatten());
-    let is_core = ty.kind() == TyKind::Named && ty.assembly() == ty.universe().corelib();
-    [
-        (!ty.is_open() && matches!(ty.finalizer(), Ok(Some(_))), type_flags::HAS_FINALIZER),
-        (
-            ancestors.any(|ty| ty.is("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject")),
-            type_flags::CRITICAL_FINALIZER,
-        ),
-        (ty.is_value_type(), type_flags::VALUE_TYPE),
-        (ty.is_interface(), type_flags::INTERFACE),
-        (ty.is_enum(), type_flags::ENUM),
-        (ty.is_enum() && ty.has_attribute("System", "FlagsAttribute"), type_flags::FLAGS_ENUM),
-        (ty.nullable_argument().is_some(), type_flags::NULLABLE),
-        (ty.is_byref_like(), type_flags::BYREF_LIKE),
-        (ty.is_delegate(), type_flags::DELEGATE),
-        (ty.is_open(), type_flags::OPEN),
-        (ty.may_be_constrained(), type_flags::CONSTRAINED),
-        (
-            is_core && (ty.is("System", "WeakReference") || ty.is("System", "WeakReference`1")),
-            type_flags::WEAK_REFERENCE,
-        ),
-    ]
-}
-
-/// ECMA-335, II.23.1.16.
-fn element_kind(ty: Ty) -> u8 {
-    use Primitive::*;
-    const FROM_ONE: [Primitive; 13] = [Void, Bool, Char, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64];
-    match (ty.primitive(), ty.kind()) {
-        (Some(IntPtr), _) => 0x18,
-        (Some(UIntPtr), _) => 0x19,
-        (Some(primitive), _) => {
-            FROM_ONE.iter().position(|&listed| listed == primitive).map_or(0, |index| index as u8 + 1)
-        }
-        (_, TyKind::Pointer(_)) => 0x0F,
-        (_, TyKind::ByRef(_)) => 0x10,
-        (_, TyKind::Named) if ty.is_value_type() => 0x11,
-        (_, TyKind::Named) => 0x12,
-        (_, TyKind::Parameter { of_method: false, .. }) => 0x13,
-        (_, TyKind::MultiArray(..)) => 0x14,
-        (_, TyKind::FunctionPointer(_)) => 0x1B,
-        (_, TyKind::Array(_)) => 0x1D,
-        (_, TyKind::Parameter { .. }) => 0x1E,
     }
 }

@@ -5,7 +5,6 @@ mod frames;
 mod objects;
 mod statics;
 
-pub use descriptors::{array_sizes, object_size};
 pub use statics::static_declarator;
 
 use crate::declarations::Declarations;
@@ -85,13 +84,13 @@ fn main(declarations: &mut Declarations) -> String {
         }
     }
     let start = code_address(declarations, context.program.start);
-    line!(out, "\nextern Object** kiln_static_roots[];\n");
+    line!(out, "\nextern Object** kiln_static_roots[];\nvoid kiln_fill_objects();\n");
     line!(out, "int main(int argc, char** argv) {{");
     line!(out, "    static const kiln::ProgramImage image = {{");
     line!(out, "        .start = {start},");
     line!(out, "        .static_roots = (kiln::ObjectHeader***)kiln_static_roots,");
     line!(out, "        .static_root_count = {},", statics::roots(context).count());
     line!(out, "        .thread_statics_size = {},", context.numbering.thread_statics_size);
-    line!(out, "    }};\n    return kiln_start(argc, argv, &image);\n}}");
+    line!(out, "    }};\n    kiln_fill_objects();\n    return kiln_start(argc, argv, &image);\n}}");
     out
 }

@@ -1,9 +1,11 @@
 //! Static fields, and the list of the references in them.
 
+use super::objects;
 use crate::Context;
 use crate::declarations::Declarations;
+use crate::names::Symbol;
 use crate::text::bytes_literal;
-use kiln_ir::Type;
+use kiln_ir::{Constant, Type};
 use kiln_simplify::Profile;
 use kiln_types::Field;
 
@@ -19,16 +21,25 @@ pub fn static_declarator(declarations: &mut Declarations, field: Field, name: &s
     }
 }
 
-/// Each static reference, as a field and an offset into it.
-pub fn roots(context: &Context) -> impl Iterator<Item = (Field, u32)> {
+/// Each static reference, as a variable or an object, and an offset into it.
+pub fn roots(context: &Context) -> impl Iterator<Item = (Constant, u32)> {
     let shared = context.program.statics.iter().filter(|field| !field.is_thread_static());
-    shared.flat_map(|&field| Type::of_field(field).reference_offsets().iter().map(move |&offset| (field, offset)))
+    let in_fields = shared.map(|&field| (Constant::Static(field), Type::of_field(field).reference_offsets().to_vec()));
+    let in_objects = context.program.objects.iter().map(|&object| (Constant::Object(object), object.roots()));
+    in_fields.chain(in_objects).flat_map(|(holder, offsets)| offsets.into_iter().map(move |offset| (holder, offset)))
 }
 
 pub fn print(declarations: &mut Declarations) -> String {
     let (context, mut out) = (declarations.context, String::new());
     for &field in &context.program.statics {
-        if !field.is_thread_static() {
+        if let Some(image) = context.program.initial_values.get(&field).filter(|image| image.stored_size() > 0) {
+            // Words can spell out any value; the units that use the field declare it with its own type.
+            let words = objects::words(declarations, image);
+            let name = declarations
+                .symbol(Symbol::Static(field), |_, name| format!("extern uintptr_t {name}[{}];", words.len()));
+            let alignment = if words.len() > 1 { "alignas(16) " } else { "" };
+            line!(out, "{alignment}uintptr_t {name}[{}] = {};", words.len(), objects::initializer(&words));
+        } else if !field.is_thread_static() {
             let name = declarations.static_field(field);
             let declarator = static_declarator(declarations, field, &name);
             match initial_data(field) {
@@ -42,8 +53,8 @@ pub fn print(declarations: &mut Declarations) -> String {
         }
     }
     line!(out, "\nObject** kiln_static_roots[] = {{");
-    for (field, offset) in roots(context) {
-        line!(out, "    (Object**)((Addr)&{} + {offset}),", declarations.static_field(field));
+    for (holder, offset) in roots(context) {
+        line!(out, "    (Object**)((Addr){} + {offset}),", objects::pointer_to(declarations, holder));
     }
     out + "    nullptr,\n};\n"
 }

@@ -2,9 +2,9 @@
 
 use super::expressions::Expression;
 use super::{Printer, trap_label};
-use crate::data::{array_sizes, object_size};
 use crate::text::comment;
 use kiln_ir::builtins::{FRAME_ADDRESS, STACK_ALLOCATE};
+use kiln_ir::descriptor::{array_sizes, object_size};
 use kiln_ir::*;
 use kiln_types::Method;
 
