@@ -6,7 +6,6 @@ namespace Kiln;
 [Replaces(typeof(Environment))]
 public static class ProcessFacts
 {
-    public static int get_CurrentManagedThreadId() => ThreadRecord.CurrentId;
 
     public static int GetProcessorCount()
     {

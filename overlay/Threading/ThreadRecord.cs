@@ -4,6 +4,11 @@ using System.Threading;
 
 namespace Kiln;
 
+public static partial class Helpers
+{
+    public static int CurrentThreadId() => ThreadRecord.CurrentId;
+}
+
 /// <summary>The runtime's half of a thread. A running thread has one even before it has a <see cref="Thread"/>.</summary>
 internal unsafe struct ThreadRecord
 {

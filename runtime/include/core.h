@@ -99,6 +99,12 @@ KILN_INLINE void root(Addr variable, T* base) {
     *(T* volatile*)variable = base;
 }
 
+KILN_INLINE Object* create_in_frame(Descriptor* type, Addr memory, int64_t words, int64_t length) {
+    __builtin_memset(memory, 0, words * sizeof(void*));
+    *(ArrayHeader*)memory = {type, (uint32_t)length, 0};
+    return (Object*)memory;
+}
+
 // The lengths of a multi-dimensional array, then its lower bounds.
 KILN_FAST_PATH int32_t array_shape(Object* array, int64_t index) { return ELEMENTS(int32_t, array)[index]; }
 

@@ -23,7 +23,7 @@ pub fn partition(context: &Context) -> Vec<Part> {
     let group_of = |id: FunctionId| {
         let assembly = id.method.assembly();
         let is_library = !context.importer.origin(assembly).is_user();
-        let is_specialised = is_library && mentions_user_type(context, id);
+        let is_specialised = is_library && context.importer.serves_user(id);
         (is_library && !is_specialised, if is_library { "library" } else { assembly.name() }, context.facts.is_cold(id))
     };
     functions.sort_by_cached_key(|&id| {
@@ -41,21 +41,4 @@ pub fn partition(context: &Context) -> Vec<Part> {
         Part { name, functions: functions.to_vec(), is_cold }
     };
     parts.map(part).collect()
-}
-
-fn mentions_user_type(context: &Context, id: FunctionId) -> bool {
-    let mut pending: Vec<_> = id.method.arguments().iter().copied().chain([id.method.owner()]).collect();
-    if let kiln_ir::Role::ForType(ty) = id.role {
-        pending.push(ty);
-    }
-    let mut seen = rustc_hash::FxHashSet::default();
-    while let Some(ty) = pending.pop() {
-        match ty.element() {
-            _ if !seen.insert(ty) => {}
-            Some(element) => pending.push(element),
-            None if context.importer.origin(ty.assembly()).is_user() => return true,
-            None => pending.extend(ty.arguments()),
-        }
-    }
-    false
 }

@@ -107,6 +107,12 @@ impl Importer {
         loop {
             let mut builder = Builder::new(&parameters, result);
             builder.function.keeps_frame = id.method.is_no_inlining();
+            // An array's interface methods belong to a class that the array is no instance of.
+            if matches!(id.role, Role::Body | Role::NullReceiver) && id.method.owner().name() != "SZArrayHelper" {
+                for (parameter, ty) in builder.parameters().into_iter().zip(argument_types(id.method)?) {
+                    builder.function[parameter].declared = Some(ty);
+                }
+            }
             let mut emitter = Emitter::new(self, &mut builder, id.method);
             match generated::define(&mut emitter, id, &mut widenings) {
                 Err(Failure::StackWidened) => continue,

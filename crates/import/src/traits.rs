@@ -30,6 +30,24 @@ impl Importer {
         }
     }
 
+    /// Whether the function is the user's own, or the library's over one of the user's types.
+    pub fn serves_user(&self, id: FunctionId) -> bool {
+        let mut pending: Vec<_> = id.method.arguments().iter().copied().chain([id.method.owner()]).collect();
+        if let Role::ForType(ty) = id.role {
+            pending.push(ty);
+        }
+        let mut seen = rustc_hash::FxHashSet::default();
+        while let Some(ty) = pending.pop() {
+            match ty.element() {
+                _ if !seen.insert(ty) => {}
+                Some(element) => pending.push(element),
+                None if self.origin(ty.assembly()).is_user() => return true,
+                None => pending.extend(ty.arguments()),
+            }
+        }
+        false
+    }
+
     fn never_returns(&self, method: Method) -> bool {
         let source = self.overlay.replacement(method).ok().flatten().unwrap_or(method);
         let Ok(Some(body)) = source.body() else { return false };

@@ -36,6 +36,7 @@ pub fn order(condition: Condition, left: Constant, right: Constant) -> Option<Op
         (Constant::F32(a), Constant::F32(b)) => f32::from_bits(a).partial_cmp(&f32::from_bits(b)),
         (Constant::F64(a), Constant::F64(b)) => f64::from_bits(a).partial_cmp(&f64::from_bits(b)),
         _ if left == right => Some(Ordering::Equal),
+        (Constant::ThreadId, _) | (_, Constant::ThreadId) => return None,
         _ if right.is_zero() && (condition.is_un() || condition <= Condition::NotEqual) => Some(Ordering::Greater),
         _ if condition <= Condition::NotEqual && (left.ty() == Type::Ref || left.is_zero()) => Some(Ordering::Less),
         _ => return None,

@@ -43,6 +43,14 @@ impl Builder {
         }
     }
 
+    /// Starts a new version of `source`.
+    pub fn like(source: &Function) -> Self {
+        let mut builder = Self::new(&source.types_of(source.parameters()), source.result);
+        (builder.function.keeps_frame, builder.function.remarks) = (source.keeps_frame, source.remarks.clone());
+        builder.function.declare_parameters_like(Function::ENTRY, source, Function::ENTRY);
+        builder
+    }
+
     pub fn parameters(&self) -> Operands {
         self.function.parameters().into()
     }

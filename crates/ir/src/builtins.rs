@@ -22,3 +22,11 @@ pub const STACK_ALLOCATE: Builtin = Builtin::new("stack_allocate", Effects::Writ
 pub const TAKE_EXCEPTION: Builtin = Builtin::with_thread("take_exception", Effects::Writes);
 /// `[]` The address of the function's own frame.
 pub const FRAME_ADDRESS: Builtin = Builtin::new("frame_address", Effects::Ordered);
+/// `[destination, source, size]`
+pub const COPY_BYTES: Builtin = Builtin::new("copy_bytes", Effects::Writes);
+/// `[destination, byte, size]`
+pub const FILL_BYTES: Builtin = Builtin::new("fill_bytes", Effects::Writes);
+/// `[first, second, size]`
+pub const BYTES_EQUAL: Builtin = Builtin::new("bytes_equal", Effects::Reads);
+/// They use the memory at their operands, and keep no address.
+pub const ON_BYTES: [Builtin; 3] = [COPY_BYTES, FILL_BYTES, BYTES_EQUAL];

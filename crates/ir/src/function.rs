@@ -64,6 +64,8 @@ pub struct SlotData {
     /// How many values of `ty` lie in the slot.
     pub count: u32,
     pub name: Option<&'static str>,
+    /// The type of the C# variable.
+    pub declared: Option<Ty>,
     /// A debugger must find the variable in memory.
     pub stays_in_memory: bool,
 }
@@ -143,7 +145,14 @@ impl Function {
     }
 
     pub fn add_slot(&mut self, ty: Type, name: Option<&'static str>) -> Slot {
-        self.slots.push(SlotData { ty, count: 1, name, stays_in_memory: false })
+        self.slots.push(SlotData { ty, count: 1, name, declared: None, stays_in_memory: false })
+    }
+
+    /// Gives the parameters of `block` the names and declared types of those of `original` in `source`.
+    pub fn declare_parameters_like(&mut self, block: Block, source: &Self, original: Block) {
+        for (&copy, &parameter) in self.blocks[block].parameters.iter().zip(&source[original].parameters) {
+            (self.values[copy].name, self.values[copy].declared) = (source[parameter].name, source[parameter].declared);
+        }
     }
 
     pub fn remark(&mut self, position: Option<Position>, text: String) {
@@ -198,6 +207,24 @@ impl Function {
             let Terminator { operand, edges, .. } = &mut block.terminator;
             operand.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.arguments)).for_each(replace);
         }
+    }
+}
+
+impl Instruction {
+    /// Takes the name and declared type of the instruction that this one is a copy of, where it has none.
+    pub fn describe_like(&mut self, original: &Self) {
+        self.name = self.name.or(original.name);
+        // The original may be a later view of this value, such as a parameter after a cast.
+        if self.op == original.op && self.op != Op::Parameter {
+            self.declared = self.declared.or(original.declared);
+        }
+    }
+}
+
+impl SlotData {
+    /// Room for several values, which is reached through computed addresses.
+    pub fn buffer(ty: Type, count: u32, name: &'static str) -> Self {
+        Self { ty, count, name: Some(name), declared: None, stays_in_memory: true }
     }
 }
 

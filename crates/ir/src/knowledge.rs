@@ -1,6 +1,6 @@
 //! What a value's own definition says about it.
 
-use crate::{Access, Constant, Conversion, Function, Op, Role, Type, Value};
+use crate::{Access, Constant, Conversion, Function, FunctionId, Op, Role, Type, Value};
 use kiln_types::{Ty, TyKind};
 
 /// The class of an object reference, if it is not null.
@@ -53,15 +53,31 @@ impl Function {
         }
     }
 
-    fn declared_type(&self, value: Value) -> Option<Ty> {
-        match self[value].op {
-            Op::Load(Type::Ref, _) => match self[self[value].operands[0]].op {
+    /// A type that a reference is known to be an instance of, if it is not null.
+    pub fn declared_type(&self, value: Value) -> Option<Ty> {
+        let declared = match self[value].op {
+            _ if self[value].ty != Type::Ref => None,
+            Op::New(ty) | Op::NewArray(ty) | Op::Box(ty) => return Some(ty),
+            Op::Constant(Constant::Object(object)) => return Some(object.class()),
+            Op::Load(..) => match self[self[value].operands[0]].op {
                 Op::FieldAddress(field) | Op::Constant(Constant::Static(field)) => field.ty().ok(),
+                _ => self[value].declared,
+            },
+            Op::Extract(field) => field.ty().ok(),
+            Op::Call(FunctionId { method, role: Role::Body }) | Op::CallVirtual(method) => {
+                Some(method.signature().ok()?.result)
+            }
+            // The result of `isinst`.
+            Op::Select if self.constant(self[value].operands[2]).is_some_and(Constant::is_zero) => match self
+                [self[value].operands[0]]
+                .op
+            {
+                Op::IsInstance(ty) if self[self[value].operands[0]].operands[0] == self[value].operands[1] => Some(ty),
                 _ => None,
             },
-            Op::Call(callee) if callee.role == Role::Body => Some(callee.method.signature().ok()?.result),
-            _ => None,
-        }
+            _ => self[value].declared,
+        };
+        declared.filter(|ty| ty.is_reference())
     }
 
     /// The object or address that `address` was computed from, or `address` itself.
@@ -76,7 +92,12 @@ impl Function {
     pub fn is_never_null(&self, value: Value) -> bool {
         match self[value].op {
             Op::Constant(constant) => !constant.is_zero(),
-            Op::New(_) | Op::Box(_) | Op::DescriptorOf | Op::Constructed(_) | Op::VirtualTarget(_) => true,
+            Op::New(_)
+            | Op::NewInFrame(_)
+            | Op::Box(_)
+            | Op::DescriptorOf
+            | Op::Constructed(_)
+            | Op::VirtualTarget(_) => true,
             Op::Elements | Op::BoxData | Op::ThreadStatic(_) => true,
             Op::FieldAddress(_) | Op::Index(_) => {
                 let base = self[value].operands[0];
@@ -106,7 +127,7 @@ impl Function {
             Op::Length => (0, i32::MAX.into()),
             Op::Load(storage, Access::Plain | Access::Volatile | Access::Unaligned) => of_storage(storage),
             Op::Extract(field) => of_storage(Type::of_field(field)),
-            Op::Call(crate::FunctionId { method, .. }) | Op::CallVirtual(method) => {
+            Op::Call(FunctionId { method, .. }) | Op::CallVirtual(method) => {
                 let declared = method.signature().and_then(|signature| Type::of(signature.result));
                 of_storage(declared.ok().filter(|ty| ty.widened() == self[value].ty).unwrap_or(self[value].ty))
             }

@@ -53,6 +53,8 @@ pub enum Op {
     NewArray(Ty),
     /// `[value]`
     Box(Ty),
+    /// `[address, words, length]` A zeroed object or array in memory of the frame.
+    NewInFrame(Ty),
     /// `[]` The type's descriptor, for code that allocates through it.
     Constructed(Ty),
     /// `[]` Tells reachability about boxes that the overlay makes through descriptors.
@@ -213,7 +215,7 @@ pub struct Refusal {
 impl Op {
     pub fn effects(self) -> Effects {
         match self {
-            Self::Load(_, Access::Volatile) | Self::Store(..) => Effects::Writes,
+            Self::Load(_, Access::Volatile) | Self::Store(..) | Self::NewInFrame(_) => Effects::Writes,
             Self::Load(..) => Effects::Reads,
             Self::New(ty) if matches!(ty.finalizer(), Ok(Some(_))) => Effects::Collects,
             Self::New(_) | Self::NewArray(_) | Self::Box(_) => Effects::Allocates,

@@ -151,6 +151,7 @@ impl<'a> Parser<'a> {
             "initialize" => Op::Initialize(self.symbol(types)?),
             "new" => Op::New(self.symbol(types)?),
             "new_array" => Op::NewArray(self.symbol(types)?),
+            "in_frame" => Op::NewInFrame(self.symbol(types)?),
             "box" => Op::Box(self.symbol(types)?),
             "constructed" => Op::Constructed(self.symbol(types)?),
             "is_instance" => Op::IsInstance(self.symbol(types)?),
@@ -201,6 +202,7 @@ impl<'a> Parser<'a> {
             "object" => Constant::Object(self.symbol(&self.symbols.objects)?),
             "code" => Constant::Function(self.function_id()?),
             "static" => Constant::Static(self.symbol(&self.symbols.fields)?),
+            "thread_id" => Constant::ThreadId,
             "table" => Constant::Table(self.spelled(Table::from_word)?),
             _ => (number_after('s', word).map(|number| Constant::Slot(Slot::new(number))))
                 .or_else(|| word.strip_suffix('L')?.parse().ok().map(Constant::I64))

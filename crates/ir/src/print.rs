@@ -120,6 +120,7 @@ impl Symbols {
             Constant::Function(id) => format!("code {}", self.function(id)),
             Constant::Static(field) => format!("static {}", name_in(&mut self.fields, field)),
             Constant::Slot(slot) => slot.to_string(),
+            Constant::ThreadId => "thread_id".into(),
             Constant::Table(table) => format!("table {table}"),
         }
     }
@@ -151,6 +152,7 @@ impl Symbols {
             Op::Initialize(ty) => format!("initialize {}", name_in(&mut self.types, ty)),
             Op::New(ty) => format!("new {}", name_in(&mut self.types, ty)),
             Op::NewArray(ty) => format!("new_array {}", name_in(&mut self.types, ty)),
+            Op::NewInFrame(ty) => format!("in_frame {}", name_in(&mut self.types, ty)),
             Op::Box(ty) => format!("box {}", name_in(&mut self.types, ty)),
             Op::Constructed(ty) => format!("constructed {}", name_in(&mut self.types, ty)),
             Op::IsInstance(ty) => format!("is_instance {}", name_in(&mut self.types, ty)),

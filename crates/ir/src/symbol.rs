@@ -60,6 +60,7 @@ spelled! {
         NullDelegateTarget = "ThrowNullDelegateTarget",
         RunClassInitializer = "RunClassInitializer",
         IsInstance = "IsInstance",
+        ThreadId = "CurrentThreadId",
     }
 }
 
@@ -91,6 +92,8 @@ pub enum Constant {
     Static(Field),
     Slot(Slot),
     Table(Table),
+    /// The managed id of the thread, which does not change while a function runs.
+    ThreadId,
 }
 
 impl Constant {
@@ -115,7 +118,7 @@ impl Constant {
 
     pub fn ty(self) -> Type {
         match self {
-            Self::I32(_) => Type::I32,
+            Self::I32(_) | Self::ThreadId => Type::I32,
             Self::I64(_) | Self::Function(_) | Self::Table(_) => Type::I64,
             Self::F32(_) => Type::F32,
             Self::F64(_) => Type::F64,

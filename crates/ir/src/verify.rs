@@ -142,6 +142,7 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
         (Op::Elements | Op::BoxData, [Ref]) | (Op::ThreadStatic(_), []) => ty == Addr,
         (Op::Length | Op::IsInstance(_) | Op::IsExactly(_), [Ref]) => ty == I32,
         (Op::DescriptorOf, [Ref]) | (Op::New(_) | Op::Constructed(_), []) | (Op::NewArray(_), [I64]) => ty == Ref,
+        (Op::NewInFrame(_), [Addr, I64, I64]) => ty == Ref,
         (Op::Box(boxed), &[x]) => ty == Ref && Type::of(boxed).is_ok_and(|storage| storage.widened() == x),
         (Op::Load(storage, _), [Addr]) => ty == storage.widened(),
         (Op::Store(storage, _), &[Addr, x]) => ty == Void && x == storage.widened(),

@@ -15,8 +15,9 @@ pub(crate) fn elide(function: &mut Function) {
             match (function[value].op, &function[value].operands[..]) {
                 (Op::Store(storage, Access::Plain), &[address, stored]) if !storage.reference_offsets().is_empty() => {
                     let base = function.base_of(address);
-                    let is_outside_the_heap =
-                        |value: Value| matches!(function[value].op, Op::Constant(_) | Op::ThreadStatic(_));
+                    let is_outside_the_heap = |value: Value| {
+                        matches!(function[value].op, Op::Constant(_) | Op::ThreadStatic(_) | Op::NewInFrame(_))
+                    };
                     if Some(base) == fresh || is_outside_the_heap(base) || is_outside_the_heap(stored) {
                         function[value].op = Op::Store(storage, Access::Unlogged);
                     }

@@ -45,6 +45,7 @@ fn callees(program: &Program, op: Op) -> Vec<FunctionId> {
         Op::CallVirtual(selector) | Op::VirtualTarget(selector) => {
             program.selectors[&selector].targets.iter().copied().collect()
         }
+        Op::Constant(Constant::ThreadId) => vec![program.helpers[&kiln_ir::Helper::ThreadId]],
         Op::IsInstance(_) => op.helper().map(|helper| program.helpers[&helper]).into_iter().collect(),
         _ => Vec::new(),
     }
@@ -84,7 +85,11 @@ fn find_quiet_calls(program: &Program) -> FxHashSet<Op> {
 
 fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
     let mut cold: FxHashSet<FunctionId> = program.functions.keys().copied().collect();
-    let (mut pending, mut seen) = (vec![program.start], FxHashSet::default());
+    let in_data = program.objects.iter().flat_map(|object| &object.contents().addresses);
+    let mut pending: Vec<FunctionId> =
+        in_data.flat_map(|&(_, address)| callees(program, Op::Constant(address))).collect();
+    pending.push(program.start);
+    let mut seen = FxHashSet::default();
     while let Some(id) = pending.pop() {
         if !cold.remove(&id) {
             continue;

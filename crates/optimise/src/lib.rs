@@ -2,10 +2,13 @@
 
 mod barriers;
 mod calls;
+mod escape;
+mod guesses;
 mod passes;
 mod polls;
 mod roots;
 mod snapshot;
+mod stack;
 
 pub use calls::Facts;
 pub use passes::optional_passes;

@@ -22,10 +22,14 @@ pub(crate) struct Pass {
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
 /// These may change what a function uses, so reachability runs again after them.
-pub(crate) const RESHAPING: &[Pass] = &[];
+pub(crate) const RESHAPING: &[Pass] = &[
+    Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
+    Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
+];
 
 /// These must use no function, type or constant that the function did not use before.
 pub(crate) const FINISHING: &[Pass] = &[
+    Pass { name: "stack", is_optional: true, run: crate::stack::allocate_in_frame },
     Pass {
         name: "polls",
         is_optional: false,

@@ -1,5 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
+use crate::guesses::DelegateTargets;
+use crate::stack::Keepers;
 use crate::{Facts, Options};
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
@@ -15,6 +17,9 @@ pub(crate) struct Snapshot<'a> {
     pub options: &'a Options,
     pub program: &'a Program,
     pub facts: &'a Facts,
+    delegate_targets: OnceLock<DelegateTargets>,
+    keepers: OnceLock<Keepers>,
+    escape_summaries: OnceLock<crate::escape::Summaries>,
     summaries: FxHashMap<FunctionId, OnceLock<(Simplified, Traits)>>,
 }
 
@@ -27,7 +32,24 @@ impl<'a> Snapshot<'a> {
         facts: &'a Facts,
     ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        Self { importer, statics, options, program, facts, summaries }
+        let (delegate_targets, keepers, escape_summaries) = Default::default();
+        Self { importer, statics, options, program, facts, delegate_targets, keepers, escape_summaries, summaries }
+    }
+
+    pub fn escape_summaries(&self) -> &crate::escape::Summaries {
+        self.escape_summaries.get_or_init(|| crate::escape::Summaries::of(self.program))
+    }
+
+    pub fn delegate_targets(&self) -> &DelegateTargets {
+        self.delegate_targets.get_or_init(|| DelegateTargets::of(self.program))
+    }
+
+    pub fn keepers(&self) -> &Keepers {
+        self.keepers.get_or_init(|| Keepers::of(self.program))
+    }
+
+    pub fn shape(&self, id: FunctionId) -> Option<kiln_simplify::Shape> {
+        self.summary(id).map(|summary| summary.0.shape)
     }
 
     fn summary(&self, id: FunctionId) -> Option<&(Simplified, Traits)> {

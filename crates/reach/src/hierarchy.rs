@@ -2,6 +2,7 @@
 
 use kiln_types::{Ty, TyKind};
 use rustc_hash::FxHashMap;
+use std::sync::{Arc, PoisonError, RwLock};
 
 /// A type can only be cast to an instantiation of one of its supertypes' definitions, so only those pairs are tried.
 #[derive(Default)]
@@ -9,6 +10,7 @@ pub struct Hierarchy {
     members_by_family: FxHashMap<Ty, Vec<Ty>>,
     targets_by_family: FxHashMap<Ty, Vec<Ty>>,
     members_by_target: FxHashMap<Ty, Vec<Ty>>,
+    searches: RwLock<FxHashMap<Ty, Arc<[Ty]>>>,
 }
 
 impl Hierarchy {
@@ -39,14 +41,32 @@ impl Hierarchy {
     pub fn add_target(&mut self, target: Ty) -> &[Ty] {
         self.members_by_target.entry(target).or_insert_with(|| {
             self.targets_by_family.entry(family_of(target)).or_default().push(target);
-            let candidates = self.members_by_family.get(&family_of(target)).into_iter().flatten();
-            candidates.copied().filter(|&member| casts(member, target)).collect()
+            matching(&self.members_by_family, target).collect()
         })
+    }
+
+    /// The members that can be cast to any `target`, once all have been added.
+    pub fn search(&self, target: Ty) -> Arc<[Ty]> {
+        if let Some(found) = self.searches.read().unwrap_or_else(PoisonError::into_inner).get(&target) {
+            return found.clone();
+        }
+        let found: Arc<[Ty]> = matching(&self.members_by_family, target).collect();
+        self.searches.write().unwrap_or_else(PoisonError::into_inner).insert(target, found.clone());
+        found
     }
 
     pub fn members_of(&self, target: Ty) -> Option<&[Ty]> {
         self.members_by_target.get(&target).map(Vec::as_slice)
     }
+}
+
+fn matching(members_by_family: &FxHashMap<Ty, Vec<Ty>>, target: Ty) -> impl Iterator<Item = Ty> {
+    members_by_family
+        .get(&family_of(target))
+        .into_iter()
+        .flatten()
+        .copied()
+        .filter(move |&member| casts(member, target))
 }
 
 fn family_of(ty: Ty) -> Ty {

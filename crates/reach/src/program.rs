@@ -81,8 +81,8 @@ impl Program {
 }
 
 impl kiln_simplify::World for Program {
-    fn instances(&self, ty: Ty) -> Option<&[Ty]> {
-        self.hierarchy.members_of(ty)
+    fn instances(&self, ty: Ty) -> Arc<[Ty]> {
+        self.hierarchy.search(ty)
     }
 
     fn describes(&self, ty: Ty) -> bool {
@@ -91,10 +91,5 @@ impl kiln_simplify::World for Program {
 
     fn may_write(&self, field: Field) -> bool {
         self.written.contains(&field)
-    }
-
-    fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>> {
-        let targets = &self.selectors.get(&selector)?.targets;
-        (targets.len() < 2).then(|| targets.iter().copied().collect())
     }
 }

@@ -5,7 +5,9 @@ use crate::{Hierarchy, Item, Map, Program, Refused, Set, writes};
 use cranelift_entity::EntitySet;
 use kiln_eval::Statics;
 use kiln_import::Importer;
-use kiln_ir::{Block, Boxes, Constant, Function, FunctionId, Op, Refusal, StaticObject, Table, Type, Value, intern};
+use kiln_ir::{
+    Block, Boxes, Constant, Function, FunctionId, Helper, Op, Refusal, StaticObject, Table, Type, Value, intern,
+};
 use kiln_types::{Assembly, Field, Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -179,11 +181,7 @@ impl Walk<'_> {
 
     fn scan_instruction(&mut self, id: FunctionId, function: &Function, value: Value) {
         let op = function[value].op;
-        if let Some(helper) = op.helper() {
-            let callee = self.importer.helper(helper);
-            self.program.helpers.insert(helper, callee);
-            self.mark(Item::Function(callee));
-        }
+        op.helper().into_iter().for_each(|helper| self.use_helper(helper));
         match op {
             Op::Call(callee) => self.mark(Item::Function(callee)),
             Op::CallVirtual(selector) | Op::VirtualTarget(selector) => self.mark(Item::Selector(selector)),
@@ -215,6 +213,7 @@ impl Walk<'_> {
             Constant::Object(object) => self.mark(Item::Object(object)),
             Constant::Function(id) => self.mark(Item::Function(id)),
             Constant::Static(field) => self.add_static(field),
+            Constant::ThreadId => self.use_helper(Helper::ThreadId),
             Constant::Table(table) => _ = self.program.tables.insert(table),
             _ => {}
         }
@@ -238,6 +237,12 @@ impl Walk<'_> {
         for &(_, address) in &object.contents().addresses[1..] {
             self.scan_constant(object.name().owner().assembly(), address);
         }
+    }
+
+    fn use_helper(&mut self, helper: Helper) {
+        let callee = self.importer.helper(helper);
+        self.program.helpers.insert(helper, callee);
+        self.mark(Item::Function(callee));
     }
 
     fn initialize(&mut self, ty: Ty) {

@@ -7,8 +7,10 @@ mod dead;
 mod inlining;
 mod jumps;
 mod on_demand;
+mod parameters;
 mod promote;
 mod rebuild;
+mod settle;
 mod statics;
 
 pub use dead::remove_dead_code;
@@ -16,11 +18,13 @@ pub use inlining::{Shape, Simplified};
 pub use jumps::thread_jumps;
 pub use on_demand::Simplifier;
 pub use promote::promote_slots;
+pub use settle::{Settled, accepts, settle, targets};
 
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
 use kiln_ir::{Function, FunctionId};
-use kiln_types::{Field, Method, Ty};
+use kiln_types::{Field, Ty};
+use std::sync::Arc;
 
 /// Each round can expose constants to the next; little is left after this many.
 const ROUNDS: usize = 4;
@@ -48,19 +52,16 @@ pub trait Surroundings {
     fn world(&self) -> Option<&dyn World>;
 }
 
-/// Facts about a whole program. An optional answer is `None` when nothing is known.
+/// Facts about a whole program.
 pub trait World {
     /// The types of all the objects that can be cast to `ty`.
-    fn instances(&self, ty: Ty) -> Option<&[Ty]>;
+    fn instances(&self, ty: Ty) -> Arc<[Ty]>;
 
     /// Whether any value can be the `Type` object of `ty`.
     fn describes(&self, ty: Ty) -> bool;
 
     /// Whether a static or read-only field may change after its class or object has been constructed.
     fn may_write(&self, field: Field) -> bool;
-
-    /// All the functions that a virtual call of `selector` can run, when there is at most one.
-    fn only_targets(&self, selector: Method) -> Option<Vec<FunctionId>>;
 }
 
 pub fn simplify(surroundings: &dyn Surroundings, id: FunctionId, mut function: Function) -> Function {

@@ -62,6 +62,7 @@ fn place_parameters(function: &mut Function, cfg: &Cfg, variables: &Variables) -
             for &merge in frontiers[block].iter().filter(|&&merge| live.contains(merge) && merged.insert(merge)) {
                 let parameter = function.add_value(Op::Parameter, variables.storage(variable).widened(), &[]);
                 function[parameter].name = variables.name(variable);
+                function[parameter].declared = variables.declared(variable);
                 function[merge].parameters.push(parameter);
                 merges[merge].push((variable, parameter));
                 pending.push(merge);

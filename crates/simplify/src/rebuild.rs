@@ -4,16 +4,13 @@
 //! earlier tests imply, and inlines.
 
 use crate::inlining::Site;
-use crate::{Surroundings, statics};
+use crate::{Settled, Surroundings, settle};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
-use kiln_types::{Method, TyKind};
 
 pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &Function) -> Function {
-    let mut out = Builder::new(&source.types_of(source.parameters()), source.result);
-    out.function.keeps_frame = source.keeps_frame;
-    out.function.remarks = source.remarks.clone();
+    let mut out = Builder::like(source);
     let parameters = out.parameters();
     if id.has_receiver() {
         out.assume_not_null(parameters[0]);
@@ -118,72 +115,13 @@ impl<'a> Copier<'a> {
         if !self.out.is_reachable() {
             return self.out.zero(ty);
         }
-        let world = self.surroundings.world();
-        let instances = |target| world.and_then(|world| world.instances(target));
-        let is_undescribed = |ty| world.is_some_and(|world| !world.describes(ty));
-        match op {
-            Op::Call(callee) => return self.call(callee, ty, operands, site),
-            Op::Initialize(class) => match self.surroundings.statics().evaluate(self.surroundings.importer(), class) {
-                Some(Ok(_)) => return self.out.zero(ty),
-                Some(Err(reason)) => {
-                    let text = format!("the static constructor of {class} runs at run time: {reason}");
-                    self.out.function.remark(self.out.position, text);
-                }
-                None => {}
-            },
-            Op::Load(storage, _) => {
-                if let Some(value) = statics::fold_load(self.surroundings, self.out, storage, operands[0]) {
-                    return value;
-                }
-            }
-            Op::CallIndirect => {
-                if let Some(Constant::Function(callee)) = self.out.function.constant(operands[0])
-                    && self.accepts(callee, ty, &operands[1..])
-                {
-                    return self.call(callee, ty, &operands[1..], site);
-                }
-            }
-            Op::CallVirtual(selector) | Op::VirtualTarget(selector) => {
-                match self.targets(selector, operands[0]).as_deref() {
-                    Some(&[target]) if op == Op::CallVirtual(selector) => return self.call(target, ty, operands, site),
-                    Some(&[target]) => return self.out.constant(Constant::Function(target)),
-                    Some([]) => self.out.terminate(Terminator::default()),
-                    _ => {}
-                }
-            }
-            Op::IsInstance(target) if instances(target).is_some_and(<[_]>::is_empty) => return self.out.bool(false),
-            Op::Compare(condition @ (Condition::Equal | Condition::NotEqual))
-                if operands.iter().filter_map(|&x| self.out.function.named_type(x)).any(is_undescribed) =>
-            {
-                return self.out.bool(condition == Condition::NotEqual);
-            }
-            // The overlay can make multi-dimensional array types at run time.
-            Op::IsExactly(target)
-                if !matches!(target.kind(), TyKind::MultiArray(..))
-                    && instances(target)
-                        .is_some_and(|instances| instances.iter().all(|&instance| instance == target)) =>
-            {
-                return self.out.bool(true);
-            }
-            _ => {}
+        match settle(self.surroundings, self.out, op, ty, operands) {
+            Settled::Value(result) => return result,
+            Settled::Call(callee, skipped) => return self.call(callee, ty, &operands[skipped..], site),
+            Settled::Impossible => self.out.terminate(Terminator::default()),
+            Settled::Open => {}
         }
         self.out.emit(op, ty, operands)
-    }
-
-    /// A function pointer can be cast to any signature, so a call through it need not fit.
-    fn accepts(&self, callee: FunctionId, result: Type, arguments: &[Value]) -> bool {
-        let signature = (self.out.function.types_of(arguments), result);
-        callee.role != Role::NativeEntry
-            && kiln_import::signature_of(callee).is_ok_and(|declared| declared == signature)
-    }
-
-    fn targets(&self, selector: Method, receiver: Value) -> Option<Vec<FunctionId>> {
-        let importer = self.surroundings.importer();
-        let required = importer.receiver_type(selector);
-        match self.out.function.exact_class(receiver, required) {
-            Some(class) if class.can_cast_to(required).ok()? => Some(vec![importer.resolve(class, selector).ok()?]),
-            _ => self.surroundings.world()?.only_targets(selector),
-        }
     }
 
     fn call(&mut self, callee: FunctionId, ty: Type, arguments: &[Value], site: Site) -> Value {
@@ -209,8 +147,7 @@ impl<'a> Copier<'a> {
 
     fn define(&mut self, original: Value, copy: Value) {
         self.values[original] = Some(copy);
-        let name = &mut self.out.function[copy].name;
-        *name = name.or(self.source[original].name);
+        self.out.function[copy].describe_like(&self.source[original]);
     }
 
     fn value(&mut self, original: Value) -> Value {
@@ -229,8 +166,11 @@ impl<'a> Copier<'a> {
     }
 
     fn block(&mut self, original: Block) -> Block {
-        let parameters = &self.source[original].parameters;
-        *self.blocks[original].get_or_insert_with(|| self.out.add_block(&self.source.types_of(parameters)))
+        *self.blocks[original].get_or_insert_with(|| {
+            let copy = self.out.add_block(&self.source.types_of(&self.source[original].parameters));
+            self.out.function.declare_parameters_like(copy, self.source, original);
+            copy
+        })
     }
 
     fn edge(&mut self, edge: &Edge) -> Edge {

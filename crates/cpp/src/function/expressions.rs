@@ -127,6 +127,7 @@ impl Printer<'_, '_> {
             Constant::Descriptor(ty) => address_of(&self.declarations.descriptor(ty), "Object*"),
             Constant::Object(object) => address_of(&self.declarations.object(object), "Object*"),
             Constant::Function(id) => address_of(&self.declarations.function(id), "int64_t"),
+            Constant::ThreadId => Expression::atom(self.helper_call(Helper::ThreadId, "")),
             Constant::Table(table) => address_of(&self.declarations.table(table), "int64_t"),
             Constant::Static(_) | Constant::Slot(_) => self.address(value),
         }

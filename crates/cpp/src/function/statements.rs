@@ -122,6 +122,13 @@ impl Printer<'_, '_> {
             Op::New(class) | Op::Box(class) => {
                 format!("kiln::allocate(t, &{}, {})", self.declarations.descriptor(class), object_size(class))
             }
+            Op::NewInFrame(class) => {
+                format!(
+                    "kiln::create_in_frame(&{}, {})",
+                    self.declarations.descriptor(class),
+                    self.arguments(false, operands)
+                )
+            }
             Op::NewArray(array) => {
                 let ((base, element), length) = (array_sizes(array), self.value(operands[0]));
                 format!(

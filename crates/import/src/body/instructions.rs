@@ -205,12 +205,7 @@ impl Translator<'_> {
             .any(|later| later.opcode == Tail || later.targets().iter().any(|&target| target <= offset));
         let address = match self.out.function.integer(size) {
             Some(bytes @ 1..=LARGEST_FIXED_BUFFER) if !repeats => {
-                let buffer = kiln_ir::SlotData {
-                    ty: Type::I64,
-                    count: (bytes as u32).div_ceil(8),
-                    name: Some("buffer"),
-                    stays_in_memory: true,
-                };
+                let buffer = kiln_ir::SlotData::buffer(Type::I64, (bytes as u32).div_ceil(8), "buffer");
                 let slot = self.out.function.slots.push(buffer);
                 self.out.constant(Constant::Slot(slot))
             }

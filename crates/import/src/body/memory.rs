@@ -190,6 +190,11 @@ impl Translator<'_> {
     fn load(&mut self, storage: Type, address: Value, ty: Option<Ty>) {
         let access = self.access();
         let value = self.out.emit(Op::Load(storage, access), storage.widened(), &[address]);
+        let position = self.out.position;
+        let load = &mut self.out.function[value];
+        if matches!(load.op, Op::Load(..)) && load.position == position {
+            load.declared = ty;
+        }
         self.push(Typed { value, ty });
     }
 

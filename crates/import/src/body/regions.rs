@@ -56,7 +56,7 @@ impl<'a> Translator<'a> {
         self.regions.shared = match self.part {
             Part::Filter(_) => Some(self.out.parameters()[1]),
             Part::Whole => (words > 0).then(|| {
-                let record = SlotData { ty: Type::I64, count: words, name: Some("shared"), stays_in_memory: true };
+                let record = SlotData::buffer(Type::I64, words, "shared");
                 let slot = self.out.function.slots.push(record);
                 self.out.constant(Constant::Slot(slot))
             }),

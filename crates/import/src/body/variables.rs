@@ -85,11 +85,11 @@ impl Translator<'_> {
                 let record = self.shared_record();
                 Home::Memory(self.out.index(Type::I64, record, word), storage)
             } else if uses.addressed.contains(&name) {
-                self.add_home(storage, text)
+                self.add_home(storage, ty, text)
             } else if let (false, Some(value)) = (changes, initial) {
                 Home::Value(value)
             } else {
-                self.add_home(storage.widened(), text)
+                self.add_home(storage.widened(), ty, text)
             };
             if let (Home::Memory(address, held), Some(initial)) = (home, initial) {
                 self.out.store(held, address, initial);
@@ -138,9 +138,10 @@ impl Translator<'_> {
         })
     }
 
-    fn add_home(&mut self, ty: Type, name: Option<&'static str>) -> Home {
+    fn add_home(&mut self, ty: Type, declared: Ty, name: Option<&'static str>) -> Home {
         let stays_in_memory = name.is_some() && self.out.origin.is_user() && self.out.importer.settings.debuggable;
-        let slot = self.out.function.slots.push(SlotData { ty, count: 1, name, stays_in_memory });
+        let slot =
+            self.out.function.slots.push(SlotData { ty, count: 1, name, declared: Some(declared), stays_in_memory });
         Home::Memory(self.out.constant(Constant::Slot(slot)), ty)
     }
 

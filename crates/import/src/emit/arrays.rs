@@ -75,7 +75,7 @@ impl Emitter<'_> {
             return invalid(format!("{ty} has no constructor with {} arguments", arguments.len()));
         }
         let count = arguments.len() as u32;
-        let slot = self.function.slots.push(SlotData { ty: Type::I32, count, name: None, stays_in_memory: true });
+        let slot = self.function.slots.push(SlotData::buffer(Type::I32, count, "shape"));
         let numbers = self.constant(Constant::Slot(slot));
         for (position, &argument) in (0..).zip(arguments) {
             let (position, argument) = (self.i64(position), self.coerce(argument, Type::I32)?);

@@ -11,7 +11,10 @@ pub(crate) fn invoke(out: &mut Emitter, method: Method, arguments: &[Value]) -> 
     let base = out.importer.universe.known.delegate;
     let (code, target) =
         (out.load_field(arguments[0], base, "_methodPtr")?, out.load_field(arguments[0], base, "_target")?);
-    Ok(out.emit(Op::CallIndirect, result_type(method)?, &[&[code.value, target.value], &arguments[1..]].concat()))
+    let result =
+        out.emit(Op::CallIndirect, result_type(method)?, &[&[code.value, target.value], &arguments[1..]].concat());
+    out.function[result].declared = Some(method.signature()?.result);
+    Ok(result)
 }
 
 /// Calls each delegate of a list, which is never empty, and gives the last result.

@@ -2,7 +2,7 @@
 
 use crate::emit::Emitter;
 use crate::failure::{Result, invalid};
-use kiln_ir::{Binary, Builtin, Constant, Effects, FunctionId, Op, Role, Type, Value};
+use kiln_ir::{Binary, Constant, FunctionId, Op, Role, Type, Value};
 use kiln_types::{Field, Method, Ty, TyKind};
 
 pub(super) fn define(out: &mut Emitter, selector: Method, ty: Ty, parameters: &[Value]) -> Result<Value> {
@@ -25,7 +25,7 @@ fn fields_equal(out: &mut Emitter, ty: Ty, first: Value, second: Value) -> Resul
     let [first, second] = [first, second].map(|object| out.emit(Op::BoxData, Type::Addr, &[object]));
     if is_compared_as_bits(ty)? {
         let size = out.i64(ty.value_size()?.into());
-        return Ok(out.builtin(Builtin::new("bytes_equal", Effects::Reads), Type::I32, &[first, second, size]));
+        return Ok(out.builtin(kiln_ir::builtins::BYTES_EQUAL, Type::I32, &[first, second, size]));
     }
     reject_inline_array(out, ty)?;
     for field in instance_fields(ty) {

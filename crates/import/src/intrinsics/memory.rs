@@ -3,10 +3,8 @@
 use super::{Call, Expansion};
 use crate::emit::{Emitter, Integer};
 use crate::failure::{Result, invalid};
-use kiln_ir::{Access, Binary, Builtin, Condition, Effects, Op, Type, Value};
-
-const COPY_BYTES: Builtin = Builtin::new("copy_bytes", Effects::Writes);
-const FILL_BYTES: Builtin = Builtin::new("fill_bytes", Effects::Writes);
+use kiln_ir::builtins::{COPY_BYTES, FILL_BYTES};
+use kiln_ir::{Access, Binary, Condition, Op, Type, Value};
 
 pub(super) fn expand_unsafe(out: &mut Emitter, call: Call) -> Expansion {
     let types = call.method.arguments();

@@ -53,9 +53,8 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         ("System.Runtime.CompilerServices", "Unsafe") => memory::expand_unsafe,
         ("System.Runtime.InteropServices", "MemoryMarshal") | ("System", "SpanHelpers") => memory::expand_spans,
         ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
-        ("System", "Object" | "String" | "Enum" | "Array" | "GC") | ("System.Reflection", "Assembly") => {
-            objects::expand
-        }
+        ("System", "Object" | "String" | "Enum" | "Array" | "GC" | "Environment")
+        | ("System.Reflection", "Assembly") => objects::expand,
         ("System", "Type" | "RuntimeType" | "Nullable") => types::expand,
         ("System.Threading", "Interlocked" | "Volatile" | "Thread") => atomics::expand,
         ("System", "Math" | "MathF" | "Double" | "Single") | ("System.Numerics", "BitOperations") => math::expand,

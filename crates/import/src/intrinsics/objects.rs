@@ -40,6 +40,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             let name = out.constant(name);
             out.call_helper("AssemblyNamed", &[], &[name])?
         }
+        ("Environment", "get_CurrentManagedThreadId", []) => out.constant(kiln_ir::Constant::ThreadId),
         ("GC", "KeepAlive", &[object]) => out.builtin(KEEP_ALIVE, Type::Void, &[object]),
         _ => return Ok(None),
     }))

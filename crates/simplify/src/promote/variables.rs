@@ -2,8 +2,8 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Access, Constant, Function, Op, Slot, Type, Value, intern, offset_of};
-use kiln_types::Field;
+use kiln_ir::{Access, Constant, Function, Op, Slot, SlotData, Type, Value, intern, offset_of};
+use kiln_types::{Field, Ty};
 use std::ops::Range;
 
 /// A larger struct is cheaper to copy as a whole.
@@ -18,8 +18,8 @@ struct Leaf {
 }
 
 pub(super) struct Variables {
-    /// Each with the name of its slot.
-    leaves: Vec<(Leaf, Option<&'static str>)>,
+    /// Each with its slot.
+    leaves: Vec<(Leaf, SlotData)>,
     /// The variables that each load or store of a promoted slot covers.
     accesses: SecondaryMap<Value, Option<Range<usize>>>,
 }
@@ -55,7 +55,7 @@ impl Variables {
                 refused.insert(slot);
             }
             let first = variables.count();
-            variables.leaves.extend(leaves_of(data.ty, 0).into_iter().map(|leaf| (leaf, data.name)));
+            variables.leaves.extend(leaves_of(data.ty, 0).into_iter().map(|leaf| (leaf, *data)));
             extents[slot] = first..variables.count();
         }
         let mut accesses = Vec::new();
@@ -118,8 +118,13 @@ impl Variables {
         self.leaves[variable].0.storage
     }
 
+    pub fn declared(&self, variable: usize) -> Option<Ty> {
+        let (leaf, slot) = self.leaves[variable];
+        leaf.field.and_then(|field| field.ty().ok()).or(slot.declared).filter(|_| leaf.storage == Type::Ref)
+    }
+
     pub fn name(&self, variable: usize) -> Option<&'static str> {
-        let (leaf, name) = self.leaves[variable];
+        let (leaf, SlotData { name, .. }) = self.leaves[variable];
         Some(leaf.field.map_or(name?, |field| intern(&format!("{}.{}", name.unwrap_or_default(), field.name()))))
     }
 }
