@@ -10,7 +10,6 @@ public static unsafe partial class Helpers
     {
         Finalization.Install();
         ThreadRecord.SetCurrent(ThreadRecord.AdoptMain());
-        Lifetime.IgnoreBrokenPipes();
         CommandLine.Remember(argc, argv);
         try
         {
@@ -67,9 +66,6 @@ public static class Lifetime
 
     [RuntimeImport("kiln_exit")]
     private static extern void ExitProcess(int code);
-
-    [RuntimeImport("kiln_ignore_broken_pipes", Leaf = true)]
-    internal static extern void IgnoreBrokenPipes();
 }
 
 [Replaces(typeof(Environment))]

@@ -10,11 +10,6 @@ extern "C" fn kiln_exit(thread: Thread, code: i32) {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_ignore_broken_pipes() {
-    platform::ignore_broken_pipes();
-}
-
-#[unsafe(no_mangle)]
 extern "C" fn kiln_environment() -> *const *const c_char {
     platform::environment()
 }

@@ -1,6 +1,7 @@
 //! Where a compiled program begins.
 
 use crate::gc::{self, Thread};
+use crate::platform;
 use core::ffi::{c_char, c_int};
 use kiln_abi::ProgramImage;
 
@@ -16,5 +17,7 @@ unsafe extern "C" fn kiln_start(argc: c_int, argv: *mut *mut c_char, image: &'st
         gc::initialize(image);
         core::mem::transmute::<*mut core::ffi::c_void, Start>(image.start)
     };
-    gc::attached(|thread| start(thread, argc, argv))
+    platform::ignore_broken_pipes();
+    platform::report_faults();
+    platform::with_signal_stack(|| gc::attached(|thread| start(thread, argc, argv)))
 }

@@ -1,6 +1,7 @@
 //! The runtime's only way to the operating system. A port replaces this folder.
 
 mod clock;
+mod faults;
 mod memory;
 mod process;
 mod processors;
@@ -8,6 +9,7 @@ mod sync;
 mod thread;
 
 pub use clock::*;
+pub use faults::*;
 pub use memory::*;
 pub use process::*;
 pub use processors::*;

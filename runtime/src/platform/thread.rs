@@ -10,7 +10,7 @@ use core::ptr::null_mut;
 pub fn spawn<F: FnOnce() + Send + 'static>(stack_size: usize, body: F) -> Result<(), i32> {
     extern "C" fn run<F: FnOnce()>(body: *mut c_void) -> *mut c_void {
         // SAFETY: `spawn` handed its box to this thread.
-        (unsafe { Box::from_raw(body.cast::<F>()) })();
+        super::with_signal_stack(unsafe { Box::from_raw(body.cast::<F>()) });
         null_mut()
     }
 
