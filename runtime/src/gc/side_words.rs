@@ -74,6 +74,7 @@ pub fn on_monitor_death(release: fn(u32)) {
 }
 
 /// Static objects never die, so their words are in a hash table that only grows.
+#[inline(never)]
 fn static_monitor_word(object: Object) -> &'static AtomicU32 {
     struct Entry {
         object: Object,

@@ -74,6 +74,16 @@ impl ThreadLocal {
     }
 }
 
+/// True only if the caller is the process's one thread.
+#[inline]
+pub fn is_single_threaded() -> bool {
+    unsafe extern "C" {
+        static mut __libc_single_threaded: u8;
+    }
+    // SAFETY: glibc provides this for any thread to read, and changes it only while there is one.
+    unsafe { __libc_single_threaded != 0 }
+}
+
 /// Lets another thread run.
 pub fn yield_processor() {
     // SAFETY: `sched_yield` has no preconditions.

@@ -11,7 +11,8 @@ use alloc::vec::Vec;
 pub const CONTENDED: u32 = 1 << 31;
 const SPILLED: u32 = 1 << 30;
 const OWNER_BITS: u32 = 22;
-const OWNER_MASK: u32 = (1 << OWNER_BITS) - 1;
+const REENTRY: u32 = 1 << OWNER_BITS;
+const OWNER_MASK: u32 = REENTRY - 1;
 
 #[derive(Clone, Copy)]
 pub struct Hold {
@@ -26,10 +27,25 @@ struct Spilled {
 
 static SPILLED_HOLDS: Mutex<Spilled> = Mutex::new(Spilled { holds: Vec::new(), unused: Vec::new() });
 
-/// The word of a monitor that `owner` has entered once, if it needs no table entry.
+/// The word after `owner` has entered, if it may and neither word needs a table entry.
 #[inline]
-pub fn entered_once(owner: u32) -> Option<u32> {
-    (owner <= OWNER_MASK).then_some(owner)
+pub fn entered(word: u32, owner: u32) -> Option<u32> {
+    if word == 0 {
+        return (owner <= OWNER_MASK).then_some(owner);
+    }
+    Some(word.wrapping_add(REENTRY)).filter(|next| holds_inline(word, owner) && next & SPILLED == 0)
+}
+
+/// The word after `owner` has left, if it may, the word needs no table entry, and nobody must be woken.
+#[inline]
+pub fn exited(word: u32, owner: u32) -> Option<u32> {
+    let next = if word & !CONTENDED >= REENTRY { Some(word - REENTRY) } else { (word == owner).then_some(0) };
+    next.filter(|_| holds_inline(word, owner))
+}
+
+#[inline]
+fn holds_inline(word: u32, owner: u32) -> bool {
+    word & SPILLED == 0 && word & OWNER_MASK == owner
 }
 
 /// A word that is no longer wanted must be given to `discard`.

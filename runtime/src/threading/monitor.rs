@@ -1,15 +1,15 @@
 //! `System.Threading.Monitor`.
 //!
-//! An uncontended enter or exit is one compare-and-swap on the object's lock word. Threads that must sleep queue in a
+//! An uncontended enter or exit is at most one compare-and-swap on the object's lock word. Threads that must sleep queue in a
 //! table keyed by the object's address, which stays the same because their stacks pin it.
 
 use super::lock_word::{self, CONTENDED, Hold};
 use super::parking::{Limits, outcome};
 use super::thread::Record;
 use crate::gc::{Object, Thread, monitor_word};
-use crate::platform::{Mutex, MutexGuard};
+use crate::platform::{Mutex, MutexGuard, is_single_threaded};
 use alloc::vec::Vec;
-use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
 /// Rounds of spinning, each twice as long as the last, before a thread sleeps.
@@ -32,6 +32,7 @@ struct Monitor {
 }
 
 impl Monitor {
+    #[inline]
     fn of(object: Object) -> Self {
         Self { object, word: monitor_word(object) }
     }
@@ -46,6 +47,18 @@ impl Monitor {
 
     fn try_take(self, word: u32) -> bool {
         self.word.compare_exchange(0, word, Acquire, Relaxed).is_ok()
+    }
+
+    /// The fast path. While the process has one thread, it needs no atomic instruction.
+    #[inline]
+    fn try_change(self, change: impl FnOnce(u32) -> Option<u32>, ordering: Ordering) -> bool {
+        let old = self.word.load(Relaxed);
+        let Some(new) = change(old) else { return false };
+        if is_single_threaded() {
+            self.word.store(new, Relaxed);
+            return true;
+        }
+        self.word.compare_exchange(old, new, ordering, Relaxed).is_ok()
     }
 
     /// Changes how often the owner has entered.
@@ -142,7 +155,7 @@ pub(super) extern "C" fn kiln_monitor_try_enter(object: Object, id: u32) -> bool
     }
 
     let monitor = Monitor::of(object);
-    lock_word::entered_once(id).is_some_and(|word| monitor.try_take(word)) || try_enter_slowly(monitor, id)
+    monitor.try_change(|word| lock_word::entered(word, id), Acquire) || try_enter_slowly(monitor, id)
 }
 
 /// Enters after `kiln_monitor_try_enter` has failed.
@@ -168,8 +181,7 @@ pub(super) extern "C" fn kiln_monitor_exit(object: Object, id: u32) -> bool {
     }
 
     let monitor = Monitor::of(object);
-    lock_word::entered_once(id).is_some_and(|word| monitor.word.compare_exchange(word, 0, Release, Relaxed).is_ok())
-        || exit_slowly(monitor, id)
+    monitor.try_change(|word| lock_word::exited(word, id), Release) || exit_slowly(monitor, id)
 }
 
 #[unsafe(no_mangle)]
