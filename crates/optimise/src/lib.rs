@@ -2,13 +2,19 @@
 
 mod barriers;
 mod calls;
+mod checks;
+mod edges;
 mod escape;
 mod guesses;
+mod loads;
+mod loops;
+mod memory;
 mod passes;
 mod polls;
 mod roots;
 mod snapshot;
 mod stack;
+mod tighten;
 
 pub use calls::Facts;
 pub use passes::optional_passes;
@@ -53,13 +59,16 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
         return Ok(world);
     }
     let informed = local.knowing(&world);
-    let program = info_span!("reach again")
+    let mut program = info_span!("reach again")
         .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
-    if program.fails_build() {
-        return Ok(program);
+    for group in [passes::RESHAPING, passes::TIGHTENING] {
+        if program.fails_build() {
+            break;
+        }
+        let facts = Facts::of(&program, options.profile);
+        let rewritten = passes::run(group, &Snapshot::new(importer, statics, options, &program, &facts));
+        let body = |id| rewritten.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
+        program = info_span!("reach after passes").in_scope(|| reach(importer, statics, &body, TypeTests::Follow))?;
     }
-    let facts = Facts::of(&program, options.profile);
-    let reshaped = passes::run(passes::RESHAPING, &Snapshot::new(importer, statics, options, &program, &facts));
-    let body = |id| reshaped.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
-    info_span!("reach at last").in_scope(|| reach(importer, statics, &body, TypeTests::Follow))
+    Ok(program)
 }

@@ -1,7 +1,7 @@
 //! The passes that rewrite one function at a time, in order. Functions are independent, so all cores take part.
 
 use crate::snapshot::Snapshot;
-use crate::{barriers, polls, roots};
+use crate::{barriers, polls, roots, tighten};
 use kiln_ir::{Function, FunctionId};
 use kiln_simplify::{Profile, verify};
 use rayon::prelude::*;
@@ -25,6 +25,14 @@ pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 pub(crate) const RESHAPING: &[Pass] = &[
     Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
     Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
+];
+
+/// These rely on what the reshaped program does to memory, and only take uses away.
+pub(crate) const TIGHTENING: &[Pass] = &[
+    Pass { name: "loads", is_optional: true, run: tighten::remove_loads },
+    Pass { name: "hoisting", is_optional: true, run: tighten::hoist },
+    Pass { name: "checks", is_optional: true, run: tighten::remove_checks },
+    Pass { name: "versioning", is_optional: true, run: tighten::version_loops },
 ];
 
 /// These must use no function, type or constant that the function did not use before.
@@ -51,7 +59,13 @@ pub(crate) const FINISHING: &[Pass] = &[
 
 /// The names that [`crate::Options::disabled`] can hold.
 pub fn optional_passes() -> impl Iterator<Item = &'static str> {
-    RESHAPING.iter().chain(FINISHING).filter(|pass| pass.is_optional).map(|pass| pass.name).chain([STATIC_CONSTRUCTORS])
+    RESHAPING
+        .iter()
+        .chain(TIGHTENING)
+        .chain(FINISHING)
+        .filter(|pass| pass.is_optional)
+        .map(|pass| pass.name)
+        .chain([STATIC_CONSTRUCTORS])
 }
 
 pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {

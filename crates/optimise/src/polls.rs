@@ -1,83 +1,119 @@
 //! Makes sure that a thread soon stops when the collector asks.
 
+use crate::edges::funnel;
+use crate::loops::{STRIP, awaited_loads, is_call, is_innermost};
 use kiln_ir::builtins::POLL;
 use kiln_ir::cfg::{Cfg, Loop};
-use kiln_ir::{Binary, Block, Condition, Exit, Function, Helper, Op, Type, Value};
+use kiln_ir::{Access, Binary, Block, Condition, Conversion, Exit, Function, Helper, Op, Type, Value};
 
-/// Polls at the head of each loop, and of a recursive function. A poll would keep a loop from being vectorised, so an
-/// innermost loop that calls nothing and counts through a 32-bit range has none.
+/// Polls between the turns of each loop, and on entry to a recursive function. A poll would keep a loop from being
+/// vectorised, so an innermost loop that is brief has none.
 pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
     let cfg = Cfg::new(function);
     let loops = cfg.loops();
-    let is_innermost =
-        |outer: &Loop| !loops.iter().any(|inner| inner.header != outer.header && outer.blocks.contains(&inner.header));
-    let polled = loops.iter().filter(|found| !(is_innermost(found) && is_brief(function, &cfg, found)));
-    let heads: Vec<Block> = polled.map(|found| found.header).chain(is_recursive.then_some(Function::ENTRY)).collect();
-    for head in heads {
+    let polled: Vec<&Loop> =
+        loops.iter().filter(|found| !(is_innermost(found, &loops) && is_brief(function, &cfg, found))).collect();
+    let cold = cfg.cold_blocks(function);
+    for load in polled.iter().flat_map(|found| awaited_loads(function, found, &cold)).collect::<Vec<_>>() {
+        // The C++ compiler would read it again only after the thread had stopped.
+        if let Op::Load(_, access) = &mut function[load].op {
+            *access = Access::Volatile;
+        }
+    }
+    let mut places: Vec<Block> = polled.iter().map(|found| funnel(function, &found.latches, found.header)).collect();
+    places.extend(is_recursive.then_some(Function::ENTRY));
+    for place in places {
         let poll = function.add_value(Op::Builtin(POLL), Type::Void, &[]);
-        function[head].instructions.insert(0, poll);
+        function[place].instructions.insert(0, poll);
     }
 }
 
-fn is_brief(function: &Function, cfg: &Cfg, found: &Loop) -> bool {
-    let calls = |op: Op| matches!(op, Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect);
+/// Whether the loop calls nothing, and makes either few turns or no more than one pass over some memory.
+pub(crate) fn is_brief(function: &Function, cfg: &Cfg, found: &Loop) -> bool {
     let mut instructions = found.blocks.iter().flat_map(|&block| &function[block].instructions);
     let mut unavoidable =
         found.blocks.iter().filter(|&&block| found.latches.iter().all(|&latch| cfg.dominates(block, latch)));
-    found.is_natural
-        && !instructions.any(|&value| calls(function[value].op))
-        && unavoidable.any(|&block| ends_the_count(function, found, block))
+    let limits = |&block: &Block| {
+        function[block].instructions.iter().any(|&value| walks_memory(function, found, value))
+            || ends_a_short_count(function, cfg, found, block)
+    };
+    found.is_natural && !instructions.any(|&value| is_call(function[value].op)) && unavoidable.any(limits)
 }
 
-/// Whether a test in `block` fails at the latest when a counter has gone through its whole range.
-fn ends_the_count(function: &Function, found: &Loop, block: Block) -> bool {
-    let data = &function[block];
-    let is_bounds_check = |&&value: &&Value| function[value].op == Op::Check(Helper::IndexOutOfRange);
-    let indexes = data.instructions.iter().filter(is_bounds_check).map(|&check| &function[function[check].operands[0]]);
-    if indexes
-        .filter(|test| test.op == Op::Compare(Condition::LessUn))
-        .any(|test| step_of(function, found, test.operands[0]).is_some())
-    {
-        return true;
+fn walks_memory(function: &Function, found: &Loop, value: Value) -> bool {
+    let Some(&operand) = function[value].operands.first() else { return false };
+    let moves = |value: Value| step_of(function, found, value).is_some();
+    match function[value].op {
+        Op::Check(Helper::IndexOutOfRange) => {
+            function[operand].op == Op::Compare(Condition::LessUn) && moves(function[operand].operands[0])
+        }
+        Op::Load(..) | Op::Store(..) => {
+            let is_derived = |&address: &Value| matches!(function[address].op, Op::FieldAddress(_) | Op::Index(_));
+            let inner = |address: &Value| is_derived(address).then(|| function[*address].operands[0]);
+            std::iter::successors(Some(operand), inner).any(|address| match function[address].op {
+                Op::Index(_) => moves(unconverted(function, function[address].operands[1])),
+                _ => moves(unconverted(function, address)),
+            })
+        }
+        _ => false,
     }
-    let (Exit::Branch, Some(test)) = (data.terminator.exit, data.terminator.operand) else { return false };
+}
+
+fn unconverted(function: &Function, value: Value) -> Value {
+    match function[value].op {
+        Op::Convert(Conversion::ZeroExtend | Conversion::SignExtend | Conversion::Bitcast) => {
+            function[value].operands[0]
+        }
+        _ => value,
+    }
+}
+
+/// Whether `block` ends the loop when a counter gets to a bound that is near its start, or is the length of an array.
+fn ends_a_short_count(function: &Function, cfg: &Cfg, found: &Loop, block: Block) -> bool {
+    use Condition::*;
+    let terminator = &function[block].terminator;
+    let (Exit::Branch, Some(test)) = (terminator.exit, terminator.operand) else { return false };
     let (Op::Compare(condition), &[x, y]) = (function[test].op, &function[test].operands[..]) else { return false };
-    let stays = match [0, 1].map(|edge| found.blocks.contains(&data.terminator.edges[edge].target)) {
+    let stays = match [0, 1].map(|edge| found.blocks.contains(&terminator.edges[edge].target)) {
         [true, false] => condition,
         [false, true] => condition.inverse(function[x].ty),
         _ => return false,
     };
+    let is_small = |value: Value| {
+        let (least, greatest) = function.range(value);
+        -STRIP <= least && greatest <= STRIP
+    };
     [(stays, x, y), (stays.swapped(), y, x)].into_iter().any(|(stays, counter, bound)| {
-        let (least, greatest) = function.range(bound);
-        match (stays, step_of(function, found, counter)) {
-            // An odd step visits every value, so it meets the one that fails the test.
-            (Condition::Less | Condition::LessUn | Condition::Greater | Condition::GreaterUn, Some(step)) => {
-                step % 2 != 0
-            }
-            (Condition::LessEqual, Some(step)) => step % 2 != 0 && greatest < i32::MAX.into(),
-            (Condition::GreaterEqual, Some(step)) => step % 2 != 0 && least > i32::MIN.into(),
+        let Some((index, step)) = step_of(function, found, counter) else { return false };
+        let entries = cfg.predecessors[found.header].iter().filter(|source| !found.latches.contains(source));
+        let edges = entries.flat_map(|&source| &function[source].terminator.edges);
+        let starts_near = edges.filter(|edge| edge.target == found.header).all(|edge| is_small(edge.arguments[index]));
+        let approaches = match stays {
+            Less | LessEqual => (1..STRIP).contains(&step),
+            LessUn => step == 1 && function.range(bound).0 >= 0,
+            Greater | GreaterEqual => (-STRIP..0).contains(&step),
             _ => false,
-        }
+        };
+        approaches && starts_near && is_small(bound) || (stays, step, function[bound].op) == (Less, 1, Op::Length)
     })
 }
 
-/// By how much a 32-bit value changes with each turn of the loop, if that is a constant other than 0.
-fn step_of(function: &Function, found: &Loop, value: Value) -> Option<i64> {
+/// For a value that changes by a constant other than 0 with each turn: which parameter it follows, and the constant.
+fn step_of(function: &Function, found: &Loop, value: Value) -> Option<(usize, i64)> {
     let (counter, _) = split_offset(function, value);
     let index = function[found.header].parameters.iter().position(|&parameter| parameter == counter)?;
     let edges = found.latches.iter().flat_map(|&latch| &function[latch].terminator.edges);
     let mut nexts =
         edges.filter(|edge| edge.target == found.header).map(|edge| split_offset(function, edge.arguments[index]));
     let (base, step) = nexts.next()?;
-    let is_steady = base == counter && nexts.all(|next| next == (counter, step));
-    (is_steady && step != 0 && function[counter].ty == Type::I32).then_some(step)
+    (base == counter && step != 0 && nexts.all(|next| next == (counter, step))).then_some((index, step))
 }
 
 /// `value` as another value plus a constant.
 fn split_offset(function: &Function, value: Value) -> (Value, i64) {
     let operands = &function[value].operands;
     match (function[value].op, operands.get(1).and_then(|&operand| function.integer(operand))) {
-        (Op::Binary(Binary::Add), Some(offset)) => (operands[0], offset),
+        (Op::Binary(Binary::Add) | Op::Index(_), Some(offset)) => (operands[0], offset),
         (Op::Binary(Binary::Subtract), Some(offset)) => (operands[0], offset.wrapping_neg()),
         _ => (value, 0),
     }

@@ -4,9 +4,10 @@
 //! So each base of a computed index is also written to a volatile variable in the frame, where it is defined. Unlike
 //! an empty `asm` at each use, that does not make clang forget what memory holds.
 
+use crate::edges::insert_after;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Block, Builtin, Constant, Effects, Exit, Function, Op, Type, Value};
+use kiln_ir::{Block, Builtin, Constant, Effects, Function, Op, Type, Value};
 
 const ROOT: Builtin = Builtin::new("root", Effects::Ordered);
 
@@ -91,14 +92,5 @@ fn root(function: &mut Function, home: Block, base: Value) {
     let slot = function.add_slot(function[base].ty, Some("root"));
     let address = function.add_constant(Constant::Slot(slot));
     let store = function.add_value(Op::Builtin(ROOT), Type::Void, &[address, base]);
-    let data = &mut function[home];
-    let after = data.instructions.iter().position(|&value| value == base).map_or(0, |index| index + 1);
-    if after == 0 || after < data.instructions.len() || data.terminator.exit != Exit::Guard {
-        return data.instructions.insert(after, store);
-    }
-    // The result of a guarded call exists only along the first edge.
-    let between = function.add_block(&[]);
-    let edge = std::mem::replace(&mut function[home].terminator.edges[0], between.into());
-    function[between].instructions.push(store);
-    function[between].terminator = kiln_ir::Terminator::jump(edge);
+    insert_after(function, home, base, store);
 }

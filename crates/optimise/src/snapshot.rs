@@ -1,6 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
 use crate::guesses::DelegateTargets;
+use crate::memory::Memory;
 use crate::stack::Keepers;
 use crate::{Facts, Options};
 use kiln_eval::Statics;
@@ -18,6 +19,7 @@ pub(crate) struct Snapshot<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
     delegate_targets: OnceLock<DelegateTargets>,
+    memory: OnceLock<Memory>,
     keepers: OnceLock<Keepers>,
     escape_summaries: OnceLock<crate::escape::Summaries>,
     summaries: FxHashMap<FunctionId, OnceLock<(Simplified, Traits)>>,
@@ -32,8 +34,19 @@ impl<'a> Snapshot<'a> {
         facts: &'a Facts,
     ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        let (delegate_targets, keepers, escape_summaries) = Default::default();
-        Self { importer, statics, options, program, facts, delegate_targets, keepers, escape_summaries, summaries }
+        let (delegate_targets, memory, keepers, escape_summaries) = Default::default();
+        Self {
+            importer,
+            statics,
+            options,
+            program,
+            facts,
+            delegate_targets,
+            memory,
+            keepers,
+            escape_summaries,
+            summaries,
+        }
     }
 
     pub fn escape_summaries(&self) -> &crate::escape::Summaries {
@@ -42,6 +55,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn delegate_targets(&self) -> &DelegateTargets {
         self.delegate_targets.get_or_init(|| DelegateTargets::of(self.program))
+    }
+
+    pub fn memory(&self) -> &Memory {
+        self.memory.get_or_init(|| Memory::of(self.program))
     }
 
     pub fn keepers(&self) -> &Keepers {

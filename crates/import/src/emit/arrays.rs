@@ -2,6 +2,7 @@
 
 use super::{Emitter, Typed};
 use crate::failure::{Result, invalid, unsupported};
+use kiln_ir::builtins::ARRAY_SHAPE;
 use kiln_ir::{Binary, Condition, Constant, Conversion, Helper, Op, SlotData, Type, Value};
 use kiln_types::{ArrayAccessor, Ty, TyKind};
 
@@ -130,14 +131,7 @@ impl Emitter<'_> {
         let rank = indexes.len() as i64;
         let mut flat = self.i32(0);
         for (dimension, &index) in (0..).zip(indexes) {
-            let [length, lower_bound] = [dimension, rank + dimension].map(|position| {
-                let position = self.i64(position);
-                self.builtin(
-                    kiln_ir::Builtin::new("array_shape", kiln_ir::Effects::Pure),
-                    Type::I32,
-                    &[array, position],
-                )
-            });
+            let [length, lower_bound] = [dimension, rank + dimension].map(|position| self.array_shape(array, position));
             let index = self.coerce(index, Type::I32)?;
             let index = self.binary(Binary::Subtract, index, lower_bound);
             let is_inside = self.compare(Condition::LessUn, index, length);
@@ -148,6 +142,12 @@ impl Emitter<'_> {
         let (first, flat) =
             (self.first_element(array, rank as u8), self.convert(Conversion::ZeroExtend, Type::I64, flat));
         Ok(self.index(element, first, flat))
+    }
+
+    /// The lengths of a multi-dimensional array come first, then its lower bounds.
+    pub fn array_shape(&mut self, array: Value, position: i64) -> Value {
+        let position = self.i64(position);
+        self.builtin(ARRAY_SHAPE, Type::I32, &[array, position])
     }
 
     /// Skips the lengths and lower bounds of that many dimensions.

@@ -34,6 +34,16 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             }
             _ => return Ok(None),
         },
+        ("Array", "GetLength", &[array, dimension]) => {
+            match (call.arguments[0].ty.map(Ty::kind), out.function.integer(dimension)) {
+                // A variable of rank 1 may hold a vector, which has no shape.
+                (Some(TyKind::MultiArray(_, rank @ 2..)), Some(dimension)) if (0..rank.into()).contains(&dimension) => {
+                    out.check_not_null(array);
+                    out.array_shape(array, dimension)
+                }
+                _ => return Ok(None),
+            }
+        }
         ("Array", "Copy", _) => return copy_vector(out, call),
         ("Assembly", "GetExecutingAssembly", []) => {
             let name = Constant::string(out.method.assembly().display_name());

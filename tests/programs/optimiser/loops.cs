@@ -1,0 +1,173 @@
+// Loops that run without their checks for as long as those would pass, and then fail in the same turn as before.
+using System.Runtime.CompilerServices;
+using static System.Runtime.CompilerServices.MethodImplOptions;
+
+sealed class Grid
+{
+    public int[]? Cells, Weights;
+    public int[][]? Rows;
+    public int Count;
+}
+
+sealed class Holder { public int[] Cells = [1, 2, 3]; }
+
+static class Noisy
+{
+    public static int Factor = 3;
+    static Noisy() => Console.Write("(initialised) ");
+}
+
+static class Program
+{
+    const int Long = 40_000;
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Shifted(int[] a, int[] b, int from, int to) { for (int i = from; i < to; i++) a[i] += b[i - 2] + 1; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Backwards(int[] a, int[] b, int from, int to) { for (int i = to; i >= from; i -= 3) a[i] += b[to - i] + 1; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Inclusive(int[] a, int[] b, int from, int to) { for (int i = from; i <= to; i += 2) a[i - from] += b[2 * i] + 1; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Unsigned(int[] a, int[] b, int from, int to) { for (uint i = (uint)from; i != (uint)to; i++) a[i + 3] += 1; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Wide(int[] a, int[] b, int from, int to) { for (long i = from; i < to; i++) a[i] += b[(int)i]; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Strided(int[] a, int[] b, int from, int to) { for (int i = 0; i < a.Length; i++) a[i] += b[i * from + to] + 1; }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Sometimes(int[] a, int[] b, int from, int to)
+    {
+        for (int i = 0; i < a.Length; i++)
+        {
+            if (i > from) a[i] += a[i - from] + 1;
+            if (i == to) a[i] = b[i];
+        }
+    }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Spans(int[] a, int[] b, int from, int to)
+    {
+        Span<int> target = a, source = b;
+        int i = from;
+        do { target[i] += source[i] + 1; } while (++i < to);
+    }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Caught(int[] a, int[] b, int from, int to)
+    {
+        int i = from, sum = 0;
+        try { for (; i < to; i++) a[i] = sum += b[i + 1]; }
+        catch (IndexOutOfRangeException) { Console.Write($"{i}/{sum}/"); }
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Resumed(int[] a, int[] b, int from, int to)
+    {
+        for (int i = -2; i < 12; i++)
+            try { a[i + from] += b[i] + 1; }
+            catch (IndexOutOfRangeException) { a[0]--; }
+    }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static void Fields(Grid grid, int from)
+    {
+        for (int i = from; i < grid.Count; i++) grid.Cells![i] += i > 4 ? grid.Weights![i] + grid.Rows![from][i] : 1;
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Swapping(Grid grid, Grid same)
+    {
+        for (int i = 0; i < grid.Count; i++) { grid.Cells![i]++; if (i == 5) same.Cells = new int[8]; }
+    }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
+    static int Diagonal(int[,] m, int from, int to) { int sum = 0; for (int i = from; i < to; i++) sum = sum * 3 + m[i, i + 1] + m[from, i]; return sum; }
+
+    [MethodImpl(NoInlining)]
+    static int OnlyIfHolder(object thing, int[] a)
+    {
+        int sum = thing.GetHashCode() & 0;
+        for (int i = 0; i < 20; i++) sum += thing is Holder holder ? holder.Cells[i % 3] + holder.Cells[2] : a[i];
+        return sum;
+    }
+
+    [MethodImpl(NoInlining)]
+    static void Initialising(int[] a, int to) { for (int i = 0; i < to; i++) { a[i] = 1; a[i] += Noisy.Factor; } }
+
+    // ir-has: 16383
+    // ir-has: "poll"
+    [MethodImpl(NoInlining)]
+    static long Counting(long from, long to) { long sum = 0; for (long i = from; i < to; i++) sum = sum * 3 + i; return sum; }
+
+    // ir-lacks: "poll"
+    [MethodImpl(NoInlining)]
+    static int OnePass(int[] a) { int hash = 0; foreach (int x in a) hash = hash * 31 + x; return hash; }
+
+    // ir-has: the loop keeps its bounds checks: each turn makes a call
+    [MethodImpl(NoInlining)]
+    static int Calling(int[] a, int to) { int sum = 0; for (int i = 0; i < to; i++) sum += a[i] + OnePass(a); return sum; }
+
+    static int[] Numbers(int length) { var a = new int[length]; for (int i = 0; i < length; i++) a[i] = i * 7 % 11; return a; }
+
+    static void Show(int[] a, Action body)
+    {
+        try { body(); }
+        catch (Exception error) { Console.Write(error.GetType().Name[0]); }
+        Console.Write($"{OnePass(a):x} ");
+    }
+
+    static void Main()
+    {
+        Action<int[], int[], int, int>[] loops = [Shifted, Backwards, Inclusive, Unsigned, Wide, Strided, Sometimes, Spans, Caught, Resumed];
+        int[] ends = [int.MinValue, -3, -1, 0, 2, 9, 16_386, Long - 1, Long, int.MaxValue - 1, int.MaxValue];
+        foreach (var loop in loops)
+            foreach (int[]? b in new[] { null, Numbers(10), Numbers(Long + 5) })
+            {
+                foreach (int from in ends)
+                    foreach (int to in ends)
+                    {
+                        int[] a = Numbers(Long);
+                        Show(a, () => loop(a, b!, from, to));
+                    }
+                Console.WriteLine();
+            }
+
+        foreach (int count in new[] { 0, 5, 9, 12 })
+            foreach (int from in new[] { -1, 0, 1, 2, 3 })
+            {
+                int[] a = Numbers(10);
+                Show(a, () => Fields(new Grid { Count = count, Cells = a }, from));
+                Show(a, () => Fields(new Grid { Count = count, Cells = a, Weights = a, Rows = [a, Numbers(7), null!] }, from));
+                var grid = new Grid { Count = count, Cells = a };
+                Show(a, () => Swapping(grid, grid));
+                var shifted = (int[,])Array.CreateInstance(typeof(int), [9, 9], [-1, 1]);
+                shifted[2, 3] = 5;
+                Show(a, () => Console.Write(Diagonal(shifted, from, count)));
+                Show(a, () => Console.Write(Diagonal(new int[,] { { 1, 2, 3, 4 }, { 5, 6, 7, 8 }, { 9, 1, 2, 3 } }, from, count / 3)));
+                Console.WriteLine();
+            }
+
+        int[] few = Numbers(20);
+        Console.WriteLine($"{OnlyIfHolder(new Holder(), null!)} {OnlyIfHolder(12345L, few)} {Calling(few, 3)}");
+        Show(few, () => Initialising(few, 0));
+        Show(few, () => Initialising([], 1));
+        Show(few, () => Initialising(few, 21));
+        Console.WriteLine($"{Counting(5, 5)} {Counting(-Long, Long)} {Counting(long.MaxValue - Long, long.MaxValue)} {Counting(long.MaxValue, long.MinValue)}");
+    }
+}
