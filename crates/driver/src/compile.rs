@@ -43,7 +43,7 @@ pub fn compile(request: &Request) -> Result<Vec<Unit>> {
 fn translate(request: &Request) -> Result<Vec<Unit>> {
     let profile = if request.dev { Profile::Dev } else { Profile::Release };
     let options = kiln_optimise::Options { profile, disabled: request.disabled_passes.to_vec() };
-    let (importer, sources) = tracing::info_span!("load").in_scope(|| load(request))?;
+    let (importer, sources) = tracing::info_span!("load").in_scope(|| load(request, &options))?;
     let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, &options))?;
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -53,7 +53,7 @@ fn translate(request: &Request) -> Result<Vec<Unit>> {
     Ok(units.into_iter().map(|unit| Unit { name: unit.name, text: unit.text, cold: unit.is_cold }).collect())
 }
 
-fn load(request: &Request) -> Result<(Importer, Arc<Sources>)> {
+fn load(request: &Request, options: &kiln_optimise::Options) -> Result<(Importer, Arc<Sources>)> {
     let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut framework = HashMap::new();
     for entry in fs::read_dir(request.framework_dir)? {
@@ -79,6 +79,7 @@ fn load(request: &Request) -> Result<(Importer, Arc<Sources>)> {
         runtime_symbols: request.runtime_symbols.clone(),
         runtime_options: request.runtime_options.to_vec(),
         debuggable: request.dev,
+        expands_formats: options.runs(kiln_optimise::FORMATS),
         local_names: Box::new(move |method| names.local_names(method)),
     };
     let importer = Importer::new(universe, settings).map_err(|error| {

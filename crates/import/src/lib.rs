@@ -34,6 +34,8 @@ pub struct Settings {
     pub runtime_options: Vec<(String, String)>,
     /// Keeps the variables of the user's methods where a debugger finds them.
     pub debuggable: bool,
+    /// Parses constant composite formats at compile time.
+    pub expands_formats: bool,
     /// The C# names of a method's locals, by index.
     pub local_names: Box<dyn Fn(Method) -> Vec<(u16, &'static str)> + Send + Sync>,
 }
@@ -143,6 +145,13 @@ impl Importer {
 
     /// Expands a call of an intrinsic that applies now that more is known about its arguments.
     pub fn fold_call(&self, builder: &mut Builder, callee: FunctionId, arguments: &[Value]) -> Option<Value> {
+        if self.settings.expands_formats
+            && callee.role == Role::Body
+            && intrinsics::formats::applies(self, callee.method)
+        {
+            let out = &mut Emitter::new(self, builder, callee.method);
+            return intrinsics::formats::expand(out, callee.method, arguments).ok()?;
+        }
         if callee.role != Role::Body || !intrinsics::depends_on_constants(callee.method) {
             return None;
         }

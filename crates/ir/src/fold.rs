@@ -1,6 +1,7 @@
 //! Rewrites of one instruction into something that is never worse.
 
 use crate::*;
+use kiln_abi::object_layout::STRING_DATA_OFFSET;
 use std::cmp::Ordering;
 
 impl Builder {
@@ -42,9 +43,20 @@ impl Builder {
     }
 
     fn fold_load(&mut self, storage: Type, address: Value) -> Option<Value> {
+        let (address, index) = match (self.function[address].op, &self.function[address].operands[..]) {
+            (Op::Index(Type::U16), &[first, index]) => (first, usize::try_from(self.function.integer(index)?).ok()?),
+            _ => (address, 0),
+        };
         let Op::FieldAddress(field) = self.function[address].op else { return None };
-        let Constant::Object(object) = self.function.constant(self.function[address].operands[0])? else { return None };
-        let value = object.contents().read(offset_of(field), storage).filter(|_| object.is_immutable())?;
+        let value = match self.function.constant(self.function[address].operands[0])? {
+            Constant::Object(object) if object.is_immutable() && index == 0 => {
+                object.contents().read(offset_of(field), storage)?
+            }
+            Constant::String(text) if storage == Type::U16 && offset_of(field) == STRING_DATA_OFFSET => {
+                Constant::I32((*text.get(index)?).into())
+            }
+            _ => return None,
+        };
         Some(self.constant(value))
     }
 

@@ -17,7 +17,7 @@ mod stack;
 mod tighten;
 
 pub use calls::Facts;
-pub use passes::optional_passes;
+pub use passes::{FORMATS, optional_passes};
 
 use kiln_eval::Statics;
 use kiln_import::Importer;
@@ -33,7 +33,7 @@ pub struct Options {
 }
 
 impl Options {
-    fn runs(&self, optional_pass: &str) -> bool {
+    pub fn runs(&self, optional_pass: &str) -> bool {
         self.profile == Profile::Release && !self.disabled.iter().any(|name| name == optional_pass)
     }
 }

@@ -18,7 +18,8 @@ pub(crate) struct Pass {
     run: fn(&Snapshot, FunctionId, &mut Function),
 }
 
-/// Simplification does this as it goes, so it is in neither table.
+/// Simplification does these as it goes, so they are in neither table.
+pub const FORMATS: &str = "formats";
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
 /// These may change what a function uses, so reachability runs again after them.
@@ -65,7 +66,7 @@ pub fn optional_passes() -> impl Iterator<Item = &'static str> {
         .chain(FINISHING)
         .filter(|pass| pass.is_optional)
         .map(|pass| pass.name)
-        .chain([STATIC_CONSTRUCTORS])
+        .chain([FORMATS, STATIC_CONSTRUCTORS])
 }
 
 pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {

@@ -129,6 +129,12 @@ impl Renamer<'_> {
                 (Op::Load(storage, _), Some(mut first)) => {
                     self.replacements[value] = Some(self.read(storage, &mut first))
                 }
+                (Op::Store(..), Some(_)) if variables::is_clearing(self.function, value) => {
+                    for variable in self.variables.accessed_by(value) {
+                        let zero = self.function.add_constant(Constant::zero(self.variables.storage(variable)));
+                        self.assign(variable, zero);
+                    }
+                }
                 (Op::Store(storage, _), Some(mut first)) => {
                     self.write(storage, &mut first, self.function[value].operands[1])
                 }

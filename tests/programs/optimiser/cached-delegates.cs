@@ -2,6 +2,7 @@ using System.Runtime.CompilerServices;
 
 static class Program
 {
+    static readonly Func<int, int> s_uncached = y => y - 1;
     static Func<int, int>? s_own;
 
     static int Twice(int x) => 2 * x;
@@ -39,7 +40,7 @@ static class Program
 
     // ir-has: new
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static Func<int, int> Fresh() => new Func<int, int>(y => y - 1);
+    static Func<int, int> Fresh() => new Func<int, int>(Twice);
 
     static void Main()
     {
@@ -48,7 +49,7 @@ static class Program
         Console.WriteLine(ReferenceEquals(Choose(false), (Func<int, int>)Twice));
         Console.WriteLine(ReferenceEquals(Name<int>(), Name<long>()) + Name<int>()() + Name<string>()());
         Console.WriteLine(ReferenceEquals(Fresh(), Fresh()) + " " + Fresh().Equals(Fresh()));
-        Console.WriteLine(ReferenceEquals(Fresh().Target, Choose(true).Target) + " " + (Choose(false).Target is null));
+        Console.WriteLine(ReferenceEquals(s_uncached.Target, Choose(true).Target) + " " + (Choose(false).Target is null));
         s_own = y => -y;
         Console.WriteLine(OwnCache()(5));
         Func<int, int> both = Choose(true) + Choose(false);

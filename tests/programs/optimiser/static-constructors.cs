@@ -92,7 +92,7 @@ static class Program
     // ir-lacks: check
     // ir-has: load
     [MethodImpl(MethodImplOptions.NoInlining)]
-    static uint Element(byte index) => Tables.Crc[index];
+    static uint Element(int index) => Tables.Crc[index & 255];
 
     // ir-lacks: initialize
     // ir-has: load

@@ -98,6 +98,11 @@ impl Emitter<'_> {
                 None => Ok(self.zero(result_type(method)?)),
             };
         }
+        if ty.is_enum() && method.name() == "ToString" && arguments.len() == 1 && !method.owner().is_interface() {
+            let address = self.dereference(arguments[0].value)?;
+            let value = self.load(Type::of(ty)?, address);
+            return self.call_helper("EnumToString", &[ty], &[value]);
+        }
         // An enum hashes as its underlying type does, which needs no box.
         let is_enum_hash = ty.is_enum() && method.name() == "GetHashCode" && !method.owner().is_interface();
         let implementer = if is_enum_hash { ty.underlying() } else { ty };

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod compiler;
+pub(crate) mod formats;
 mod math;
 mod memory;
 mod objects;

@@ -2,8 +2,8 @@
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Access, Constant, Function, Op, Slot, SlotData, Type, Value, intern, offset_of};
-use kiln_types::{Field, Ty};
+use kiln_ir::{Access, Constant, Function, Instruction, Op, Slot, SlotData, Type, Value, intern, layout_of, offset_of};
+use kiln_types::{Field, Layout, Ty};
 use std::ops::Range;
 
 /// A larger struct is cheaper to copy as a whole.
@@ -45,6 +45,24 @@ fn leaves_of(storage: Type, offset: u32) -> Vec<Leaf> {
     leaves
 }
 
+/// A short inline array, such as the one behind a `params` span, has leaves for each element.
+fn leaves_of_slot(storage: Type) -> Vec<Leaf> {
+    if let Type::Struct(ty) = storage
+        && let Layout { repeat: repeat @ 2.., fields, size: ..=LARGEST_SPLIT_STRUCT, .. } = layout_of(ty)
+        && let [(field, _)] = fields[..]
+    {
+        let element = Type::of_field(field);
+        return (0..*repeat).flat_map(|index| leaves_of(element, index * element.size())).collect();
+    }
+    leaves_of(storage, 0)
+}
+
+/// Whether the instruction stores a struct of zeros.
+pub(super) fn is_clearing(function: &Function, value: Value) -> bool {
+    let Instruction { op, operands, .. } = &function[value];
+    matches!(op, Op::Store(Type::Struct(_), _)) && function.constant(operands[1]).is_some_and(Constant::is_zero)
+}
+
 impl Variables {
     pub fn find(function: &Function, cfg: &Cfg) -> Self {
         let mut variables = Self { leaves: Vec::new(), accesses: SecondaryMap::new() };
@@ -55,7 +73,7 @@ impl Variables {
                 refused.insert(slot);
             }
             let first = variables.count();
-            variables.leaves.extend(leaves_of(data.ty, 0).into_iter().map(|leaf| (leaf, *data)));
+            variables.leaves.extend(leaves_of_slot(data.ty).into_iter().map(|leaf| (leaf, *data)));
             extents[slot] = first..variables.count();
         }
         let mut accesses = Vec::new();
@@ -69,7 +87,10 @@ impl Variables {
                     (Op::Load(storage, access) | Op::Store(storage, access), Some((slot, offset)))
                         if access != Access::Volatile =>
                     {
-                        let covered = variables.covered(extents[slot].clone(), storage, offset);
+                        let clears_all = is_clearing(function, value) && (storage, offset) == (function[slot].ty, 0);
+                        let extent = extents[slot].clone();
+                        let covered =
+                            if clears_all { Some(extent) } else { variables.covered(extent, storage, offset) };
                         covered.map(|covered| accesses.push((value, slot, covered))).is_some()
                     }
                     _ => false,
