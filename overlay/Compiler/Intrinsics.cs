@@ -17,6 +17,9 @@ public static unsafe class Intrinsics
     /// <summary>Also tells reachability that objects of <typeparamref name="T"/> exist, as allocating by descriptor needs.</summary>
     public static extern Descriptor* Constructed<T>();
 
+    /// <summary>False only if the whole program is known to create no object that is a <typeparamref name="T"/>.</summary>
+    public static extern bool Exists<T>() where T : class;
+
     public static extern object AsObject(void* address);
 
     public static extern void* AsPointer(object? value);

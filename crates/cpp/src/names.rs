@@ -74,6 +74,8 @@ fn stem_of(symbol: Symbol) -> String {
             Role::Unboxing => format!("unbox {}", method_stem(method)),
             Role::IgnoringTarget => format!("delegate {}", method_stem(method)),
             Role::Multicast => format!("multicast {}", method_stem(method)),
+            Role::AsyncStart => format!("{} start", method_stem(method)),
+            Role::AsyncStep => format!("{} step", method_stem(method)),
             Role::NativeEntry => format!("entry {}", method_stem(method)),
             Role::ForType(ty) => format!("{} {}", type_stem(ty), method.name()),
         },

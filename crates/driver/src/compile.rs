@@ -80,6 +80,7 @@ fn load(request: &Request, options: &kiln_optimise::Options) -> Result<(Importer
         runtime_options: request.runtime_options.to_vec(),
         debuggable: request.dev,
         expands_formats: options.runs(kiln_optimise::FORMATS),
+        splits_async: options.runs(kiln_optimise::ASYNC),
         local_names: Box::new(move |method| names.local_names(method)),
     };
     let importer = Importer::new(universe, settings).map_err(|error| {

@@ -3,6 +3,7 @@
 //! Importing does not fail on an instruction that cannot be compiled. It leaves a [`kiln_ir::Op::Refusal`] there,
 //! which matters only if it survives folding.
 
+mod asynchronous;
 mod body;
 mod emit;
 mod failure;
@@ -11,6 +12,7 @@ mod intrinsics;
 mod overlay;
 mod traits;
 
+pub use asynchronous::TaskPart;
 pub use failure::describe;
 pub use overlay::OverlayError;
 pub use traits::Traits;
@@ -36,6 +38,8 @@ pub struct Settings {
     pub debuggable: bool,
     /// Parses constant composite formats at compile time.
     pub expands_formats: bool,
+    /// Gives async methods a start of their own, and async iterators a step.
+    pub splits_async: bool,
     /// The C# names of a method's locals, by index.
     pub local_names: Box<dyn Fn(Method) -> Vec<(u16, &'static str)> + Send + Sync>,
 }
@@ -108,9 +112,11 @@ impl Importer {
         let mut widenings = body::Widenings::default();
         loop {
             let mut builder = Builder::new(&parameters, result);
-            builder.function.keeps_frame = id.method.is_no_inlining();
+            builder.function.keeps_frame = self.keeps_frame(id);
             // An array's interface methods belong to a class that the array is no instance of.
-            if matches!(id.role, Role::Body | Role::NullReceiver) && id.method.owner().name() != "SZArrayHelper" {
+            if matches!(id.role, Role::Body | Role::NullReceiver | Role::AsyncStart)
+                && id.method.owner().name() != "SZArrayHelper"
+            {
                 for (parameter, ty) in builder.parameters().into_iter().zip(argument_types(id.method)?) {
                     builder.function[parameter].declared = Some(ty);
                 }
@@ -180,6 +186,8 @@ pub fn signature_of(id: FunctionId) -> kiln_types::Result<(Vec<Type>, Type)> {
     let mut parameters: Vec<Type> = argument_storage(id.method)?.into_iter().map(Type::widened).collect();
     match id.role {
         Role::Filter(_) => return Ok((vec![Type::Ref, Type::Addr], Type::I32)),
+        Role::AsyncStart => return Ok((parameters, Type::of(asynchronous::outcome_type(id.method)?)?)),
+        Role::AsyncStep => return Ok((vec![Type::Ref, Type::I32], Type::I32)),
         Role::Unboxing => parameters[0] = Type::Ref,
         Role::IgnoringTarget => parameters.insert(0, Type::Ref),
         _ => {}

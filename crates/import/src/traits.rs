@@ -1,6 +1,6 @@
 //! What can be said about a function without importing it.
 
-use crate::{Importer, Origin};
+use crate::{Importer, Origin, asynchronous};
 use kiln_ir::{FunctionId, Role};
 use kiln_metadata::il::{self, Opcode};
 use kiln_types::Method;
@@ -19,13 +19,16 @@ pub struct Traits {
 impl Importer {
     pub fn traits(&self, id: FunctionId) -> Traits {
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
-        let body = matches!(id.role, Role::Body | Role::NullReceiver).then(|| source.body().ok().flatten()).flatten();
+        let forwards = self.forwards_async(id);
+        let has_il = matches!(id.role, Role::Body | Role::NullReceiver) && !forwards;
+        let body = has_il.then(|| source.body().ok().flatten()).flatten();
         Traits {
             il_size: body.as_ref().map_or(0, |body| body.code.len()),
             never_returns: id.role == Role::Body && self.never_returns(id.method),
             has_handlers: body.is_some_and(|body| !body.clauses.is_empty()),
-            wants_inlining: source.is_aggressive_inlining(),
-            forbids_inlining: source.is_no_inlining() || id.role == Role::NullReceiver,
+            wants_inlining: source.is_aggressive_inlining() || forwards || asynchronous::inspects_task(id.method),
+            forbids_inlining: !forwards && source.is_no_inlining()
+                || matches!(id.role, Role::NullReceiver | Role::AsyncStart | Role::AsyncStep),
             origin: self.origin(id.method.assembly()),
         }
     }
@@ -46,6 +49,11 @@ impl Importer {
             }
         }
         false
+    }
+
+    /// Stack traces name every async method, as they do on CoreCLR, which never inlines a state machine.
+    pub(crate) fn keeps_frame(&self, id: FunctionId) -> bool {
+        matches!(id.role, Role::AsyncStart | Role::AsyncStep) || id.method.is_no_inlining() && !self.forwards_async(id)
     }
 
     fn never_returns(&self, method: Method) -> bool {

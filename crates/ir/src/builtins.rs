@@ -20,6 +20,10 @@ pub const ARRAY_SHAPE: Builtin = Builtin::new("array_shape", Effects::Pure);
 pub const POLL: Builtin = Builtin::with_thread("poll", Effects::Collects);
 /// `[i64]` Stack memory that lasts until the function returns.
 pub const STACK_ALLOCATE: Builtin = Builtin::new("stack_allocate", Effects::Writes);
+/// `[record, type or null, filter or 0, shared variables]` Links a clause's record into the thread's chain of handlers.
+pub const ENTER_TRY: Builtin = Builtin::with_thread("enter_try", Effects::Writes);
+/// `[record]` Unlinks the record, and those that were linked after it.
+pub const LEAVE_TRY: Builtin = Builtin::with_thread("leave_try", Effects::Writes);
 /// `[]` Yields the exception that is unwinding the stack, and stops the unwinding.
 pub const TAKE_EXCEPTION: Builtin = Builtin::with_thread("take_exception", Effects::Writes);
 /// `[]` The address of the function's own frame.

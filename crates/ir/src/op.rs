@@ -57,6 +57,8 @@ pub enum Op {
     NewInFrame(Ty),
     /// `[]` The type's descriptor, for code that allocates through it.
     Constructed(Ty),
+    /// `[]` 0 when no object of the program can be cast to the type, else 1. It may also be 1 when that is not known.
+    Exists(Ty),
     /// `[]` Tells reachability about boxes that the overlay makes through descriptors.
     Boxes(Boxes),
     /// `[object or null]` 1 when it is an object that can be cast to the type.

@@ -101,6 +101,8 @@ impl Symbols {
             Role::Unboxing => "unboxing ".into(),
             Role::IgnoringTarget => "ignoring_target ".into(),
             Role::Multicast => "multicast ".into(),
+            Role::AsyncStart => "async_start ".into(),
+            Role::AsyncStep => "async_step ".into(),
             Role::NativeEntry => "native_entry ".into(),
             Role::ForType(ty) => format!("for_type {} ", name_in(&mut self.types, ty)),
         };
@@ -154,6 +156,7 @@ impl Symbols {
             Op::NewArray(ty) => format!("new_array {}", name_in(&mut self.types, ty)),
             Op::NewInFrame(ty) => format!("in_frame {}", name_in(&mut self.types, ty)),
             Op::Box(ty) => format!("box {}", name_in(&mut self.types, ty)),
+            Op::Exists(ty) => format!("exists {}", name_in(&mut self.types, ty)),
             Op::Constructed(ty) => format!("constructed {}", name_in(&mut self.types, ty)),
             Op::IsInstance(ty) => format!("is_instance {}", name_in(&mut self.types, ty)),
             Op::IsExactly(ty) => format!("is_exactly {}", name_in(&mut self.types, ty)),

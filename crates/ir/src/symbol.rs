@@ -29,6 +29,11 @@ pub enum Role {
     NativeEntry,
     /// The method as it applies to objects of one type, where no IL says how.
     ForType(Ty),
+    /// An async method as far as its first suspension. It gives a pair: null and its result, or else its task.
+    AsyncStart,
+    /// An async iterator's `MoveNext`. When its extra argument is 1, it gives 1 for the end and 2 for an element in
+    /// place of completing the promise. Otherwise it gives 0.
+    AsyncStep,
 }
 
 impl From<Method> for FunctionId {
@@ -41,7 +46,9 @@ impl FunctionId {
     /// Whether the first parameter is known not to be null.
     pub fn has_receiver(self) -> bool {
         match self.role {
-            Role::Body => !self.method.is_static() && !self.method.owner().is_value_type(),
+            Role::Body | Role::AsyncStart | Role::AsyncStep => {
+                !self.method.is_static() && !self.method.owner().is_value_type()
+            }
             Role::Unboxing | Role::Multicast | Role::ForType(_) | Role::Filter(_) => true,
             Role::NullReceiver | Role::IgnoringTarget | Role::NativeEntry => false,
         }

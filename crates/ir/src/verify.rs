@@ -147,6 +147,7 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
         (Op::Load(storage, _), [Addr]) => ty == storage.widened(),
         (Op::Store(storage, _), &[Addr, x]) => ty == Void && x == storage.widened(),
         (Op::Check(_), [I32]) | (Op::Initialize(_) | Op::Refusal(_) | Op::Boxes(_), []) => ty == Void,
+        (Op::Exists(_), []) => ty == I32,
         (Op::VirtualTarget(_), [Ref]) => ty == I64,
         (Op::CallVirtual(_), [Ref, ..]) | (Op::CallIndirect, [I64, ..]) => true,
         (Op::CallNative(native), operands) => native.symbol.is_some() || operands.first() == Some(&I64),

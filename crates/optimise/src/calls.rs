@@ -68,7 +68,11 @@ fn find_quiet_calls(program: &Program) -> FxHashSet<Op> {
         if function.blocks.values().any(|block| block.terminator.exit == Exit::Unwind) {
             throwing.push(Op::Call(id));
         }
-        for op in function.instructions().map(|value| function[value].op).filter(|op| op.may_throw()) {
+        // What a guarded instruction throws leaves the function only through such an exit.
+        let unguarded = function.blocks.values().flat_map(|block| {
+            &block.instructions[..block.instructions.len() - usize::from(block.terminator.exit == Exit::Guard)]
+        });
+        for op in unguarded.map(|&value| function[value].op).filter(|op| op.may_throw()) {
             match op {
                 Op::Call(_) | Op::CallVirtual(_) => callers.entry(op).or_default().push(Op::Call(id)),
                 _ => throwing.push(Op::Call(id)),

@@ -1,11 +1,13 @@
 //! Whole-program analyses, and the table of passes.
 
+mod async_tasks;
 mod barriers;
 mod calls;
 mod checks;
 mod edges;
 mod escape;
 mod guesses;
+mod handlers;
 mod loads;
 mod loops;
 mod memory;
@@ -17,7 +19,7 @@ mod stack;
 mod tighten;
 
 pub use calls::Facts;
-pub use passes::{FORMATS, optional_passes};
+pub use passes::{ASYNC, FORMATS, optional_passes};
 
 use kiln_eval::Statics;
 use kiln_import::Importer;

@@ -1,7 +1,7 @@
 //! The passes that rewrite one function at a time, in order. Functions are independent, so all cores take part.
 
 use crate::snapshot::Snapshot;
-use crate::{barriers, polls, roots, tighten};
+use crate::{async_tasks, barriers, handlers, polls, roots, tighten};
 use kiln_ir::{Function, FunctionId};
 use kiln_simplify::{Profile, verify};
 use rayon::prelude::*;
@@ -22,10 +22,14 @@ pub(crate) struct Pass {
 pub const FORMATS: &str = "formats";
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
+/// The importer splits async methods for this pass.
+pub const ASYNC: &str = "async";
+
 /// These may change what a function uses, so reachability runs again after them.
 pub(crate) const RESHAPING: &[Pass] = &[
     Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
     Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
+    Pass { name: ASYNC, is_optional: true, run: async_tasks::elide },
 ];
 
 /// These rely on what the reshaped program does to memory, and only take uses away.
@@ -44,6 +48,7 @@ pub(crate) const FINISHING: &[Pass] = &[
         is_optional: false,
         run: |program, id, function| polls::insert(function, program.facts.is_recursive(id)),
     },
+    Pass { name: "handlers", is_optional: true, run: handlers::link_lazily },
     // From here on nothing may add a point that collects.
     Pass { name: "barriers", is_optional: true, run: |_, _, function| barriers::elide(function) },
     Pass {

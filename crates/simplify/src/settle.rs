@@ -53,6 +53,7 @@ pub fn settle(surroundings: &dyn Surroundings, out: &mut Builder, op: Op, ty: Ty
         {
             Settled::Value(out.bool(condition == Condition::NotEqual))
         }
+        Op::Exists(target) => instances(target).map_or(Settled::Open, |all| Settled::Value(out.bool(!all.is_empty()))),
         // The overlay can make multi-dimensional array types at run time.
         Op::IsInstance(target) | Op::IsExactly(target) if matches!(target.kind(), TyKind::MultiArray(..)) => {
             Settled::Open

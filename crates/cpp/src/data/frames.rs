@@ -43,11 +43,8 @@ pub fn print(declarations: &mut Declarations) -> String {
         let assembly = if origin(&id) == Origin::Overlay { 0 } else { pool.add(id.method.assembly().name()) };
         let function = &context.program.functions[&id];
         let has_frame = function.instructions().any(|value| function[value].op.may_throw());
-        let names = if has_frame && origin(&id) != Origin::Overlay && is_shown(id) {
-            describe(id.method)
-        } else {
-            Default::default()
-        };
+        let names =
+            if has_frame && origin(&id) != Origin::Overlay && is_shown(id) { describe(id) } else { Default::default() };
         let [owner, method, parameters] = names.0.map(|text| pool.add(&text));
         frames.push(format!(
             "{{{}, {owner}, {method}, {parameters}, {assembly}, {}}}",
@@ -65,15 +62,18 @@ pub fn print(declarations: &mut Declarations) -> String {
 
 fn is_shown(id: FunctionId) -> bool {
     let (method, hidden) = (id.method, ("System.Diagnostics", "StackTraceHiddenAttribute"));
-    matches!(id.role, Role::Body | Role::NullReceiver | Role::Filter(_))
-        && !method.is_aggressive_inlining()
-        && !method.has_attribute(hidden.0, hidden.1)
-        && !method.owner().has_attribute(hidden.0, hidden.1)
+    let is_method = matches!(id.role, Role::Body | Role::NullReceiver | Role::Filter(_) | Role::AsyncStep);
+    // A start stands for the state machine's frame, which does not share the method's attributes.
+    id.role == Role::AsyncStart
+        || is_method
+            && !method.is_aggressive_inlining()
+            && !method.has_attribute(hidden.0, hidden.1)
+            && !method.owner().has_attribute(hidden.0, hidden.1)
 }
 
 /// The type, method and parameters of a frame, and whether it is an async method's.
-fn describe(method: Method) -> ([String; 3], bool) {
-    let (method, state_machine) = source_of(method.definition());
+fn describe(id: FunctionId) -> ([String; 3], bool) {
+    let (method, state_machine) = source_of(id.method.definition());
     let parameters = method.signature().map(|signature| &signature.parameters[..]).unwrap_or_default();
     let names = method.parameter_names().into_iter().chain(std::iter::repeat(""));
     let parameters: Vec<String> = parameters
@@ -90,7 +90,7 @@ fn describe(method: Method) -> ([String; 3], bool) {
         if generic.is_empty() { method.name().into() } else { format!("{}[{}]", method.name(), generic.join(",")) };
     (
         [full_name(method.owner()), name, parameters],
-        state_machine.is_some_and(|attribute| attribute.starts_with("Async")),
+        id.role == Role::AsyncStart || state_machine.is_some_and(|attribute| attribute.starts_with("Async")),
     )
 }
 

@@ -156,6 +156,7 @@ impl Printer<'_, '_> {
             (Op::Length, &[x]) => Expression::atom(format!("LENGTH({})", self.value(x))),
             (Op::DescriptorOf, &[x]) => Expression::atom(format!("{}->descriptor", self.object(x))).cast("Object*"),
             (Op::Load(storage, access), &[address]) => self.load(storage, access, address),
+            (Op::Exists(_), []) => self.constant(value, Constant::I32(1)),
             (Op::Constructed(ty), []) => self.constant(value, Constant::Descriptor(ty)),
             (Op::IsInstance(target), &[x]) => self.is_instance(target, x),
             (Op::IsExactly(target), &[x]) => Expression::new(

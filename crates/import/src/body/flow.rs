@@ -172,6 +172,7 @@ impl Translator<'_> {
         }
         self.release_pins();
         self.end_method()?;
+        let result = self.rewrite_result(result)?;
         self.out.return_value(result);
         Ok(())
     }

@@ -17,6 +17,9 @@ impl Translator<'_> {
         if self.prefixes.tail {
             return self.call_in_place(method, &arguments, is_virtual);
         }
+        if self.rewrite_call(method, &arguments)? {
+            return Ok(());
+        }
         let result = match (method.array_accessor(), self.prefixes.constrained) {
             (Some(accessor), _) => {
                 self.out.access_array(method.owner(), accessor, &arguments, self.prefixes.read_only)?

@@ -144,7 +144,7 @@ impl Translator<'_> {
             return self.out.static_field_address(field);
         }
         let owner = self.pop_value()?;
-        self.out.instance_field_address(owner, field)
+        self.machine_variable(field).map_or_else(|| self.out.instance_field_address(owner, field), Ok)
     }
 
     /// A field's handle serves only to name the data for the call that follows.

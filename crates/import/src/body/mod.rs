@@ -6,6 +6,7 @@ mod cached_delegates;
 mod flow;
 mod instructions;
 mod invocations;
+mod machines;
 mod memory;
 mod regions;
 mod variables;
@@ -21,6 +22,8 @@ use regions::Regions;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use variables::Variable;
+
+pub(crate) use machines::Rewrite;
 
 /// The type of a stack entry, by offset and depth, where it is wider than what the first path brings.
 pub(crate) type Widenings = FxHashMap<(u32, usize), Type>;
@@ -58,11 +61,18 @@ struct Translator<'a> {
     /// The offsets of the labels that have been reached but not translated.
     pending: BTreeSet<u32>,
     regions: Regions,
+    rewrite: Option<Rewrite>,
     widenings: &'a mut Widenings,
 }
 
 /// Translates the IL of the emitter's method as the body of `declared`.
-pub(crate) fn translate(out: &mut Emitter, declared: Method, part: Part, widenings: &mut Widenings) -> Result<()> {
+pub(crate) fn translate(
+    out: &mut Emitter,
+    declared: Method,
+    part: Part,
+    rewrite: Option<Rewrite>,
+    widenings: &mut Widenings,
+) -> Result<()> {
     let source = out.method;
     let Some(body) = source.body()? else { return invalid("the method has no body") };
     let code: Vec<_> = il::decode(body.code)?.into_iter().map(Instruction::canonical).collect();
@@ -87,6 +97,7 @@ pub(crate) fn translate(out: &mut Emitter, declared: Method, part: Part, widenin
         labels: flow::find_labels(&code, &body, start)?,
         pending: BTreeSet::new(),
         regions: Regions::default(),
+        rewrite,
         widenings,
     };
     translator.out.position = Some(Position { method: source, offset: start });

@@ -7,13 +7,12 @@
 use super::{Part, Translator};
 use crate::emit::Typed;
 use crate::failure::{Result, invalid};
-use kiln_ir::builtins::TAKE_EXCEPTION;
+use kiln_ir::builtins::{ENTER_TRY, LEAVE_TRY, TAKE_EXCEPTION};
 use kiln_ir::{Block, Builtin, Constant, Edge, Effects, Exit, FunctionId, Role, SlotData, Terminator, Type, Value};
 use kiln_metadata::{Clause, ClauseKind};
+use kiln_types::Ty;
 use rustc_hash::FxHashMap;
 
-const ENTER_TRY: Builtin = Builtin::with_thread("enter_try", Effects::Writes);
-const LEAVE_TRY: Builtin = Builtin::with_thread("leave_try", Effects::Writes);
 const CATCHER: Builtin = Builtin::with_thread("catcher", Effects::Writes);
 const RESUME_UNWINDING: Builtin = Builtin::with_thread("resume_unwinding", Effects::Writes);
 
@@ -156,8 +155,7 @@ impl<'a> Translator<'a> {
                 (self.out.zero(Type::Ref), self.out.i64(0), self.out.zero(Type::Addr));
             match clause.kind {
                 ClauseKind::Catch(token) => {
-                    let ty = self.out.method.assembly().resolve_type(token, self.out.method.context())?;
-                    if ty != ty.universe().known.object {
+                    if let Some(ty) = self.caught_type(token)? {
                         caught = self.out.descriptor(ty);
                     }
                 }
@@ -170,6 +168,13 @@ impl<'a> Translator<'a> {
             self.out.builtin(ENTER_TRY, Type::Void, &[self.regions.states[index].record, caught, filter, shared]);
         }
         Ok(())
+    }
+
+    /// `None` for a clause that catches everything. Whatever is thrown travels as an `Exception`.
+    fn caught_type(&self, token: u32) -> Result<Option<Ty>> {
+        let ty = self.out.method.assembly().resolve_type(token, self.out.method.context())?;
+        let universe = ty.universe();
+        Ok((ty != universe.known.object && ty != universe.core_type("System.Exception")?).then_some(ty))
     }
 
     pub(super) fn leave(&mut self) -> Result<()> {
@@ -259,7 +264,11 @@ impl<'a> Translator<'a> {
     fn build_catch(&mut self, index: usize, catcher: Value) -> Result<()> {
         let (clause, record) = (self.body.clauses[index], self.regions.states[index].record);
         self.out.builtin(LEAVE_TRY, Type::Void, &[record]);
-        let is_elsewhere = self.out.compare(kiln_ir::Condition::NotEqual, catcher, record);
+        // No search for a catcher goes past a clause that catches everything.
+        let is_elsewhere = match clause.kind {
+            ClauseKind::Catch(token) if self.caught_type(token)?.is_none() => self.out.bool(false),
+            _ => self.out.compare(kiln_ir::Condition::NotEqual, catcher, record),
+        };
         self.out.when(is_elsewhere, |out| {
             out.terminate(Terminator::new(Exit::Unwind, None, []));
             Ok(())

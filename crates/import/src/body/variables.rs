@@ -125,6 +125,7 @@ impl Translator<'_> {
     fn initial_value(&mut self, name: Name, storage: Type, text: Option<&'static str>) -> Result<Option<Value>> {
         Ok(match name {
             _ if self.part != Part::Whole => None,
+            Name::Argument(_) if self.inlined_machine().is_some() => self.inlined_machine(),
             Name::Argument(index) => {
                 let parameter = self.out.parameters()[index];
                 self.out.function[parameter].name = text;

@@ -1,10 +1,11 @@
 //! Decides where a function's body comes from, and writes those that no IL gives.
 
+mod asynchronous;
 mod delegates;
 pub(crate) mod native;
 mod per_type;
 
-use crate::body::{self, Part, Widenings};
+use crate::body::{self, Part, Rewrite, Widenings};
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, unsupported};
 use crate::{argument_storage, argument_types, intrinsics, result_type};
@@ -17,10 +18,19 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
         out.assume_not_null(parameters[0]);
     }
     let result = match id.role {
-        Role::Body | Role::NullReceiver => return define_method(out, method, widenings),
+        Role::Body if out.importer.forwards_async(id) => asynchronous::forward(out, method, &parameters)?,
+        Role::Body | Role::NullReceiver | Role::AsyncStart | Role::AsyncStep => {
+            return define_method(out, id, widenings);
+        }
         Role::Filter(clause) => {
             let source = out.importer.overlay.replacement(method)?.unwrap_or(method);
-            return body::translate(&mut out.for_method(source), method, Part::Filter(clause as usize), widenings);
+            return body::translate(
+                &mut out.for_method(source),
+                method,
+                Part::Filter(clause as usize),
+                None,
+                widenings,
+            );
         }
         Role::Unboxing => {
             let data = out.emit(Op::BoxData, Type::Addr, &[parameters[0]]);
@@ -44,7 +54,8 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
     Ok(())
 }
 
-fn define_method(out: &mut Emitter, method: Method, widenings: &mut Widenings) -> Result<()> {
+fn define_method(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -> Result<()> {
+    let method = id.method;
     let arguments = as_declared(method, &out.parameters())?;
     let overlay = &out.importer.overlay;
     if let Some(result) = intrinsics::expand(out, method, &arguments)? {
@@ -65,7 +76,8 @@ fn define_method(out: &mut Emitter, method: Method, widenings: &mut Widenings) -
         return unsupported(format!("runtime-async methods: {method}"));
     }
     if source.body()?.is_some() {
-        return body::translate(out, method, Part::Whole, widenings);
+        let rewrite = Rewrite::of(out, id)?;
+        return body::translate(out, method, Part::Whole, rewrite, widenings);
     }
     let result = native::define(out, source, &arguments)?;
     finish(out, result)

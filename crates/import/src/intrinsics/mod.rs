@@ -8,6 +8,7 @@ mod memory;
 mod objects;
 mod resources;
 mod simd;
+mod tasks;
 mod types;
 
 pub(crate) use compiler::per_type_receiver;
@@ -56,6 +57,7 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
         ("System", "Object" | "String" | "Enum" | "Array" | "GC" | "Environment")
         | ("System.Reflection", "Assembly") => objects::expand,
+        ("System.Threading.Tasks", "Task") => tasks::expand,
         ("System", "Type" | "RuntimeType" | "Nullable") => types::expand,
         ("System.Threading", "Interlocked" | "Volatile" | "Thread") => atomics::expand,
         ("System", "Math" | "MathF" | "Double" | "Single") | ("System.Numerics", "BitOperations") => math::expand,

@@ -16,7 +16,7 @@ pub fn check(source: &str, ir: &str) -> Result<()> {
         let Some(name) = declaration.captures(&code).filter(|_| !line.starts_with("//") && !pending.is_empty()) else {
             continue;
         };
-        let header = Regex::new(&format!(r"^; [^(]*\.{}(<.*>)?\([^()]*\)\n", &name[1]))?;
+        let header = Regex::new(&format!(r"^; [^(]*\.{}(<.*>)?\([^()]*\)( \(AsyncStart\))?\n", &name[1]))?;
         let functions: Vec<&str> = ir.split("\n\n").filter(|function| header.is_match(function)).collect();
         functions.first().with_context(|| format!("{} is not in the program; is it NoInlining?", &name[1]))?;
         for (is_wanted, text) in pending.drain(..) {

@@ -36,10 +36,13 @@ static MODES: [Mode; 5] = [
 ];
 
 /// What is tested beyond `--dev` by default.
-const SAMPLED: [(&str, &str); 4] = [
+const SAMPLED: [(&str, &str); 7] = [
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),
     ("release", "pitfalls/wrapping-loop-bounds"),
+    ("release", "runtime/async-iterators"),
+    ("release", "runtime/async-local"),
+    ("release", "runtime/async-tasks"),
     ("stress", "language/garbage-collection"),
 ];
 

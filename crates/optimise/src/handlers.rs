@@ -1,0 +1,132 @@
+//! Links the record of a `try` block only where something is about to throw.
+//!
+//! A record matters to the instructions that may throw, unless a clause between them catches everything. When all of
+//! those are checks or rare calls, the block itself links nothing: a check does so once it has failed, and a call for
+//! as long as it runs. That makes the `try` around an async method's body free.
+
+use crate::snapshot::Snapshot;
+use cranelift_entity::SecondaryMap;
+use kiln_ir::builtins::{ENTER_TRY, LEAVE_TRY};
+use kiln_ir::cfg::Cfg;
+use kiln_ir::*;
+use rustc_hash::FxHashSet;
+
+/// The `enter_try` instruction of each linked record, outermost first.
+type Chain = Vec<Value>;
+
+pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Function) {
+    if program.facts.is_cold(id) || !function.instructions().any(|value| function[value].op == Op::Builtin(ENTER_TRY)) {
+        return;
+    }
+    let cfg = Cfg::new(function);
+    let Some(Chains { at_end, unlinked }) = Chains::find(function, &cfg) else { return };
+    let cold = cfg.cold_blocks(function);
+    let (mut eager, mut rare) = (FxHashSet::<Value>::default(), Vec::new());
+    for &block in cfg.order.iter().filter(|&&block| function[block].terminator.exit == Exit::Guard) {
+        let thrower = function[block].instructions.last().map(|&value| function[value].op);
+        let (Some(op), Some(chain)) = (thrower.filter(|&op| program.facts.may_throw(op)), &at_end[block]) else {
+            continue;
+        };
+        let searched = &chain[chain.iter().rposition(|&link| catches_all(function, link)).unwrap_or(0)..];
+        if cold.contains(block) || matches!(op, Op::Check(_)) || program.importer.awaits_slowly(op) {
+            rare.push((block, searched));
+        } else {
+            eager.extend(searched);
+        }
+    }
+    for &block in &cfg.order {
+        for value in std::mem::take(&mut function[block].instructions) {
+            if function[value].op == Op::Builtin(LEAVE_TRY) {
+                let Some(&outermost) = unlinked[value].iter().find(|link| eager.contains(link)) else { continue };
+                function[value].operands[0] = function[outermost].operands[0];
+            }
+            if function[value].op != Op::Builtin(ENTER_TRY) || eager.contains(&value) {
+                function[block].instructions.push(value);
+            }
+        }
+    }
+    let mut failures = Vec::new();
+    for (block, searched) in rare {
+        // What an eager record's thrower searches goes on outwards, so the lazy records are the innermost.
+        let lazy: Chain = searched.iter().copied().filter(|link| !eager.contains(link)).collect();
+        if !lazy.is_empty() {
+            link_around_thrower(function, block, lazy, &mut failures);
+        }
+    }
+}
+
+struct Chains {
+    at_end: SecondaryMap<Block, Option<Chain>>,
+    /// What each `leave_try` removes.
+    unlinked: SecondaryMap<Value, Chain>,
+}
+
+impl Chains {
+    /// `None` when the chain at some place depends on the way there.
+    fn find(function: &Function, cfg: &Cfg) -> Option<Self> {
+        let mut at_start: SecondaryMap<Block, Option<Chain>> = SecondaryMap::new();
+        let mut chains = Self { at_end: SecondaryMap::new(), unlinked: SecondaryMap::new() };
+        for &block in &cfg.order {
+            let mut chain = at_start[block].clone().unwrap_or_default();
+            for &value in &function[block].instructions {
+                let record = |value: Value| function.constant(function[value].operands[0]);
+                if function[value].op == Op::Builtin(ENTER_TRY) {
+                    function[value].operands.iter().try_for_each(|&operand| function.constant(operand).map(drop))?;
+                    chain.push(value);
+                } else if function[value].op == Op::Builtin(LEAVE_TRY) {
+                    let depth = chain.iter().position(|&link| record(link) == record(value))?;
+                    chains.unlinked[value] = chain.split_off(depth);
+                }
+            }
+            for successor in function[block].terminator.successors() {
+                if *at_start[successor].get_or_insert_with(|| chain.clone()) != chain {
+                    return None;
+                }
+            }
+            chains.at_end[block] = Some(chain);
+        }
+        Some(chains)
+    }
+}
+
+fn catches_all(function: &Function, link: Value) -> bool {
+    function[link].operands[1..3].iter().all(|&operand| function.constant(operand).is_some_and(Constant::is_zero))
+}
+
+/// Checks that fail alike, as their helper and landing pad say, share the block that throws.
+type Failures = Vec<((Op, Edge, Chain), Block)>;
+
+fn link_around_thrower(function: &mut Function, block: Block, lazy: Chain, failures: &mut Failures) {
+    let Some(thrower) = function[block].instructions.pop() else { return };
+    let (next, pad) = (function[block].terminator.edges[0].clone(), function[block].terminator.edges[1].clone());
+    let op = function[thrower].op;
+    if !matches!(op, Op::Check(_)) {
+        return run_linked(function, block, thrower, &lazy, [next, pad]);
+    }
+    let (condition, kind) = (function[thrower].operands[0], (op, pad, lazy));
+    let failure = failures.iter().find(|known| known.0 == kind).map(|known| known.1).unwrap_or_else(|| {
+        let (failure, nowhere) = (function.add_block(&[]), function.add_block(&[]));
+        function[thrower].operands[0] = function.add_constant(Constant::I32(0));
+        run_linked(function, failure, thrower, &kind.2, [nowhere.into(), kind.1.clone()]);
+        failures.push((kind, failure));
+        failure
+    });
+    function[block].terminator = Terminator::new(Exit::Branch, Some(condition), [next, failure.into()]);
+}
+
+/// Ends the block with the thrower, while the records are linked.
+fn run_linked(function: &mut Function, block: Block, thrower: Value, links: &[Value], edges: [Edge; 2]) {
+    for &link in links {
+        let copy = function.values.push(function[link].clone());
+        function[block].instructions.push(copy);
+    }
+    function[block].instructions.push(thrower);
+    let edges = edges.map(|edge| {
+        let (unlinking, record) = (function.add_block(&[]), function[links[0]].operands[0]);
+        let leave = function.add_value(Op::Builtin(LEAVE_TRY), Type::Void, &[record]);
+        function[unlinking].instructions.push(leave);
+        function[unlinking].terminator = Terminator::jump(edge);
+        unlinking.into()
+    });
+    function[block].terminator = Terminator::new(Exit::Guard, None, edges);
+}

@@ -1,0 +1,110 @@
+// Async calls that complete at once make no task, keep their state out of memory and link no handler.
+using System.Runtime.CompilerServices;
+
+interface ISource { Task<long> Get(long key); }
+sealed class Source : ISource { public Task<long> Get(long key) => key > 0 ? Task.FromResult(key * 1000) : Program.Leaf(key); }
+
+static class Program
+{
+    static Task? pause;
+    static Task? kept;
+
+    // ir-has: AsyncStateMachineBox
+    // ir-lacks: slot s1
+    // ir-lacks: MoveNext
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static async Task<long> Leaf(long x)
+    {
+        if (pause is not null) await pause;
+        return x + 1000;
+    }
+
+    // ir-lacks: = new
+    static async ValueTask<long> NeverWaits(long x) => await new ValueTask<long>(x) + await Task.FromResult(x);
+
+    // ir-has: call async_start
+    // ir-lacks: ToTask
+    static async Task<long> Awaits(long x) => await Leaf(x) + await Leaf(x + 1).ConfigureAwait(false) + await NeverWaits(x);
+
+    // ir-lacks: ToTask
+    static async Task AwaitsNothing(int depth)
+    {
+        if (depth > 0) await AwaitsNothing(depth - 1);
+    }
+
+    // ir-lacks: ToTask
+    static async Task<long> ThroughInterface(ISource source, long x) => await source.Get(x);
+
+    // ir-lacks: ToTask
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long Blocks(long x) => Leaf(x).Result + Awaits(x).GetAwaiter().GetResult();
+
+    // ir-lacks: ToTask
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long Polls(long x)
+    {
+        Task<long> task = Leaf(x);
+        while (!task.IsCompleted) Thread.Yield();
+        return task.Result;
+    }
+
+    // ir-has: ToTask
+    // ir-has: not awaited here
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Keeps(long x) => kept = Leaf(x);
+
+    // ir-has: passed on more than once
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static Task KeepsAndGives(long x)
+    {
+        Task task = Leaf(x);
+        if (task.IsCompleted) kept = task;
+        return task;
+    }
+
+    // ir-has: not that of Task
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async void Fires() => await Leaf(0);
+
+#pragma warning disable CS1998
+    static async IAsyncEnumerable<int> Numbers(int count)
+    {
+        for (int i = 0; i < count; i++) yield return i;
+    }
+
+    // The record is linked in the block of the failed check.
+    // ir-has: check ThrowIndexOutOfRange(0)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int OnlyChecks(int[] numbers, int index)
+    {
+        try
+        {
+            try { return numbers[index]; }
+            catch (NullReferenceException) { return -1; }
+            finally { Console.Write("finally "); }
+        }
+        catch (IndexOutOfRangeException) { return -2; }
+    }
+
+    // ir-lacks: check ThrowIndexOutOfRange(0)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int AlsoCalls(int[] numbers, int index)
+    {
+        try { return numbers[index] + int.Parse(index == 0 ? "x" : "5"); }
+        catch (FormatException) { return -1; }
+        catch (IndexOutOfRangeException) { return -2; }
+    }
+
+    static async Task Main(string[] args)
+    {
+        if (args.Length > 0) pause = Task.Delay(1);
+        Console.WriteLine($"{Blocks(1)} {Polls(2)} {await ThroughInterface(new Source(), 3)} {await ThroughInterface(new Source(), -3)}");
+        await AwaitsNothing(3);
+        Keeps(4);
+        Console.WriteLine(KeepsAndGives(5) == kept);
+        Fires();
+        await foreach (int number in Numbers(3)) Console.WriteLine(number);
+        Console.WriteLine($"{OnlyChecks([7], 0)} {OnlyChecks(null!, 0)} {OnlyChecks([7], 1)}");
+        Console.WriteLine($"{AlsoCalls([7, 8], 0)} {AlsoCalls([7, 8], 1)} {AlsoCalls([7], 1)}");
+    }
+}
