@@ -14,6 +14,8 @@ pub struct Traits {
     pub wants_inlining: bool,
     pub forbids_inlining: bool,
     pub origin: Origin,
+    /// See [`Importer::serves_user`].
+    pub serves_user: bool,
 }
 
 impl Importer {
@@ -29,6 +31,7 @@ impl Importer {
             wants_inlining: source.is_aggressive_inlining() || forwards || asynchronous::inspects_task(id.method),
             forbids_inlining: !forwards && source.is_no_inlining()
                 || matches!(id.role, Role::NullReceiver | Role::AsyncStart | Role::AsyncStep),
+            serves_user: self.serves_user(id),
             origin: self.origin(id.method.assembly()),
         }
     }

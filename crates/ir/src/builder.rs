@@ -87,6 +87,9 @@ impl Builder {
         if let Some(folded) = self.fold(op, ty, operands) {
             return folded;
         }
+        if op == Op::Builtin(builtins::UNLIKELY) && !self.starts_side_of_branch(block) {
+            return self.zero(ty);
+        }
         let effects = op.effects();
         let is_repeatable = effects == Effects::Pure || matches!(op, Op::Initialize(_));
         if let Some(known) = self.recall(block, op, ty, operands, is_repeatable) {
@@ -119,6 +122,11 @@ impl Builder {
             _ => {}
         }
         value
+    }
+
+    fn starts_side_of_branch(&self, block: Block) -> bool {
+        self.function[block].instructions.is_empty()
+            && matches!(self.incoming[block][..], [(source, _)] if self.function[source].terminator.exit == Exit::Branch)
     }
 
     fn recall(&self, block: Block, op: Op, ty: Type, operands: &[Value], is_repeatable: bool) -> Option<Value> {

@@ -36,3 +36,9 @@ pub const FILL_BYTES: Builtin = Builtin::new("fill_bytes", Effects::Writes);
 pub const BYTES_EQUAL: Builtin = Builtin::new("bytes_equal", Effects::Reads);
 /// They use the memory at their operands, and keep no address.
 pub const ON_BYTES: [Builtin; 3] = [COPY_BYTES, FILL_BYTES, BYTES_EQUAL];
+/// `[]` Marks one side of a branch as cold. It is the first instruction of that block.
+pub const UNLIKELY: Builtin = Builtin::new("unlikely", Effects::Ordered);
+/// `[]` The record of the clause that will catch the exception that is unwinding the stack.
+pub const CATCHER: Builtin = Builtin::with_thread("catcher", Effects::Writes);
+/// `[exception, catcher]`
+pub const RESUME_UNWINDING: Builtin = Builtin::with_thread("resume_unwinding", Effects::Writes);

@@ -1,6 +1,7 @@
 //! The shape of a function's control flow.
 
-use crate::{Block, Exit, Function};
+use crate::builtins::UNLIKELY;
+use crate::{Block, Exit, Function, Op};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -108,7 +109,7 @@ impl Cfg {
         loops
     }
 
-    /// The blocks that run only on the way to a throw, or after one.
+    /// The blocks that run only on the way to a throw, after one, or where they are marked as unlikely.
     pub fn cold_blocks(&self, function: &Function) -> EntitySet<Block> {
         let mut cold = EntitySet::new();
         for &block in self.order.iter().rev() {
@@ -118,7 +119,8 @@ impl Cfg {
                 Exit::Guard => cold.contains(terminator.edges[0].target),
                 _ => terminator.successors().all(|successor| cold.contains(successor)),
             };
-            if is_doomed {
+            let first = function[block].instructions.first().map(|&first| function[first].op);
+            if is_doomed || first == Some(Op::Builtin(UNLIKELY)) {
                 cold.insert(block);
             }
         }

@@ -49,6 +49,8 @@ pub struct Instruction {
     pub name: Option<&'static str>,
     /// For a reference, the type of the variable, field or result that it comes from.
     pub declared: Option<Ty>,
+    /// For an allocation: escape analysis has found that replacing the object by values is not worth it.
+    pub stays_whole: bool,
 }
 
 /// The IL instruction that something came from.
@@ -137,7 +139,15 @@ impl Function {
 
     /// Creates a value without placing it in a block.
     pub fn add_value(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        self.values.push(Instruction { op, ty, operands: operands.into(), position: None, name: None, declared: None })
+        self.values.push(Instruction {
+            op,
+            ty,
+            operands: operands.into(),
+            position: None,
+            name: None,
+            declared: None,
+            stays_whole: false,
+        })
     }
 
     pub fn add_constant(&mut self, constant: Constant) -> Value {
@@ -217,6 +227,7 @@ impl Instruction {
         // The original may be a later view of this value, such as a parameter after a cast.
         if self.op == original.op && self.op != Op::Parameter {
             self.declared = self.declared.or(original.declared);
+            self.stays_whole |= original.stays_whole;
         }
     }
 }

@@ -40,7 +40,8 @@ pub fn verify(function: &Function) -> Result<(), VerifyError> {
         (Op::Constant(_), _) => true,
         (_, Some((home, at))) if home == block => at < index,
         (_, Some((home, _))) if guarded(function, home) == Some(value) => {
-            cfg.dominates(function[home].terminator.edges[0].target, block)
+            let next = function[home].terminator.edges[0].target;
+            cfg.dominator(next) == Some(home) && cfg.dominates(next, block)
         }
         (_, home) => home.is_some_and(|(home, _)| cfg.dominates(home, block)),
     };

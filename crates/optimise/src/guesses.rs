@@ -1,11 +1,12 @@
 //! Turns a virtual or delegate call that has few targets into tests and direct calls, which can then be inlined.
 
+use crate::flow::Reader;
 use crate::snapshot::Snapshot;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use kiln_reach::Program;
-use kiln_simplify::{Surroundings, accepts, simplify, targets};
-use kiln_types::Ty;
+use kiln_simplify::{Surroundings, accepts, group_by_target, simplify, targets};
+use kiln_types::{Method, Ty};
 
 /// More tests than this cost more than the indirect call.
 const MOST_TARGETS: usize = 4;
@@ -66,78 +67,135 @@ struct Guess {
     class: Option<Ty>,
 }
 
+/// What is left once every guess has missed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Rest {
+    Nothing,
+    Unlikely,
+    Likely,
+}
+
+struct Plan {
+    guesses: Vec<Guess>,
+    rest: Rest,
+}
+
 pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut Function) {
-    if program.facts.is_cold(id) {
+    let is_indirect = |call: Value| matches!(function[call].op, Op::CallVirtual(_) | Op::CallIndirect);
+    if program.facts.is_cold(id) || !function.instructions().any(is_indirect) {
         return;
     }
     let cfg = Cfg::new(function);
-    let (cold, serves_user) = (cfg.cold_blocks(function), program.importer.serves_user(id));
-    let mut has_changed = false;
+    let cold = cfg.cold_blocks(function);
+    let mut flow = program.flow().reader(program.importer, program.program, id, function);
+    let mut plans = Vec::new();
     for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
         // From the end, so that splitting the block leaves the earlier calls where they are.
-        for index in (0..function[block].instructions.len()).rev() {
-            let call = function[block].instructions[index];
-            let Some((guesses, is_complete)) = guesses_for(program, function, call) else { continue };
-            if serves_user || guesses.iter().any(|guess| program.importer.serves_user(guess.target)) {
-                split(function, block, index, &guesses, is_complete);
+        for (index, &call) in
+            function[block].instructions.iter().enumerate().rev().filter(|(_, call)| is_indirect(**call))
+        {
+            plans.push((block, index, function[call].position, plan(program, &mut flow, function, call)));
+        }
+    }
+    let serves_user = |id| program.traits(id).serves_user;
+    let mut has_changed = false;
+    for (block, index, position, plan) in plans {
+        match plan {
+            Ok(plan) if serves_user(id) || plan.guesses.iter().any(|guess| serves_user(guess.target)) => {
+                split(function, block, index, &plan);
                 has_changed = true;
             }
+            Ok(_) => function.remark(position, "indirect: the call stays within the class library".into()),
+            Err(reason) => function.remark(position, format!("indirect: {reason}")),
         }
     }
     if has_changed {
         *function = simplify(program, id, function.clone());
+        // What was inlined may create objects, or be given them.
+        if program.options.runs("escape") {
+            crate::escape::replace_objects(program, id, function);
+        }
     }
 }
 
-/// The targets worth testing for, and whether the call has no other.
-fn guesses_for(program: &Snapshot, function: &mut Function, call: Value) -> Option<(Vec<Guess>, bool)> {
-    let Instruction { op, ty, operands, position, .. } = function[call].clone();
-    let (all, what): (Option<Vec<Guess>>, String) = match op {
+fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value) -> Result<Plan, String> {
+    let (all, what) = match function[call].op {
         Op::CallVirtual(selector) => {
-            let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess {
-                target,
-                class: Some(classes[0]).filter(|class| classes.len() == 1 && !class.is_array()),
+            (virtual_targets(program, flow, function, selector, function[call].operands[0]), selector.to_string())
+        }
+        _ => {
+            let code = &function[function[call].operands[0]];
+            let delegate = code
+                .operands
+                .first()
+                .filter(|_| matches!(code.op, Op::Load(..)))
+                .map(|&address| function.base_of(address));
+            let declared = delegate.and_then(|delegate| function.declared_type(delegate)).filter(|ty| ty.is_delegate());
+            let (Some(delegate), Some(declared)) = (delegate, declared) else {
+                return Err("where the code comes from is not known".into());
             };
-            (
-                targets(program, function, selector, operands[0], MOST_TARGETS)
-                    .map(|all| all.into_iter().map(guess).collect()),
-                selector.to_string(),
-            )
+            (delegate_targets(program, flow, function, call, delegate, declared), declared.to_string())
         }
-        Op::CallIndirect if matches!(function[operands[0]].op, Op::Load(..)) => {
-            let declared = function
-                .declared_type(function.base_of(function[operands[0]].operands[0]))
-                .filter(|ty| ty.is_delegate())?;
-            let likely = program.delegate_targets().likely_for(declared);
-            let fitting = likely.iter().filter(|&&target| accepts(target, function.types_of(&operands[1..]), ty));
-            (
-                (likely.len() <= MOST_TARGETS).then(|| fitting.map(|&target| Guess { target, class: None }).collect()),
-                declared.to_string(),
-            )
-        }
-        _ => return None,
     };
-    let Some(mut all) = all else {
-        function.remark(position, format!("indirect: {what} has more than {MOST_TARGETS} targets"));
-        return None;
-    };
-    let count = all.len();
-    all.retain(|guess| {
+    let mut plan = all.ok_or_else(|| format!("{what} has more than {MOST_TARGETS} targets"))?;
+    let count = plan.guesses.len();
+    plan.guesses.retain(|guess| {
         let is_small =
             program.callee(guess.target).is_some_and(|body| body.shape.size <= LARGEST_TARGET && body.shape.returns);
-        is_small && !program.traits(guess.target).forbids_inlining
+        let traits = program.traits(guess.target);
+        is_small && !traits.forbids_inlining && !traits.has_handlers
     });
-    if all.is_empty() {
-        function.remark(position, format!("indirect: no target of {what} is small enough to inline"));
-        return None;
+    match plan.guesses.len() {
+        0 => Err(format!("no target of {what} is small enough to inline")),
+        kept if kept < count => Ok(Plan { rest: Rest::Likely, ..plan }),
+        _ => Ok(plan),
     }
-    // A delegate can also be a list of delegates.
-    let is_complete = all.len() == count && op != Op::CallIndirect;
-    Some((all, is_complete))
+}
+
+fn virtual_targets(
+    program: &Snapshot,
+    flow: &mut Reader,
+    function: &Function,
+    selector: Method,
+    receiver: Value,
+) -> Option<Plan> {
+    let certain = targets(program, function, selector, receiver, MOST_TARGETS);
+    let classes = flow.kinds(receiver).map(|kinds| kinds.into_iter().map(|kind| kind.0).collect::<Vec<_>>());
+    let likely = classes.and_then(|classes| group_by_target(program.importer, selector, &classes, MOST_TARGETS));
+    let likely = likely
+        .filter(|likely| !likely.is_empty() && certain.as_ref().is_none_or(|certain| likely.len() < certain.len()));
+    let rest = if likely.is_some() { Rest::Unlikely } else { Rest::Nothing };
+    // An array type that is made at run time shares its code with another.
+    let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess {
+        target,
+        class: Some(classes[0]).filter(|class| classes.len() == 1 && !class.is_array()),
+    };
+    Some(Plan { guesses: likely.or(certain)?.into_iter().map(guess).collect(), rest })
+}
+
+fn delegate_targets(
+    program: &Snapshot,
+    flow: &mut Reader,
+    function: &Function,
+    call: Value,
+    delegate: Value,
+    declared: Ty,
+) -> Option<Plan> {
+    let flowing: Option<Vec<FunctionId>> =
+        flow.kinds(delegate).and_then(|kinds| kinds.into_iter().map(|kind| kind.1).collect());
+    // Without the flow, the delegate may well be a list of delegates.
+    let (likely, rest) = match flowing.filter(|flowing| !flowing.is_empty()) {
+        Some(flowing) => (flowing, Rest::Unlikely),
+        None => (program.delegate_targets().likely_for(declared), Rest::Likely),
+    };
+    let Instruction { ty, ref operands, .. } = function[call];
+    let fitting = likely.iter().filter(|&&target| accepts(target, function.types_of(&operands[1..]), ty));
+    (likely.len() <= MOST_TARGETS)
+        .then(|| Plan { guesses: fitting.map(|&target| Guess { target, class: None }).collect(), rest })
 }
 
 /// Replaces the call at `index` by a chain of tests, each with a call of its own.
-fn split(function: &mut Function, block: Block, index: usize, guesses: &[Guess], is_complete: bool) {
+fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
     let rest = function[block].instructions.split_off(index + 1);
     let Some(call) = function[block].instructions.pop() else { return };
     let original = function[call].clone();
@@ -168,7 +226,7 @@ fn split(function: &mut Function, block: Block, index: usize, guesses: &[Guess],
             [onward].into_iter().chain(unwind.clone()),
         );
     };
-    let (tested, last) = guesses.split_at(guesses.len() - usize::from(is_complete));
+    let (tested, last) = plan.guesses.split_at(plan.guesses.len() - usize::from(plan.rest == Rest::Nothing));
     let (mut current, subject) = (block, original.operands[0]);
     for guess in tested {
         let (actual, expected) = match (guess.class, original.op) {
@@ -187,6 +245,9 @@ fn split(function: &mut Function, block: Block, index: usize, guesses: &[Guess],
         function[current].terminator = Terminator::new(Exit::Branch, Some(is_hit), [hit.into(), miss.into()]);
         finish(function, hit, Some(guess.target));
         current = miss;
+    }
+    if plan.rest == Rest::Unlikely {
+        append(function, current, Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
     }
     finish(function, current, last.first().map(|guess| guess.target));
 }

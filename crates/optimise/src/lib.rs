@@ -6,6 +6,7 @@ mod calls;
 mod checks;
 mod edges;
 mod escape;
+mod flow;
 mod guesses;
 mod handlers;
 mod loads;

@@ -1,5 +1,6 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
+use crate::flow::Flow;
 use crate::guesses::DelegateTargets;
 use crate::memory::Memory;
 use crate::stack::Keepers;
@@ -19,6 +20,7 @@ pub(crate) struct Snapshot<'a> {
     pub program: &'a Program,
     pub facts: &'a Facts,
     delegate_targets: OnceLock<DelegateTargets>,
+    flow: OnceLock<Flow>,
     memory: OnceLock<Memory>,
     keepers: OnceLock<Keepers>,
     escape_summaries: OnceLock<crate::escape::Summaries>,
@@ -34,7 +36,7 @@ impl<'a> Snapshot<'a> {
         facts: &'a Facts,
     ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        let (delegate_targets, memory, keepers, escape_summaries) = Default::default();
+        let (delegate_targets, flow, memory, keepers, escape_summaries) = Default::default();
         Self {
             importer,
             statics,
@@ -42,6 +44,7 @@ impl<'a> Snapshot<'a> {
             program,
             facts,
             delegate_targets,
+            flow,
             memory,
             keepers,
             escape_summaries,
@@ -55,6 +58,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn delegate_targets(&self) -> &DelegateTargets {
         self.delegate_targets.get_or_init(|| DelegateTargets::of(self.program))
+    }
+
+    pub fn flow(&self) -> &Flow {
+        self.flow.get_or_init(|| Flow::of(self.importer, self.program))
     }
 
     pub fn memory(&self) -> &Memory {

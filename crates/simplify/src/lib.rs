@@ -12,13 +12,14 @@ mod promote;
 mod rebuild;
 mod settle;
 mod statics;
+mod unwinding;
 
 pub use dead::remove_dead_code;
 pub use inlining::{Shape, Simplified};
 pub use jumps::thread_jumps;
 pub use on_demand::Simplifier;
 pub use promote::promote_slots;
-pub use settle::{Settled, accepts, settle, targets};
+pub use settle::{Settled, accepts, group_by_target, settle, targets};
 
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
@@ -79,10 +80,11 @@ pub fn simplify(surroundings: &dyn Surroundings, id: FunctionId, mut function: F
 /// A pass says whether it changed something that folding may now profit from.
 type Pass = fn(&mut Function) -> bool;
 
-const TIDYING: [(&str, Pass); 5] = [
+const TIDYING: [(&str, Pass); 6] = [
     ("remove dead code", remove_dead_code),
     ("move boxes to the stack", boxes::move_to_stack),
     ("promote slots", promote_slots),
+    ("remove idle landing pads", unwinding::remove_idle_pads),
     ("thread jumps", thread_jumps),
     ("remove dead code", remove_dead_code),
 ];

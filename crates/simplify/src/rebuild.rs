@@ -16,7 +16,7 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         out.assume_not_null(parameters[0]);
     }
     let is_cold = id.method.name() == ".cctor";
-    let site = Site { is_cold, in_loop: false, in_user_code: surroundings.traits(id).origin.is_user(), nesting: 0 };
+    let site = Site { is_cold, in_loop: false, in_user_code: surroundings.traits(id).serves_user, nesting: 0 };
     Copier::new(surroundings, &mut out, source, site, None).copy(&parameters);
     out.function
 }

@@ -1,6 +1,7 @@
 //! Settles calls, type tests and static data from what is known about the whole program.
 
 use crate::{Surroundings, statics};
+use kiln_import::Importer;
 use kiln_ir::{Builder, Condition, Constant, Function, FunctionId, Op, Role, Type, Value};
 use kiln_types::{Method, Ty, TyKind};
 use std::sync::Arc;
@@ -106,17 +107,22 @@ pub fn targets(
 ) -> Option<Vec<(FunctionId, Vec<Ty>)>> {
     let importer = surroundings.importer();
     let required = importer.receiver_type(selector);
-    let suitable = |classes: Arc<[Ty]>| {
-        let suitable: Vec<Ty> =
-            classes.iter().copied().filter(|class| class.can_cast_to(required).unwrap_or(false)).collect();
-        (!suitable.is_empty()).then_some(suitable)
-    };
-    let classes = match classes_of(surroundings, function, receiver).and_then(suitable) {
-        Some(classes) => classes.into(),
-        None => surroundings.world()?.instances(required),
-    };
+    let is_suitable = |classes: &Arc<[Ty]>| classes.iter().any(|class| class.can_cast_to(required).unwrap_or(false));
+    let classes = classes_of(surroundings, function, receiver).filter(is_suitable);
+    let classes = classes.or_else(|| Some(surroundings.world()?.instances(required)))?;
+    group_by_target(importer, selector, &classes, most)
+}
+
+/// What `selector` runs for those of `classes` that have it, unless that is more than `most` functions.
+pub fn group_by_target(
+    importer: &Importer,
+    selector: Method,
+    classes: &[Ty],
+    most: usize,
+) -> Option<Vec<(FunctionId, Vec<Ty>)>> {
+    let required = importer.receiver_type(selector);
     let mut targets: Vec<(FunctionId, Vec<Ty>)> = Vec::new();
-    for &class in classes.iter() {
+    for &class in classes.iter().filter(|class| class.can_cast_to(required).unwrap_or(false)) {
         let target = importer.resolve(class, selector).ok()?;
         match targets.iter().position(|known| known.0 == target) {
             Some(known) => targets[known].1.push(class),

@@ -7,14 +7,11 @@
 use super::{Part, Translator};
 use crate::emit::Typed;
 use crate::failure::{Result, invalid};
-use kiln_ir::builtins::{ENTER_TRY, LEAVE_TRY, TAKE_EXCEPTION};
-use kiln_ir::{Block, Builtin, Constant, Edge, Effects, Exit, FunctionId, Role, SlotData, Terminator, Type, Value};
+use kiln_ir::builtins::{CATCHER, ENTER_TRY, LEAVE_TRY, RESUME_UNWINDING, TAKE_EXCEPTION};
+use kiln_ir::{Block, Constant, Edge, Exit, FunctionId, Role, SlotData, Terminator, Type, Value};
 use kiln_metadata::{Clause, ClauseKind};
 use kiln_types::Ty;
 use rustc_hash::FxHashMap;
-
-const CATCHER: Builtin = Builtin::with_thread("catcher", Effects::Writes);
-const RESUME_UNWINDING: Builtin = Builtin::with_thread("resume_unwinding", Effects::Writes);
 
 #[derive(Default)]
 pub(super) struct Regions {

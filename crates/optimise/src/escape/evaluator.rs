@@ -1,18 +1,15 @@
 //! One attempt: follows every path through the function, and writes what remains to be done at run time.
 
+use super::budget::{Budget, Excess};
 use super::source::Source;
 use super::state::{Abstract, Frame, State};
-use super::verdicts::{Context, Excess, Findings, Site, Verdicts};
+use super::verdicts::{Context, Findings, Verdicts};
 use super::versions::Versions;
 use crate::snapshot::Snapshot;
 use kiln_ir::*;
+use kiln_simplify::Surroundings;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-
-/// How many instructions and blocks a function may gain. The class library's own code is seldom where time goes, and
-/// every program has much of it.
-const GROWTH_FOR_USER: usize = 4000;
-const GROWTH_FOR_LIBRARY: usize = 120;
 
 pub struct Outcome {
     /// `None` when the attempt was given up.
@@ -29,10 +26,7 @@ pub struct Evaluator<'a> {
     pub findings: Findings,
     pub versions: Versions,
     pub tasks: Vec<Task>,
-    /// How much was inlined for the sake of each site.
-    pub costs: FxHashMap<Site, (usize, Option<Position>)>,
-    /// How much more may be written.
-    pub allowance: usize,
+    pub budget: Budget,
     slots: FxHashMap<(Context, Slot), Slot>,
 }
 
@@ -52,14 +46,19 @@ impl<'a> Evaluator<'a> {
         let out = Builder::like(function);
         let parameters = function.parameters().iter().copied().zip(out.parameters());
         let values = parameters.map(|(original, copy)| (original, Abstract::Residual(copy))).collect();
-        let frame =
-            Frame { context: Context::default(), source: source.clone(), block: Function::ENTRY, index: 0, values };
-        let is_for_user = program.importer.serves_user(id);
+        let frame = Frame {
+            context: Context::default(),
+            source: source.clone(),
+            block: Function::ENTRY,
+            index: 0,
+            values,
+            sponsor: None,
+        };
+        let is_for_user = program.traits(id).serves_user;
         let size = function.instructions().count() + 3 * source.cfg.order.len();
-        let allowance = size + if is_for_user { GROWTH_FOR_USER } else { GROWTH_FOR_LIBRARY };
-        let (findings, versions, tasks, costs, slots) = Default::default();
-        let mut evaluator =
-            Self { program, id, is_for_user, out, verdicts, findings, versions, tasks, costs, allowance, slots };
+        let budget = Budget::new(size, is_for_user);
+        let (findings, versions, tasks, slots) = Default::default();
+        let mut evaluator = Self { program, id, is_for_user, out, verdicts, findings, versions, tasks, budget, slots };
         evaluator.findings.excess = evaluator.explore(State { frames: vec![frame], objects: Vec::new() }).err();
         Outcome {
             function: evaluator.findings.excess.is_none().then_some(evaluator.out.function),
@@ -70,7 +69,7 @@ impl<'a> Evaluator<'a> {
     fn explore(&mut self, mut first: State) -> Flow {
         self.continue_path(&mut first)?;
         while let Some(Task { block, mut state, edge }) = self.tasks.pop() {
-            self.spend(1)?;
+            self.budget.spend(&state, 1)?;
             match edge {
                 Some(edge) => {
                     self.out.enter_merge(block);
@@ -80,17 +79,6 @@ impl<'a> Evaluator<'a> {
             }
             self.continue_path(&mut state)?;
         }
-        Ok(())
-    }
-
-    pub fn spend(&mut self, amount: usize) -> Flow {
-        self.allowance = self.allowance.checked_sub(amount).ok_or_else(|| {
-            let costliest = self.costs.iter().max_by_key(|(site, cost)| (cost.0, **site));
-            let is_worth_blaming = |cost: usize| cost > 0 || !self.findings.has_specialised;
-            costliest
-                .filter(|(_, cost)| is_worth_blaming(cost.0))
-                .map_or(Excess::Specialisation, |(&site, cost)| Excess::Site(site, cost.1))
-        })?;
         Ok(())
     }
 

@@ -86,7 +86,10 @@ impl Evaluator<'_> {
         let after = state.top().index + 1;
         state.top_mut().forget_dead(after);
         let values = source.function.parameters().iter().copied().zip(arguments.iter().cloned()).collect();
-        state.frames.push(Frame { context, source, block: Function::ENTRY, index: 0, values });
+        let first_object =
+            arguments.iter().find_map(|argument| state.virtual_object(*state.virtuals_in(argument).first()?));
+        let sponsor = first_object.map(|object| object.site);
+        state.frames.push(Frame { context, source, block: Function::ENTRY, index: 0, values, sponsor });
         Ok(())
     }
 
@@ -132,9 +135,7 @@ impl Evaluator<'_> {
             return None;
         }
         match motive {
-            Motive::Argument(_) => {
-                objects.iter().for_each(|object| self.costs.entry(object.site).or_default().0 += shape.size)
-            }
+            Motive::Argument(_) => {}
             Motive::Result => _ = self.findings.factories.entry(context).or_default(),
             Motive::Specialisation => self.findings.has_specialised = true,
         }

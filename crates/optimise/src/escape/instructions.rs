@@ -1,5 +1,6 @@
 //! Evaluates one instruction.
 
+use super::budget::Excess;
 use super::evaluator::{Evaluator, Flow, Task};
 use super::state::{Abstract, Path, State};
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
@@ -20,6 +21,9 @@ impl Evaluator<'_> {
             Some(result) => result,
             None => self.leave_for_run_time(state, op, ty, &operands)?,
         };
+        if let (Abstract::Residual(real), true) = (&result, op.effects() == Effects::Allocates) {
+            self.out.function[*real].stays_whole |= self.verdicts.is_too_costly((state.top().context, value));
+        }
         self.finish_instruction(state, result);
         Ok(())
     }
@@ -139,8 +143,8 @@ impl Evaluator<'_> {
         op: Op,
         ty: Type,
         operands: &[Abstract],
-    ) -> Result<Abstract, super::verdicts::Excess> {
-        self.spend(1)?;
+    ) -> Result<Abstract, Excess> {
+        self.budget.spend(state, 1)?;
         let operands: Operands = operands.iter().map(|operand| self.residualise(state, operand, &Use(op))).collect();
         let handler = state.handler_depth().filter(|_| op.may_throw()).map(|depth| (depth, self.out.add_block(&[])));
         self.out.unwind = handler.map(|(_, pad)| pad.into());

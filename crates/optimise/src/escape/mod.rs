@@ -12,6 +12,7 @@
 //! An attempt starts by assuming that nothing escapes. The objects that did are treated more cautiously in the next,
 //! which then no longer inlines or copies for their sake.
 
+mod budget;
 mod evaluator;
 mod inlining;
 mod instructions;
@@ -35,7 +36,7 @@ use verdicts::Verdicts;
 
 /// A round can make calls direct, which gives the next more to see through.
 const ROUNDS: usize = 3;
-const ATTEMPTS: usize = 10;
+const ATTEMPTS: usize = 32;
 
 pub(crate) fn replace_objects(program: &Snapshot, id: FunctionId, function: &mut Function) {
     if program.facts.is_cold(id) {

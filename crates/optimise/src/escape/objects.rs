@@ -22,8 +22,10 @@ impl Evaluator<'_> {
         length: i64,
         boxed: Option<&Abstract>,
     ) -> Option<Abstract> {
+        let stays_whole = state.top().source.function[site].stays_whole;
         let site = (state.top().context, site);
-        if !op.is_removable()
+        if stays_whole
+            || !op.is_removable()
             || self.verdicts.treatment(site) == Treatment::Real
             || state.is_cold() && state.frames.len() == 1
         {
@@ -43,7 +45,7 @@ impl Evaluator<'_> {
             cells: cells.into(),
             contents,
         })));
-        self.costs.entry(site).or_insert((0, position));
+        self.budget.register(site, position);
         if let (Op::Box(ty), Some(value)) = (op, boxed) {
             self.store(state, object, HEADER_SIZE, Type::of(ty).ok()?, value)?;
         }
@@ -216,7 +218,6 @@ impl Evaluator<'_> {
     }
 
     fn create(&mut self, made: &Virtual) -> Value {
-        self.allowance = self.allowance.saturating_sub(2 + made.cells.len());
         let position = std::mem::replace(&mut self.out.position, made.position);
         let operand = match made.op {
             Op::Box(ty) => Type::of(ty).ok().map(|storage| self.out.zero(storage)),

@@ -71,6 +71,8 @@ pub struct Frame {
     /// The instruction to evaluate next; in a caller's frame, the call.
     pub index: usize,
     pub values: BTreeMap<Value, Abstract>,
+    /// The allocation for whose sake the call is evaluated in place.
+    pub sponsor: Option<Site>,
 }
 
 #[derive(Clone)]

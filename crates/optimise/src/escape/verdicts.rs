@@ -1,5 +1,6 @@
 //! What earlier attempts have shown about each allocation and each call.
 
+use super::budget::Excess;
 use kiln_ir::{FunctionId, Position, Remark, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -27,6 +28,7 @@ pub struct Verdicts {
     treatments: FxHashMap<Site, Treatment>,
     /// The calls that returned only objects that escaped anyway.
     futile: FxHashSet<Context>,
+    too_costly: FxHashSet<Site>,
     pub specialises_too_much: bool,
     pub remarks: Vec<Remark>,
 }
@@ -43,14 +45,8 @@ pub struct Findings {
     /// The calls that were evaluated in place only for their results, with the sites of the objects in those.
     pub factories: FxHashMap<Context, Vec<Site>>,
     pub has_specialised: bool,
-    /// The attempt was given up, and this is to blame.
+    /// Why the attempt was given up.
     pub excess: Option<Excess>,
-}
-
-#[derive(Clone, Copy)]
-pub enum Excess {
-    Site(Site, Option<Position>),
-    Specialisation,
 }
 
 impl Findings {
@@ -82,6 +78,10 @@ impl Verdicts {
         self.treatments.get(&site).copied().unwrap_or(Treatment::Virtual)
     }
 
+    pub fn is_too_costly(&self, site: Site) -> bool {
+        self.too_costly.contains(&site)
+    }
+
     pub fn is_futile(&self, call: Context) -> bool {
         self.futile.contains(&call)
     }
@@ -93,14 +93,15 @@ impl Verdicts {
             Some(Excess::Site(site, position)) => {
                 self.remarks
                     .push(Remark { position, text: format!("{REMARK}keeping it off would copy too much code") });
+                self.too_costly.insert(site);
                 return self.demote(site, Treatment::Real);
             }
             None => {}
         }
+        let mut has_changed = false;
         let survivors = findings.closure(findings.survivors.clone());
         let mut escaped: Vec<Site> = findings.closure(findings.escapes.keys().copied().collect()).into_iter().collect();
         escaped.sort_unstable();
-        let mut has_changed = false;
         for site in escaped {
             let is_new =
                 self.demote(site, if survivors.contains(&site) { Treatment::Partial } else { Treatment::Real });
@@ -110,7 +111,9 @@ impl Verdicts {
             has_changed |= is_new;
         }
         for (&factory, sites) in &findings.factories {
-            if sites.iter().any(|site| survivors.contains(site)) {
+            // What is too costly is inlined all the same, so that the next round knows not to try again.
+            if sites.iter().any(|site| survivors.contains(site)) || self.too_costly.iter().any(|site| site.0 == factory)
+            {
                 continue;
             }
             has_changed |= self.futile.insert(factory);

@@ -2,7 +2,7 @@
 
 use super::evaluator::{Evaluator, Flow, Task};
 use super::state::{Abstract, Object, Path, State};
-use super::verdicts::{Context, Excess, Site, Treatment};
+use super::verdicts::{Context, Site, Treatment};
 use kiln_ir::{Block, Constant, Op, Type, Value};
 use kiln_types::Ty;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 /// Past these numbers of copies of one block, constants no longer count, and then the objects are too varied.
 const COPIES_WITH_CONSTANTS: usize = 12;
-const COLD_COPIES_WITH_CONSTANTS: usize = 2;
+const COLD_COPIES_WITH_CONSTANTS: usize = 8;
 const MOST_COPIES: usize = 24;
 /// More live objects from one site than this are a structure that grows.
 const MOST_ALIKE: usize = 2;
@@ -46,11 +46,17 @@ impl Evaluator<'_> {
         let copies = self.versions.get(&point).map_or(0, Vec::len);
         self.compact(state);
         let is_cold = state.is_cold();
+        let alike = |site: Site| state.virtual_objects().filter(|object| object.site == site).count();
+        if let Some(growing) = state.virtual_objects().find(|object| alike(object.site) > MOST_ALIKE) {
+            return Err(self.budget.blame(growing.site));
+        }
+        if let Some(object) = state.virtual_objects().last().filter(|_| copies >= MOST_COPIES && !is_cold) {
+            return Err(self.budget.blame_copies(state, object.site));
+        }
         for object in 0..state.objects.len() {
-            let is_partial = state
-                .virtual_object(object)
-                .is_some_and(|found| self.verdicts.treatment(found.site) == Treatment::Partial);
-            if is_partial && starts_loop || is_cold && copies >= MOST_COPIES {
+            let Some(site) = state.virtual_object(object).map(|found| found.site) else { continue };
+            let is_partial = self.verdicts.treatment(site) == Treatment::Partial;
+            if is_partial && starts_loop || copies >= MOST_COPIES {
                 self.residualise(state, &Abstract::Object(object), &"it escapes on some path through a loop");
             }
         }
@@ -68,13 +74,8 @@ impl Evaluator<'_> {
                 return Ok(());
             }
         }
-        let alike = |site: Site| state.virtual_objects().filter(|object| object.site == site).count();
-        let growing = state.virtual_objects().find(|object| alike(object.site) > MOST_ALIKE);
-        if let Some(culprit) = growing.or(state.virtual_objects().last().filter(|_| copies >= MOST_COPIES)) {
-            return Err(Excess::Site(culprit.site, culprit.position));
-        }
         self.jump_to_new(state, point);
-        self.spend(1)
+        self.budget.spend(state, 1)
     }
 
     fn jump_to_existing(&mut self, state: &mut State, point: (Context, Block, usize)) -> bool {
