@@ -54,7 +54,8 @@ internal ref struct StringComposer
         if (text is null && !ShortCuts.TryAppend(ref handler, value, specifier))
         {
             // Text that is aligned to the right comes from ToString, which only a type of the program's can tell.
-            bool formatsInPlace = alignment <= 0 || typeof(T).IsPrimitive || typeof(T).IsEnum || typeof(T) == typeof(decimal);
+            bool formatsInPlace = alignment <= 0 || typeof(T).IsPrimitive || typeof(T).IsEnum
+                || value is decimal or DateTime or DateTimeOffset or TimeSpan or Guid;
             if (formatsInPlace && value is ISpanFormattable
                 && Formatting.TryFormat(ref value, Interpolation.Rest(ref handler), out int written, format, handler._provider))
             {

@@ -77,7 +77,17 @@ public static unsafe class Interpolation
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    public static void AppendFormatted<T>(ref Interpolator self, T value) => Append(ref self, value, null, default);
+    public static void AppendFormatted<T>(ref Interpolator self, T value)
+    {
+        if (typeof(T) == typeof(int))
+        {
+            AppendInt32(ref self, (int)(object)value!);
+        }
+        else
+        {
+            Append(ref self, value, null, default);
+        }
+    }
 
     /// <summary>Once this is inlined, a constant format is parsed by folding.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -140,6 +150,15 @@ public static unsafe class Interpolation
         int end = self._pos + text.Length;
         Buffer.Memmove(ref End(ref self), ref text._firstChar, BlockLength);
         self._pos = end;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static void AppendInt32(ref Interpolator self, int value)
+    {
+        if (self._hasCustomFormatter || !ShortCuts.TryDigits(ref self, (uint)value))
+        {
+            Append(ref self, value, null, default);
+        }
     }
 
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -42,6 +42,17 @@ internal static unsafe class ShortCuts
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static bool TryDigits(ref Interpolator handler, uint value)
+    {
+        if (value >= Limit || Room(ref handler) < Width)
+        {
+            return false;
+        }
+        AppendDigits(ref handler, value, 1);
+        return true;
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private static bool TryInteger(ref Interpolator handler, long value, Specifier format)
     {
         int digits = format.Digits is 0 or Specifier.NoDigits ? 1 : format.Digits;

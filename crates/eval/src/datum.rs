@@ -6,6 +6,7 @@ use kiln_ir::{Constant, Type};
 use std::ops::Range;
 
 const WORD: usize = 8;
+const THREAD_ID_SIZE: usize = 4;
 
 /// A piece of memory whose place is not known yet.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,6 +19,8 @@ pub(crate) enum Datum {
     Number(Constant),
     /// An offset into a region. It never becomes a number, so no result can depend on where the region lies.
     Address(Region, i64),
+    /// The managed id of the thread. It can only be compared with itself, which is all that an iterator does.
+    ThreadId,
     /// A struct or a vector.
     Aggregate(Bytes),
 }
@@ -28,6 +31,8 @@ pub(crate) struct Bytes {
     pub data: Vec<u8>,
     /// For each word, the region that it points into. The words beyond its end are numbers.
     regions: Vec<Option<Region>>,
+    /// The offsets that hold the id of the thread.
+    pub thread_ids: Vec<usize>,
 }
 
 impl Datum {
@@ -54,7 +59,11 @@ impl Datum {
     }
 
     pub fn number(&self) -> Outcome<Constant> {
-        if let Self::Number(number) = self { Ok(*number) } else { stop("computes with an address") }
+        match self {
+            Self::Number(number) => Ok(*number),
+            Self::ThreadId => stop("depends on its thread"),
+            _ => stop("computes with an address"),
+        }
     }
 
     /// Sign-extended.
@@ -98,8 +107,20 @@ impl Bytes {
         if cuts(offset) || cuts(end) {
             return stop("uses part of an address");
         }
+        if self
+            .thread_ids
+            .iter()
+            .any(|&start| [offset, end].iter().any(|edge| (start + 1..start + THREAD_ID_SIZE).contains(edge)))
+        {
+            return stop("depends on its thread");
+        }
         let last = (end / WORD).min(self.regions.len());
         Ok(offset.div_ceil(WORD).min(last)..last)
+    }
+
+    /// Relative to `offset`.
+    fn thread_ids_in(&self, offset: usize, size: usize) -> impl Iterator<Item = usize> {
+        self.thread_ids.iter().filter_map(move |start| start.checked_sub(offset).filter(|&distance| distance < size))
     }
 
     pub fn get(&self, offset: usize, storage: Type) -> Outcome<Datum> {
@@ -108,6 +129,9 @@ impl Bytes {
             return self.slice(offset, size).map(Datum::Aggregate);
         }
         let region = self.regions[self.words_in(offset, size)?].first().copied().flatten();
+        if self.thread_ids_in(offset, size).next().is_some() {
+            return if storage == Type::I32 { Ok(Datum::ThreadId) } else { stop("depends on its thread") };
+        }
         let storage = if matches!(storage, Type::Ref | Type::Addr) { Type::I64 } else { storage };
         match (Constant::decode(storage, &self.data[offset..offset + size]), region) {
             (Some(number), None) => Ok(Datum::Number(number)),
@@ -121,6 +145,7 @@ impl Bytes {
         let bits = match *value {
             Datum::Aggregate(ref bytes) if bytes.data.len() == size => return self.paste(offset, bytes),
             Datum::Address(_, distance) if size == WORD => distance as u64,
+            Datum::ThreadId if size == THREAD_ID_SIZE => 0,
             Datum::Number(Constant::I32(number)) if size <= 4 => number as u64,
             Datum::Number(Constant::I64(number)) if size == 8 => number as u64,
             Datum::Number(Constant::F32(bits)) if size == 4 => bits.into(),
@@ -128,12 +153,14 @@ impl Bytes {
             _ => return stop("stores a value as another type"),
         };
         self.overwrite(offset, &bits.to_le_bytes()[..size])?;
+        self.thread_ids.extend(matches!(value, Datum::ThreadId).then_some(offset));
         if let Datum::Address(region, _) = *value { self.mark(offset, region) } else { Ok(()) }
     }
 
     pub fn slice(&self, offset: usize, size: usize) -> Outcome<Self> {
         let words = self.words_in(offset, size)?;
         let mut slice = Self::from(self.data[offset..offset + size].to_vec());
+        slice.thread_ids.extend(self.thread_ids_in(offset, size));
         for (word, region) in words.filter_map(|word| Some((word, self.regions[word]?))) {
             slice.mark(word * WORD - offset, region)?;
         }
@@ -142,12 +169,14 @@ impl Bytes {
 
     pub fn paste(&mut self, offset: usize, source: &Self) -> Outcome<()> {
         self.overwrite(offset, &source.data)?;
+        self.thread_ids.extend(source.thread_ids.iter().map(|start| offset + start));
         source.addresses().try_for_each(|(start, region)| self.mark(offset + start, region))
     }
 
     fn overwrite(&mut self, offset: usize, data: &[u8]) -> Outcome<()> {
         let words = self.words_in(offset, data.len())?;
         self.regions[words].fill(None);
+        self.thread_ids.retain(|start| !(offset..offset + data.len()).contains(start));
         self.data[offset..offset + data.len()].copy_from_slice(data);
         Ok(())
     }
@@ -164,7 +193,7 @@ impl Bytes {
 
 impl From<Vec<u8>> for Bytes {
     fn from(data: Vec<u8>) -> Self {
-        Self { data, regions: Vec::new() }
+        Self { data, ..Self::default() }
     }
 }
 

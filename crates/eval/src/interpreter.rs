@@ -147,6 +147,9 @@ impl<M: Machine> Interpreter<'_, M> {
                 Constant::Function(callee) => self.call(callee, arguments),
                 _ => stop("calls what is not a function"),
             },
+            (Op::Builtin(builtin), [Datum::Aggregate(_), ..]) => {
+                builtins::read_lane(builtin.name, first_type(), ty, operands)
+            }
             (Op::Builtin(builtin), _) => builtins::run(machine, builtin.name, ty, operands),
             (Op::CallNative(native), _) => builtins::run(machine, native.symbol.unwrap_or("native code"), ty, operands),
             (Op::ThreadStatic(field), _) => stop(format!("uses the thread-static field {field}")),

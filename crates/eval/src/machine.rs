@@ -37,7 +37,7 @@ pub(crate) trait Machine {
     /// Sees to it that the type's static constructor has run.
     fn initialize(&mut self, ty: Ty) -> Outcome<()>;
 
-    /// Where a string, descriptor, object, function or static field lies.
+    /// Where a string, descriptor, object, function or static field lies, or the id of the thread.
     fn locate(&mut self, symbol: Constant) -> Outcome<Datum>;
 
     /// The descriptor or function that lies at `address`.

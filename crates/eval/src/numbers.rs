@@ -69,6 +69,7 @@ pub(crate) fn compare(condition: Condition, x: &Datum, y: &Datum) -> Outcome<Dat
     let is_equality = condition <= Condition::NotEqual;
     let order = match (x, y) {
         (Datum::Address(first, a), Datum::Address(second, b)) if first == second => Some(a.cmp(b)),
+        (Datum::ThreadId, Datum::ThreadId) => Some(std::cmp::Ordering::Equal),
         (Datum::Address(..), Datum::Address(..)) if is_equality => None,
         (Datum::Address(..), _) if y.is_null() => Some(std::cmp::Ordering::Greater),
         (_, Datum::Address(..)) if x.is_null() => Some(std::cmp::Ordering::Less),

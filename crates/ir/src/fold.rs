@@ -1,7 +1,7 @@
 //! Rewrites of one instruction into something that is never worse.
 
 use crate::*;
-use kiln_abi::object_layout::STRING_DATA_OFFSET;
+use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, STRING_DATA_OFFSET};
 use std::cmp::Ordering;
 
 impl Builder {
@@ -37,6 +37,12 @@ impl Builder {
                 Some(self.bool(exact == target))
             }
             (Op::Check(_), &[condition]) => (self.known_integer(condition)? != 0).then(|| self.zero(Type::Void)),
+            (Op::Builtin(builtins::ARRAY_SHAPE), &[array, position]) => {
+                let Constant::Object(array) = self.function.constant(array)? else { return None };
+                let offset = ARRAY_DATA_OFFSET
+                    + Type::I32.size() * u32::from(u8::try_from(self.function.integer(position)?).ok()?);
+                Some(self.constant(array.contents().read(offset, Type::I32)?))
+            }
             (Op::Builtin(builtins::KEEP_ALIVE), &[x]) => self.function.constant(x).map(|_| self.zero(Type::Void)),
             _ => None,
         }

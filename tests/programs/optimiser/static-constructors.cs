@@ -15,7 +15,7 @@ enum Suit : byte { Clubs, Hearts }
 
 static class Tables
 {
-    public static readonly int Limit = new[] { 1, 2, 3, 4 }.Aggregate((a, b) => a * b);
+    public static readonly int Limit = UpTo(4).Aggregate((a, b) => a * b);
     public static readonly uint[] Crc = BuildCrc();
     public static readonly long[] Zeros = new long[100_000];
     public static readonly int[,] Grid = { { 1, 2, 3 }, { 4, 5, 6 } };
@@ -32,9 +32,15 @@ static class Tables
     public static readonly object?[] Slots = new object?[3];
     public static readonly Vector128<short> Lanes = Vector128.Create((short)-3);
     public static readonly (sbyte, ushort, float, ulong) Narrow = (-5, 65_535, 1f / 3, (ulong)1e19);
+    public static readonly int Drawn = new Random(42).Next(1000) + Vector128.Create(1, 2, 3, 4)[2];
     public static int Counter = 7, NeverWritten = 11;
 
     static Tables() => Ring.Next = Ring;
+
+    static IEnumerable<int> UpTo(int last)
+    {
+        for (int i = 1; i <= last; i++) yield return i;
+    }
 
     static uint[] BuildCrc()
     {
@@ -70,6 +76,8 @@ static class Hashes { public static readonly int Value = Tables.Gate.GetHashCode
 static class Addresses { public static readonly nint Value = typeof(Node).TypeHandle.Value / 8; }
 static class Finalizes { public static readonly Finalized Value = new(); }
 static class PerThread { [ThreadStatic] public static int Value; static PerThread() => Value = 5; }
+static class KeepsThread { public static readonly int Value = Environment.CurrentManagedThreadId; }
+static class TestsThread { public static readonly bool Value = Environment.CurrentManagedThreadId > 0; }
 static class Ping { public static readonly int Value = Pong.Value + 1; static Ping() { } }
 static class Pong { public static readonly int Value = Ping.Value + 10; static Pong() { } }
 static class Replaceable { public static Node? Value = new(); }
@@ -82,11 +90,11 @@ static class Slow
 
 static class Program
 {
-    // ir-has: return(335)
+    // ir-has: return(339)
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int Constants() =>
         Tables.Limit + Tables.Crc.Length + Tables.Shape.Sides() + Tables.Hexagon.Count + Tables.Triple(10) + Tables.Bound()
-        + Tables.Origin.X + Tables.NeverWritten + PerType<short>.Size - PerType<Node>.Pair.Length - 1;
+        + Tables.Origin.X + Tables.NeverWritten + PerType<short>.Size - PerType<Node>.Pair.Length + Tables.Grid.GetLength(1);
 
     // ir-lacks: initialize
     // ir-lacks: check
@@ -115,6 +123,8 @@ static class Program
     // ir-has: initialize "Addresses"
     // ir-has: initialize "Finalizes"
     // ir-has: initialize "PerThread"
+    // ir-has: initialize "KeepsThread"
+    // ir-has: initialize "TestsThread"
     // ir-has: initialize "Ping"
     // ir-has: initialize "Pong"
     // ir-has: initialize "Slow"
@@ -125,6 +135,7 @@ static class Program
         Console.WriteLine($"{Prints.Value} {ReadsMutable.Value} {ReadsElement.Value} {WritesOther.Value} {Counter()}");
         Console.WriteLine($"{Hashes.Value == Tables.Gate.GetHashCode()} {Addresses.Value == typeof(Node).TypeHandle.Value / 8}");
         Console.WriteLine($"{Finalizes.Value} {PerThread.Value} {Pong.Value} {Ping.Value} {Slow.Value}");
+        Console.WriteLine($"{KeepsThread.Value == Environment.CurrentManagedThreadId} {TestsThread.Value}");
         try { Console.WriteLine(Throws.Value); }
         catch (TypeInitializationException error) { Console.WriteLine(error.InnerException!.GetType()); }
     }
@@ -147,7 +158,7 @@ static class Program
     {
         Console.WriteLine($"{Constants()} {Element(255):X} {Tables.Zeros.Length} {Tables.Zeros[^1]} {Tables.Grid[1, 2]} {Tables.Jagged[0][1]}");
         Console.WriteLine($"{Tables.Origin} {Tables.Boxed} {Tables.Kind} {Tables.Lanes[7]} {Tables.Narrow} {Tables.Ring.Next!.Next!.Name}");
-        Console.WriteLine($"{Numbers()["two"]} {Collections.Primes.Contains(5)} {Collections.Squares[2]} {Collections.Derived}");
+        Console.WriteLine($"{Numbers()["two"]} {Collections.Primes.Contains(5)} {Collections.Squares[2]} {Collections.Derived} {Tables.Drawn}");
         Console.WriteLine(string.IsInterned(Tables.Ring.Name!) is null);
         Tables.Counter++;
         Tables.Crc[1] = 99;
@@ -157,6 +168,9 @@ static class Program
         AtRunTime();
 
         StoreYoungObjects();
+        var attached = new ConditionalWeakTable<object, string> { { Tables.Gate, "attached " + Counter() } };
+        var weak = new WeakReference(Tables.Hexagon);
+        GC.SuppressFinalize(Tables.Hexagon);
         int hash = Tables.Ring.GetHashCode();
         for (int round = 0; round < 3; round++)
         {
@@ -164,6 +178,7 @@ static class Program
             for (int i = 0; i < 1000; i++) Tables.Slots[0] = new string('x', i % 50);
         }
         Console.WriteLine($"{((Node)Tables.Slots[2]!).Name} {Tables.Ring.Next.Name} {Collections.Nodes[0].Name} {Collections.Words[0]}");
+        Console.WriteLine($"{attached.GetOrAdd(Tables.Gate, "lost")} {weak.IsAlive}");
         lock (Tables.Gate) Console.WriteLine($"{string.Join(",", Numbers().Keys)} {hash == Tables.Ring.GetHashCode()} {Monitor.IsEntered(Tables.Gate)}");
     }
 }

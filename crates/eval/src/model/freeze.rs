@@ -52,6 +52,9 @@ impl Model<'_, '_> {
 
     fn image_of(&mut self, region: Region, survivors: &mut Survivors) -> Outcome<Image> {
         let bytes = std::mem::take(&mut self.regions[region].bytes);
+        if !bytes.thread_ids.is_empty() {
+            return stop("keeps the id of its thread");
+        }
         let mut addresses = Vec::new();
         for (offset, target) in bytes.addresses() {
             let is_start = bytes.data[offset..][..Type::Ref.size() as usize].iter().all(|&byte| byte == 0);

@@ -132,6 +132,7 @@ impl Machine for Model<'_, '_> {
             return Ok(Datum::Address(known, 0));
         }
         let region = match symbol {
+            Constant::ThreadId => return Ok(Datum::ThreadId),
             Constant::Static(field) if field.owner() == self.owner && field.initial_data()?.is_none() => {
                 let size = self.take_bytes(Type::of_field(field).size().into())?;
                 self.add_region(Kind::Variable, size)

@@ -8,6 +8,8 @@ use std::ops::Range;
 
 /// A larger struct is cheaper to copy as a whole.
 const LARGEST_SPLIT_STRUCT: u32 = 96;
+/// An inline array is split only when it is never copied.
+const LARGEST_SPLIT_ARRAY: u32 = 256;
 
 /// A part of a slot that is not divided further.
 #[derive(Clone, Copy)]
@@ -48,7 +50,7 @@ fn leaves_of(storage: Type, offset: u32) -> Vec<Leaf> {
 /// A short inline array, such as the one behind a `params` span, has leaves for each element.
 fn leaves_of_slot(storage: Type) -> Vec<Leaf> {
     if let Type::Struct(ty) = storage
-        && let Layout { repeat: repeat @ 2.., fields, size: ..=LARGEST_SPLIT_STRUCT, .. } = layout_of(ty)
+        && let Layout { repeat: repeat @ 2.., fields, size: ..=LARGEST_SPLIT_ARRAY, .. } = layout_of(ty)
         && let [(field, _)] = fields[..]
     {
         let element = Type::of_field(field);
