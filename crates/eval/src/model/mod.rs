@@ -16,8 +16,9 @@ use kiln_types::Ty;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
-/// About a tenth of a second. The class library has hundreds of constructors, and its useful ones are short.
+/// A constructor that runs out has wasted a fraction of a second.
 const USER_STEPS: usize = 4_000_000;
+/// The class library has hundreds of constructors, and its useful ones are short.
 const LIBRARY_STEPS: usize = 100_000;
 /// Larger arrays are better off in the heap, which has huge pages.
 const ALLOCATED_BYTES: u64 = 4 << 20;
