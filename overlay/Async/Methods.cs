@@ -2,6 +2,7 @@ using System;
 using System.Runtime.CompilerServices;
 using System.Threading;
 using System.Threading.Tasks;
+using System.Threading.Tasks.Sources;
 
 namespace Kiln;
 
@@ -24,6 +25,16 @@ public static partial class Helpers
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static ValueTask<bool> StepResult(bool hasElement) => new(hasElement);
+
+    /// <summary>A step that answers at once leaves the promise as it was reset. Any other use sets its continuation.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static void ResetPromise(ref ManualResetValueTaskSourceCore<bool> promise)
+    {
+        if (promise._continuation is null)
+            promise._version++;
+        else
+            promise.Reset();
+    }
 
     /// <summary>The catch shows the optimiser that no exception leaves a start this way. Only a lack of memory reaches it.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]

@@ -157,13 +157,33 @@ KILN_FAST_PATH void store_volatile(Addr address, T value) {
     }
 }
 
+extern "C" const volatile uint8_t* const kiln_single_threaded;
+
+// Whether no one else can see the variable. A number may lie in memory that another process shares; a reference cannot.
+template <class T>
+KILN_FAST_PATH bool is_unshared(T) {
+    return false;
+}
+
+KILN_FAST_PATH bool is_unshared(Object*) { return *kiln_single_threaded; }
+
 template <class T>
 KILN_FAST_PATH T exchange(Addr address, T value) {
+    if (is_unshared(value)) {
+        T previous = *(T*)address;
+        *(T*)address = value;
+        return previous;
+    }
     return __atomic_exchange_n((T*)address, value, __ATOMIC_SEQ_CST);
 }
 
 template <class T>
 KILN_FAST_PATH T compare_exchange(Addr address, T value, T expected) {
+    if (is_unshared(value)) {
+        T previous = *(T*)address;
+        if (previous == expected) *(T*)address = value;
+        return previous;
+    }
     __atomic_compare_exchange_n((T*)address, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
     return expected;
 }

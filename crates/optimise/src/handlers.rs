@@ -1,8 +1,8 @@
 //! Links the record of a `try` block only where something is about to throw.
 //!
 //! A record matters to the instructions that may throw, unless a clause between them catches everything. When all of
-//! those are checks or rare calls, the block itself links nothing: a check does so once it has failed, and a call for
-//! as long as it runs. That makes the `try` around an async method's body free.
+//! those are checks, rare calls or a few calls outside loops, the block itself links nothing: a check does so once it
+//! has failed, and a call for as long as it runs. That makes the `try` around an async method's body free.
 
 use crate::snapshot::Snapshot;
 use cranelift_entity::SecondaryMap;
@@ -10,6 +10,9 @@ use kiln_ir::builtins::{ENTER_TRY, LEAVE_TRY};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use rustc_hash::FxHashSet;
+
+/// Linking a record for each of more calls than this is likely to cost more than linking it once.
+const MOST_CALLS: usize = 2;
 
 /// The `enter_try` instruction of each linked record, outermost first.
 type Chain = Vec<Value>;
@@ -21,17 +24,29 @@ pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Fun
     let cfg = Cfg::new(function);
     let Some(Chains { at_end, unlinked }) = Chains::find(function, &cfg) else { return };
     let cold = cfg.cold_blocks(function);
-    let (mut eager, mut rare) = (FxHashSet::<Value>::default(), Vec::new());
+    let looping: FxHashSet<Block> = cfg.loops().into_iter().flat_map(|found| found.blocks).collect();
+    let (mut eager, mut throwers) = (FxHashSet::<Value>::default(), Vec::new());
+    // The copies of one call, for each class that its receiver may have, share a position.
+    let mut calls: SecondaryMap<Value, Vec<Option<Position>>> = SecondaryMap::new();
     for &block in cfg.order.iter().filter(|&&block| function[block].terminator.exit == Exit::Guard) {
-        let thrower = function[block].instructions.last().map(|&value| function[value].op);
-        let (Some(op), Some(chain)) = (thrower.filter(|&op| program.facts.may_throw(op)), &at_end[block]) else {
+        let thrower = function[block].instructions.last().map(|&value| &function[value]);
+        let (Some(&Instruction { op, position, .. }), Some(chain)) =
+            (thrower.filter(|thrower| program.facts.may_throw(thrower.op)), &at_end[block])
+        else {
             continue;
         };
         let searched = &chain[chain.iter().rposition(|&link| catches_all(function, link)).unwrap_or(0)..];
+        throwers.push((block, searched));
         if cold.contains(block) || matches!(op, Op::Check(_)) || program.importer.awaits_slowly(op) {
-            rare.push((block, searched));
-        } else {
-            eager.extend(searched);
+            continue;
+        }
+        for &link in searched {
+            if !calls[link].contains(&position) {
+                calls[link].push(position);
+            }
+            if looping.contains(&block) || calls[link].len() > MOST_CALLS {
+                eager.insert(link);
+            }
         }
     }
     for &block in &cfg.order {
@@ -46,8 +61,8 @@ pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Fun
         }
     }
     let mut failures = Vec::new();
-    for (block, searched) in rare {
-        // What an eager record's thrower searches goes on outwards, so the lazy records are the innermost.
+    for (block, searched) in throwers {
+        // A call that searches one record also searches the next, so the lazy records are the innermost.
         let lazy: Chain = searched.iter().copied().filter(|link| !eager.contains(link)).collect();
         if !lazy.is_empty() {
             link_around_thrower(function, block, lazy, &mut failures);

@@ -90,9 +90,36 @@ static class Program
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int AlsoCalls(int[] numbers, int index)
     {
-        try { return numbers[index] + int.Parse(index == 0 ? "x" : "5"); }
+        try
+        {
+            int sum = numbers[index];
+            for (int i = 0; i < sum; i++) sum -= int.Parse(index == 0 ? "x" : "5");
+            return sum;
+        }
         catch (FormatException) { return -1; }
         catch (IndexOutOfRangeException) { return -2; }
+    }
+
+    // ir-has: check ThrowIndexOutOfRange(0)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int CallsOnce(string[] texts, int index)
+    {
+        try
+        {
+            try { return Parse(texts[index]); }
+            catch (FormatException) when (Note("inner")) { return -1; }
+            catch (Exception e) when (Note("sibling") && e is OverflowException) { return Parse(texts[index + 1]); }
+        }
+        catch (Exception) { return -3; }
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int Parse(string text) => int.Parse(text);
+
+    static bool Note(string text)
+    {
+        Console.Write(text + " ");
+        return true;
     }
 
     static async Task Main(string[] args)
@@ -106,5 +133,6 @@ static class Program
         await foreach (int number in Numbers(3)) Console.WriteLine(number);
         Console.WriteLine($"{OnlyChecks([7], 0)} {OnlyChecks(null!, 0)} {OnlyChecks([7], 1)}");
         Console.WriteLine($"{AlsoCalls([7, 8], 0)} {AlsoCalls([7, 8], 1)} {AlsoCalls([7], 1)}");
+        for (int i = 0; i < 6; i++) Console.WriteLine(CallsOnce(["1", "x", "9999999999", "9999999999", "2"], i));
     }
 }

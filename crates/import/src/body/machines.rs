@@ -162,7 +162,7 @@ impl Translator<'_> {
             return Ok(false);
         };
         let Op::FieldAddress(field) = self.out.function[receiver.value].op else { return Ok(false) };
-        let is_promise = Some(field) == machine.promise && method.name() == "SetResult";
+        let is_promise = Some(field) == machine.promise;
         if field != machine.builder && !is_promise {
             return Ok(false);
         }
@@ -170,7 +170,8 @@ impl Translator<'_> {
             self.out.coerce_arguments(method, arguments)?.iter().map(|typed| typed.value).collect();
         let out = &mut self.out;
         match (place, method.name(), &values[..]) {
-            (Place::Step(given), _, &[_, has_element]) if is_promise => {
+            (Place::MoveNextAsync, "Reset", _) => _ = out.call_helper("ResetPromise", &[], &values)?,
+            (Place::Step(given), "SetResult", &[_, has_element]) if is_promise => {
                 let (is_direct, one) = (out.parameters()[1], out.i32(1));
                 out.choose(is_direct, Type::Void, |out, is_direct| {
                     if !is_direct {
