@@ -26,6 +26,9 @@ public static unsafe partial class Helpers
         Dispatch.FindCatcher(Unsafe.As<Exception>(caught), frame->Caller);
         Intrinsics.Unwind();
     }
+
+    public static object Unwrap(object exception) =>
+        exception is RuntimeWrappedException wrapper ? wrapper.WrappedException : exception;
 }
 
 /// <summary>The first pass of a throw: chooses the clause that will catch, before any <c>finally</c> block runs.</summary>

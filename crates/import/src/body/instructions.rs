@@ -125,11 +125,11 @@ impl Translator<'_> {
             self.out.checked_arithmetic(op, x, y)?
         } else if let Some(condition) = condition_of(opcode) {
             let (y, x) = (self.pop_value()?, self.pop_value()?);
-            let outcome = self.out.comparison(condition, x, y)?;
             if !self.instruction().targets().is_empty() {
-                return self.branch(outcome);
+                let is_taken = self.out.branch_test(condition, x, y)?;
+                return self.branch(is_taken);
             }
-            outcome
+            self.out.comparison(condition, x, y)?
         } else if let Some((target, check)) = conversion_of(opcode) {
             let value = self.pop_value()?;
             match check {

@@ -79,6 +79,9 @@ pub(crate) fn translate(
     let start = match part {
         Part::Filter(clause) => match body.clauses.get(clause).map(|clause| clause.kind) {
             Some(ClauseKind::Filter(offset)) => offset,
+            Some(ClauseKind::Catch(token)) => {
+                return out.filter_by_type(source.assembly().resolve_type(token, source.context())?);
+            }
             _ => return invalid("no such filter"),
         },
         Part::Whole => 0,
@@ -109,7 +112,11 @@ impl<'a> Translator<'a> {
         self.declare_variables()?;
         match self.part {
             Part::Whole => self.begin_method()?,
-            Part::Filter(_) => self.stack.push(self.out.parameters()[0].into()),
+            Part::Filter(_) => {
+                let exception = self.out.parameters()[0];
+                let thrown = self.out.thrown_object(exception)?;
+                self.push(thrown);
+            }
         }
         self.go_to(None, start)?;
         loop {

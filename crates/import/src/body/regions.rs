@@ -151,12 +151,12 @@ impl<'a> Translator<'a> {
             let (mut caught, mut filter, mut shared) =
                 (self.out.zero(Type::Ref), self.out.i64(0), self.out.zero(Type::Addr));
             match clause.kind {
-                ClauseKind::Catch(token) => {
+                ClauseKind::Catch(token) if self.caught_type(token)?.is_none() || self.out.wraps_thrown_objects() => {
                     if let Some(ty) = self.caught_type(token)? {
                         caught = self.out.descriptor(ty);
                     }
                 }
-                ClauseKind::Filter(_) => {
+                ClauseKind::Catch(_) | ClauseKind::Filter(_) => {
                     let id = FunctionId { method: self.declared, role: Role::Filter(index as u32) };
                     (filter, shared) = (self.out.constant(Constant::Function(id)), self.shared_record());
                 }
@@ -171,7 +171,9 @@ impl<'a> Translator<'a> {
     fn caught_type(&self, token: u32) -> Result<Option<Ty>> {
         let ty = self.out.method.assembly().resolve_type(token, self.out.method.context())?;
         let universe = ty.universe();
-        Ok((ty != universe.known.object && ty != universe.core_type("System.Exception")?).then_some(ty))
+        let catches_all =
+            ty == universe.known.object || ty == universe.known.exception && self.out.wraps_thrown_objects();
+        Ok((!catches_all).then_some(ty))
     }
 
     pub(super) fn leave(&mut self) -> Result<()> {
@@ -279,7 +281,8 @@ impl<'a> Translator<'a> {
         }
         let exception = self.out.builtin(TAKE_EXCEPTION, Type::Ref, &[]);
         self.out.store(Type::Ref, self.regions.states[index].exception, exception);
-        self.start_handler(index, Some(exception.into()))
+        let thrown = self.out.thrown_object(exception)?;
+        self.start_handler(index, Some(thrown.into()))
     }
 
     /// Builds what follows each `finally` block, now that all the ways through it are known.

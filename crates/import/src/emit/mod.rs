@@ -5,6 +5,7 @@ mod calls;
 mod fields;
 mod numbers;
 mod objects;
+mod thrown;
 
 pub(crate) use numbers::Integer;
 

@@ -37,7 +37,8 @@ impl Integer {
 }
 
 impl Emitter<'_> {
-    /// Brings two operands to one type. A 32-bit integer beside a native one is extended as `is_unsigned` says.
+    /// Brings two operands to one type. A 32-bit integer beside a native one is extended as `is_unsigned` says, which
+    /// follows the JIT and not the signedness of the operation.
     fn unify(&mut self, x: Value, y: Value, is_unsigned: bool) -> Result<(Value, Value)> {
         use Type::*;
         let ty = match (self.ty(x), self.ty(y)) {
@@ -47,9 +48,7 @@ impl Emitter<'_> {
             (a, b) => return invalid(format!("{a:?} and {b:?} do not go together")),
         };
         let mut widen = |value| match self.ty(value) {
-            I32 if is_unsigned && self.function.integer(value).is_none() => {
-                Ok(self.convert(Conversion::ZeroExtend, I64, value))
-            }
+            I32 if is_unsigned => Ok(self.convert(Conversion::ZeroExtend, I64, value)),
             _ => self.convert_implicitly(value, ty),
         };
         Ok((widen(x)?, widen(y)?))
@@ -76,7 +75,7 @@ impl Emitter<'_> {
         let (x, y) = (self.number(x)?, self.number(y)?);
         let (x, y) = match op {
             ShiftLeft | ShiftRight | ShiftRightUnsigned => (x, self.convert_implicitly(y, Type::I32)?),
-            _ => self.unify(x, y, matches!(op, DivideUnsigned | RemainderUnsigned))?,
+            _ => self.unify(x, y, false)?,
         };
         if self.ty(x).is_float() {
             if !matches!(op, Add | Subtract | Multiply | Divide | Remainder) {
@@ -127,7 +126,15 @@ impl Emitter<'_> {
     }
 
     pub fn comparison(&mut self, condition: Condition, x: Value, y: Value) -> Result<Value> {
-        let (x, y) = self.unify(x, y, condition.is_un())?;
+        let (x, y) = self.unify(x, y, false)?;
+        Ok(self.compare(condition, x, y))
+    }
+
+    /// The test of a conditional branch, whose `.un` forms also extend a variable with zeros.
+    pub fn branch_test(&mut self, condition: Condition, x: Value, y: Value) -> Result<Value> {
+        let is_variable = |value: &Value| self.ty(*value) == Type::I32 && self.function.integer(*value).is_none();
+        let is_unsigned = (condition.is_un() || condition == Condition::NotEqual) && [x, y].iter().any(is_variable);
+        let (x, y) = self.unify(x, y, is_unsigned)?;
         Ok(self.compare(condition, x, y))
     }
 
