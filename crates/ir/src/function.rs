@@ -49,8 +49,8 @@ pub struct Instruction {
     pub name: Option<&'static str>,
     /// For a reference, the type of the variable, field or result that it comes from.
     pub declared: Option<Ty>,
-    /// For an allocation: escape analysis has found that replacing the object by values is not worth it.
-    pub stays_whole: bool,
+    /// For an allocation or an indirect call: its pass has found that there is nothing more to gain from it.
+    pub is_left_alone: bool,
 }
 
 /// The IL instruction that something came from.
@@ -146,7 +146,7 @@ impl Function {
             position: None,
             name: None,
             declared: None,
-            stays_whole: false,
+            is_left_alone: false,
         })
     }
 
@@ -205,18 +205,16 @@ impl Function {
 
     /// Makes each use of a key a use of its replacement, following chains.
     pub fn replace_uses(&mut self, replacements: &SecondaryMap<Value, Option<Value>>) {
-        let replace = |value: &mut Value| {
-            while let Some(replacement) = replacements[*value] {
-                *value = replacement;
-            }
-        };
-        for block in self.blocks.values_mut() {
-            for &instruction in &block.instructions {
-                self.values[instruction].operands.iter_mut().for_each(replace);
-            }
-            let Terminator { operand, edges, .. } = &mut block.terminator;
-            operand.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.arguments)).for_each(replace);
-        }
+        let resolve =
+            |value: Value| std::iter::successors(Some(value), |&value| replacements[value]).last().unwrap_or(value);
+        self.blocks.keys().for_each(|block| self.replace_uses_in(block, resolve));
+    }
+
+    pub fn replace_uses_in(&mut self, block: Block, replacement: impl Fn(Value) -> Value) {
+        let replace = |value: &mut Value| *value = replacement(*value);
+        let BlockData { instructions, terminator: Terminator { operand, edges, .. }, .. } = &mut self.blocks[block];
+        instructions.iter().for_each(|&instruction| self.values[instruction].operands.iter_mut().for_each(replace));
+        operand.iter_mut().chain(edges.iter_mut().flat_map(|edge| &mut edge.arguments)).for_each(replace);
     }
 }
 
@@ -227,7 +225,7 @@ impl Instruction {
         // The original may be a later view of this value, such as a parameter after a cast.
         if self.op == original.op && self.op != Op::Parameter {
             self.declared = self.declared.or(original.declared);
-            self.stays_whole |= original.stays_whole;
+            self.is_left_alone |= original.is_left_alone;
         }
     }
 }

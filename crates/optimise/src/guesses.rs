@@ -12,6 +12,9 @@ use kiln_types::{Method, Ty};
 const MOST_TARGETS: usize = 4;
 /// A direct call of anything larger gains too little.
 const LARGEST_TARGET: usize = 60;
+/// What is inlined brings indirect calls of its own, which the next round guesses at while the caller is small.
+const ROUNDS: usize = 3;
+const LARGEST_CALLER: usize = 400;
 
 /// The code of every delegate that is created from a constant, with the delegate's type.
 pub(crate) struct DelegateTargets(Vec<(Ty, FunctionId)>);
@@ -81,9 +84,28 @@ struct Plan {
 }
 
 pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut Function) {
-    let is_indirect = |call: Value| matches!(function[call].op, Op::CallVirtual(_) | Op::CallIndirect);
-    if program.facts.is_cold(id) || !function.instructions().any(is_indirect) {
+    if program.facts.is_cold(id) {
         return;
+    }
+    let may_grow = |function: &Function| function.instructions().count() <= LARGEST_CALLER;
+    let mut rounds = 0;
+    while rounds < ROUNDS && (rounds == 0 || may_grow(function)) && guess_once(program, id, function) {
+        *function = simplify(program, id, function.clone());
+        rounds += 1;
+    }
+    // What was inlined may create objects, or be given them.
+    if rounds > 0 && program.options.runs("escape") {
+        crate::escape::replace_objects(program, id, function);
+    }
+}
+
+/// True when a call was split.
+fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function) -> bool {
+    let is_indirect = |call: Value| {
+        matches!(function[call].op, Op::CallVirtual(_) | Op::CallIndirect) && !function[call].is_left_alone
+    };
+    if !function.instructions().any(is_indirect) {
+        return false;
     }
     let cfg = Cfg::new(function);
     let cold = cfg.cold_blocks(function);
@@ -109,13 +131,7 @@ pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut F
             Err(reason) => function.remark(position, format!("indirect: {reason}")),
         }
     }
-    if has_changed {
-        *function = simplify(program, id, function.clone());
-        // What was inlined may create objects, or be given them.
-        if program.options.runs("escape") {
-            crate::escape::replace_objects(program, id, function);
-        }
-    }
+    has_changed
 }
 
 fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value) -> Result<Plan, String> {
@@ -219,6 +235,7 @@ fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
         let skipped = usize::from(target.is_some() && original.op == Op::CallIndirect);
         let result =
             append(function, block, target.map_or(original.op, Op::Call), original.ty, &original.operands[skipped..]);
+        function[result].is_left_alone = true;
         let onward = Edge::new(after, if original.ty == Type::Void { &[] } else { std::slice::from_ref(&result) });
         function[block].terminator = Terminator::new(
             if unwind.is_some() { Exit::Guard } else { Exit::Jump },

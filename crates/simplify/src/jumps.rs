@@ -1,17 +1,23 @@
 //! Sends edges past blocks that only decide where to go, when the edge settles that.
 
+use crate::promote_slots;
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Block, Condition, Edge, Exit, Function, Op, Value};
+use kiln_ir::*;
 
 /// True when a decision was bypassed.
 pub fn thread_jumps(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
     let counts = function.use_counts();
-    let mut passable = EntitySet::new();
     // Entering a loop past its header would give it two entries.
-    let candidates = cfg.order[1..].iter().copied().filter(|&block| cfg.latches(block).next().is_none());
-    passable.extend(candidates.filter(|&block| is_self_contained(function, block, &counts)));
+    let is_candidate = |&block: &Block| cfg.latches(block).next().is_none() && is_idle(function, block, &counts);
+    let (contained, shared): (Vec<Block>, Vec<Block>) = cfg.order[1..]
+        .iter()
+        .copied()
+        .filter(is_candidate)
+        .partition(|&block| is_self_contained(function, block, &counts));
+    let mut passable = EntitySet::new();
+    passable.extend(contained);
     let mut decided = false;
     for &block in cfg.order.iter().rev() {
         for number in 0..function[block].terminator.edges.len() {
@@ -23,23 +29,92 @@ pub fn thread_jumps(function: &mut Function) -> bool {
             function[block].terminator.edges[number] = edge;
         }
     }
-    decided
+    // Bypassing one of these changes the uses of values, so the others are looked at afterwards.
+    decided || bypass_through_slots(function, &cfg, &shared)
 }
 
-/// Whether the block does nothing, and nothing outside it uses what it defines.
-fn is_self_contained(function: &Function, block: Block, counts: &SecondaryMap<Value, u32>) -> bool {
+/// Whether the block does nothing but decide.
+fn is_idle(function: &Function, block: Block, counts: &SecondaryMap<Value, u32>) -> bool {
     let data = &function[block];
-    let is_idle = match data.instructions[..] {
+    match data.instructions[..] {
         [] => true,
         [test] => {
             matches!(function[test].op, Op::Compare(_)) && data.terminator.operand == Some(test) && counts[test] == 1
         }
         _ => false,
-    };
+    }
+}
+
+/// Whether nothing outside the block uses its parameters.
+fn is_self_contained(function: &Function, block: Block, counts: &SecondaryMap<Value, u32>) -> bool {
     let is_local = |&parameter: &Value| {
         function.uses_in(block).filter(|&used| used == parameter).count() == counts[parameter] as usize
     };
-    is_idle && data.parameters.iter().all(is_local)
+    function[block].parameters.iter().all(is_local)
+}
+
+/// Bypasses blocks whose parameters are used further on. Those travel in slots, which are then promoted again.
+fn bypass_through_slots(function: &mut Function, cfg: &Cfg, blocks: &[Block]) -> bool {
+    let mut homes: SecondaryMap<Value, Option<(Block, Value)>> = SecondaryMap::new();
+    let mut touched = EntitySet::new();
+    for &block in blocks {
+        let edges = |&source: &Block| (0..function[source].terminator.edges.len()).map(move |number| (source, number));
+        let mut settled: Vec<(Block, usize, Edge)> = Vec::new();
+        for (source, number) in cfg.predecessors[block].iter().flat_map(edges) {
+            let edge = &function[source].terminator.edges[number];
+            if edge.target == block && !settled.iter().any(|known| (known.0, known.1) == (source, number)) {
+                settled.extend(continuation(function, edge).map(|next| (source, number, next)));
+            }
+        }
+        if settled.is_empty() || function[block].terminator.exit == Exit::Jump || touched.contains(block) {
+            continue;
+        }
+        touched.extend(function[block].terminator.successors());
+        let parameters = function[block].parameters.clone();
+        let slots: Vec<Value> = parameters.iter().map(|&parameter| add_home(function, parameter)).collect();
+        parameters.iter().zip(&slots).for_each(|(&parameter, &slot)| homes[parameter] = Some((block, slot)));
+        store_all(function, block, &slots, &parameters);
+        for (source, number, next) in settled {
+            let bypass = function.add_block(&[]);
+            let edge = std::mem::replace(&mut function[source].terminator.edges[number], bypass.into());
+            store_all(function, bypass, &slots, &edge.arguments);
+            function[bypass].terminator = Terminator::jump(next);
+        }
+    }
+    if touched.is_empty() {
+        return false;
+    }
+    function.blocks.keys().for_each(|block| load_from_homes(function, block, &homes));
+    promote_slots(function)
+}
+
+fn add_home(function: &mut Function, parameter: Value) -> Value {
+    let slot = function.add_slot(function[parameter].ty, function[parameter].name);
+    function[slot].declared = function[parameter].declared;
+    function.add_constant(Constant::Slot(slot))
+}
+
+fn store_all(function: &mut Function, block: Block, slots: &[Value], values: &[Value]) {
+    for (&slot, &value) in slots.iter().zip(values) {
+        let store = function.add_value(Op::Store(function[value].ty, Access::Plain), Type::Void, &[slot, value]);
+        function[block].instructions.insert(0, store);
+    }
+}
+
+/// Makes the block load, at its start, each parameter of another block that now lives in a slot.
+fn load_from_homes(function: &mut Function, block: Block, homes: &SecondaryMap<Value, Option<(Block, Value)>>) {
+    let mut wanted: Vec<(Value, Value)> = function
+        .uses_in(block)
+        .filter_map(|used| Some((used, homes[used].filter(|home| home.0 != block)?.1)))
+        .collect();
+    wanted.sort_unstable();
+    wanted.dedup();
+    for (parameter, slot) in wanted {
+        let ty = function[parameter].ty;
+        let load = function.add_value(Op::Load(ty, Access::Plain), ty, &[slot]);
+        function.replace_uses_in(block, |used| if used == parameter { load } else { used });
+        function[block].instructions.insert(0, load);
+    }
 }
 
 /// The edge by which control leaves the target of `edge`, having come that way.

@@ -73,7 +73,13 @@ b3:
 ";
 
 #[test]
-fn an_edge_skips_a_test_that_it_settles_unless_the_flag_is_needed_later() {
+fn an_edge_skips_a_test_that_it_settles() {
     assert!(after(thread_jumps, FLAG).contains("branch(v0) b3 b1\n"));
-    assert!(after(thread_jumps, &FLAG.replace("return(20)", "return(v2)")).contains("branch(v0) b1(0) b1(v1)"));
+    assert!(after(thread_jumps, &FLAG.replace("b1(0)", "b1(v0)")).contains("branch(v0) b1(v0) b1(v1)"));
+}
+
+#[test]
+fn a_flag_that_is_used_later_follows_the_edge_that_skips_its_test() {
+    let threaded = after(thread_jumps, &FLAG.replace("return(20)", "return(v2)"));
+    assert!(threaded.contains("jump b3(0)") && threaded.contains("branch(v1) b2 b3(v1)"), "{threaded}");
 }

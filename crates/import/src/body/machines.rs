@@ -82,7 +82,7 @@ impl Start {
         // A filter is a function of its own, which finds the fields through `this`.
         let has_filter = (machine.move_next.body()?.iter().flat_map(|body| &body.clauses))
             .any(|clause| matches!(clause.kind, ClauseKind::Filter(_)));
-        let stays_whole = has_filter || fields.len() > MOST_VARIABLES;
+        let is_left_alone = has_filter || fields.len() > MOST_VARIABLES;
         let variable = |field: Field| {
             let storage = Type::of_field(field);
             let slot = out.function.add_slot(storage, Some(variable_name(field)));
@@ -90,7 +90,7 @@ impl Start {
             out.store(storage, address, zero);
             (field, address)
         };
-        let variables = fields.into_iter().filter(|_| !stays_whole).map(variable).collect();
+        let variables = fields.into_iter().filter(|_| !is_left_alone).map(variable).collect();
         let outcome_type = outcome_type(method)?;
         Ok(Self { variables, outcome_type, outcome: out.temporary(Type::of(outcome_type)?) })
     }

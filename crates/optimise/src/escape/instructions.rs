@@ -22,7 +22,7 @@ impl Evaluator<'_> {
             None => self.leave_for_run_time(state, op, ty, &operands)?,
         };
         if let (Abstract::Residual(real), true) = (&result, op.effects() == Effects::Allocates) {
-            self.out.function[*real].stays_whole |= self.verdicts.is_too_costly((state.top().context, value));
+            self.out.function[*real].is_left_alone |= self.verdicts.is_too_costly((state.top().context, value));
         }
         self.finish_instruction(state, result);
         Ok(())

@@ -22,9 +22,9 @@ impl Evaluator<'_> {
         length: i64,
         boxed: Option<&Abstract>,
     ) -> Option<Abstract> {
-        let stays_whole = state.top().source.function[site].stays_whole;
+        let is_left_alone = state.top().source.function[site].is_left_alone;
         let site = (state.top().context, site);
-        if stays_whole
+        if is_left_alone
             || !op.is_removable()
             || self.verdicts.treatment(site) == Treatment::Real
             || state.is_cold() && state.frames.len() == 1
