@@ -56,7 +56,10 @@ public static partial class Helpers
         if (Contexts.UsesSynchronization)
             Contexts.Current.Synchronization = saved.Synchronization;
         if (Contexts.UsesExecution && Contexts.Current.Execution != saved.Execution)
+        {
+            Intrinsics.Unlikely();
             Contexts.SwitchExecution(saved.Execution);
+        }
     }
 }
 

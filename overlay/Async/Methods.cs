@@ -38,11 +38,13 @@ public static partial class Helpers
 
     /// <summary>The catch shows the optimiser that no exception leaves a start this way. Only a lack of memory reaches it.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
-    public static Task<T> FailedTask<T>(Exception exception)
+    public static Task<T> FailedTask<T>(Exception exception, nuint moveNext)
     {
         Task<T> task = null!;
         try
         {
+            // The start may have been inlined, and then its caller's frame has caught the exception.
+            TraceSegment.RenameLast(exception, moveNext);
             AsyncTaskMethodBuilder<T>.SetException(exception, ref task);
         }
         catch

@@ -20,6 +20,9 @@ public static unsafe class Intrinsics
     /// <summary>False only if the whole program is known to create no object that is a <typeparamref name="T"/>.</summary>
     public static extern bool Exists<T>() where T : class;
 
+    /// <summary>As the first statement on one side of a branch, says that this side seldom runs.</summary>
+    public static extern void Unlikely();
+
     public static extern object AsObject(void* address);
 
     public static extern void* AsPointer(object? value);

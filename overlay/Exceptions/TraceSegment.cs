@@ -28,6 +28,15 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
         return frame;
     }
 
+    /// <summary>Attributes the frame that has just caught the exception to the function that starts at <paramref name="code"/>.</summary>
+    internal static void RenameLast(Exception exception, nuint code)
+    {
+        if (Of(exception)?.Addresses is { Length: > 0 } addresses)
+        {
+            addresses[^1] = code + 1;
+        }
+    }
+
     /// <summary>The frames that a trace shows, innermost first.</summary>
     internal static TraceLine[] Lines(TraceSegment? last)
     {

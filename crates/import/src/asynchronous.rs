@@ -5,6 +5,7 @@
 
 use crate::{Importer, Origin};
 use kiln_ir::{FunctionId, Op, Role};
+use kiln_metadata::ClauseKind;
 use kiln_metadata::il::{self, Opcode, Operand};
 use kiln_types::{Field, Method, Result, Ty};
 
@@ -120,6 +121,19 @@ pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, 
     } else {
         Ok(machine)
     })
+}
+
+/// Stack traces name every async method, as they do on CoreCLR, which never inlines a state machine. The outermost
+/// `catch` of a start puts its name in, but a clause inside it would see the trace before that.
+pub(crate) fn needs_frame(id: FunctionId) -> bool {
+    let catches_once = |machine: Machine| {
+        let clauses = machine.move_next.body().ok().flatten().map(|body| body.clauses).unwrap_or_default();
+        clauses.iter().filter(|clause| clause.kind != ClauseKind::Finally).count() == 1
+    };
+    match id.role {
+        Role::AsyncStart => !started_by(id.method).is_some_and(|machine| machine.is_ok_and(catches_once)),
+        role => role == Role::AsyncStep,
+    }
 }
 
 /// `(Task<T>, T)`, for a method that returns a task or value task of `T`.

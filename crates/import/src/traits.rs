@@ -28,9 +28,13 @@ impl Importer {
             il_size: body.as_ref().map_or(0, |body| body.code.len()),
             never_returns: id.role == Role::Body && self.never_returns(id.method),
             has_handlers: body.is_some_and(|body| !body.clauses.is_empty()),
-            wants_inlining: source.is_aggressive_inlining() || forwards || asynchronous::inspects_task(id.method),
+            wants_inlining: source.is_aggressive_inlining()
+                || forwards
+                || id.role == Role::AsyncStart
+                || asynchronous::inspects_task(id.method),
             forbids_inlining: !forwards && source.is_no_inlining()
-                || matches!(id.role, Role::NullReceiver | Role::AsyncStart | Role::AsyncStep),
+                || id.role == Role::NullReceiver
+                || asynchronous::needs_frame(id),
             serves_user: self.serves_user(id),
             origin: self.origin(id.method.assembly()),
         }
@@ -54,9 +58,8 @@ impl Importer {
         false
     }
 
-    /// Stack traces name every async method, as they do on CoreCLR, which never inlines a state machine.
     pub(crate) fn keeps_frame(&self, id: FunctionId) -> bool {
-        matches!(id.role, Role::AsyncStart | Role::AsyncStep) || id.method.is_no_inlining() && !self.forwards_async(id)
+        asynchronous::needs_frame(id) || id.method.is_no_inlining() && !self.forwards_async(id)
     }
 
     fn never_returns(&self, method: Method) -> bool {

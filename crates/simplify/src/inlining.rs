@@ -4,7 +4,7 @@ use crate::{Profile, Surroundings};
 use cranelift_entity::EntitySet;
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Block, Exit, Function, FunctionId, Op, Value};
+use kiln_ir::{Block, Exit, Function, FunctionId, Op, Role, Value};
 use std::sync::Arc;
 
 /// Longer methods seldom fold to something small, unless they are generic.
@@ -23,8 +23,16 @@ pub(crate) struct Site {
     pub is_cold: bool,
     pub in_loop: bool,
     pub in_user_code: bool,
+    pub in_async_start: bool,
     /// How many inlined bodies enclose it.
     pub nesting: u32,
+}
+
+impl Site {
+    /// A method that only passes on an async call's task must stay small, so that it is inlined where that is awaited.
+    pub fn admits(self, callee: FunctionId) -> bool {
+        callee.role != Role::AsyncStart || self.in_async_start || self.in_loop
+    }
 }
 
 #[derive(Clone)]

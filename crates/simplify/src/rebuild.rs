@@ -16,7 +16,13 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         out.assume_not_null(parameters[0]);
     }
     let is_cold = id.method.name() == ".cctor";
-    let site = Site { is_cold, in_loop: false, in_user_code: surroundings.traits(id).serves_user, nesting: 0 };
+    let site = Site {
+        is_cold,
+        in_loop: false,
+        in_user_code: surroundings.traits(id).serves_user,
+        in_async_start: id.role == Role::AsyncStart,
+        nesting: 0,
+    };
     Copier::new(surroundings, &mut out, source, site, None).copy(&parameters);
     out.function
 }
@@ -128,7 +134,7 @@ impl<'a> Copier<'a> {
         if let Some(result) = self.surroundings.importer().fold_call(self.out, callee, arguments) {
             return result;
         }
-        let body = self.surroundings.inspect(callee);
+        let body = site.admits(callee).then(|| self.surroundings.inspect(callee)).flatten();
         if let Some(body) = &body
             && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)
         {

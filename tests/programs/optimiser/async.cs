@@ -11,7 +11,7 @@ static class Program
 
     // ir-has: AsyncStateMachineBox
     // ir-lacks: slot s1
-    // ir-lacks: MoveNext
+    // ir-lacks: AsyncMethodBuilderCore
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static async Task<long> Leaf(long x)
     {
@@ -20,20 +20,47 @@ static class Program
     }
 
     // ir-lacks: = new
+    [MethodImpl(MethodImplOptions.NoInlining)]
     static async ValueTask<long> NeverWaits(long x) => await new ValueTask<long>(x) + await Task.FromResult(x);
 
     // ir-has: call async_start
     // ir-lacks: ToTask
+    [MethodImpl(MethodImplOptions.NoInlining)]
     static async Task<long> Awaits(long x) => await Leaf(x) + await Leaf(x + 1).ConfigureAwait(false) + await NeverWaits(x);
 
     // ir-lacks: ToTask
+    [MethodImpl(MethodImplOptions.NoInlining)]
     static async Task AwaitsNothing(int depth)
     {
         if (depth > 0) await AwaitsNothing(depth - 1);
     }
 
     // ir-lacks: ToTask
+    [MethodImpl(MethodImplOptions.NoInlining)]
     static async Task<long> ThroughInterface(ISource source, long x) => await source.Get(x);
+
+    static async Task<long> Small(long x) => await Leaf(x) * 2;
+
+    static async Task<long> Catches(long x)
+    {
+        try { return await Leaf(x); }
+        catch (FormatException) { return 0; }
+    }
+
+    // ir-lacks: async_start "Program.Small
+    // ir-has: async_start "Program.Catches
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async Task<long> Inlines(long x) => await Small(x) + await Catches(x);
+
+    static Task<long> PassesOn(long x) => Small(x + 1);
+
+    // ir-lacks: ToTask
+    static async Task<long> Fibonacci(int n) => n < 2 ? n : await Fibonacci(n - 1) + await Fibonacci(n - 2);
+
+    // ir-lacks: ToTask
+    // ir-lacks: call "Program.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static async Task<long> ThroughOthers(long x) => await PassesOn(x) + await Fibonacci(10);
 
     // ir-lacks: ToTask
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -125,7 +152,7 @@ static class Program
     static async Task Main(string[] args)
     {
         if (args.Length > 0) pause = Task.Delay(1);
-        Console.WriteLine($"{Blocks(1)} {Polls(2)} {await ThroughInterface(new Source(), 3)} {await ThroughInterface(new Source(), -3)}");
+        Console.WriteLine($"{Blocks(1)} {await Inlines(1)} {await ThroughOthers(1)} {Polls(2)} {await ThroughInterface(new Source(), 3)} {await ThroughInterface(new Source(), -3)}");
         await AwaitsNothing(3);
         Keeps(4);
         Console.WriteLine(KeepsAndGives(5) == kept);

@@ -36,6 +36,12 @@ class Direct : ISource { public Task<int> Get(int key) => Task.FromResult(key + 
 class Awaiting : ISource { public virtual async Task<int> Get(int key) => await Task.FromResult(key + 200); }
 class Derived : Awaiting { public override async Task<int> Get(int key) => await base.Get(key) + 1; }
 
+class Posting : SynchronizationContext
+{
+    public readonly Queue<(SendOrPostCallback Callback, object? State)> Posts = new();
+    public override void Post(SendOrPostCallback callback, object? state) => Posts.Enqueue((callback, state));
+}
+
 class Broken
 {
     static Broken() => throw new FormatException();
@@ -182,6 +188,27 @@ static class Program
         Show("on the pool", Task.WhenAll(Enumerable.Range(0, 2000).Select(Hop)).Result.Sum());
     }
 
+    static void Continuations()
+    {
+        static async Task Wait(Task wait, string name) { await wait; Note($"{name} resumed in task {Task.CurrentId is not null}"); }
+        var context = new Posting();
+        foreach (string way in new[] { "same context", "other context", "asynchronously", "inside a task" })
+        {
+            SynchronizationContext.SetSynchronizationContext(context);
+            var source = new TaskCompletionSource(way == "asynchronously" ? TaskCreationOptions.RunContinuationsAsynchronously : 0);
+            Task first = Wait(source.Task, "first"), second = Wait(source.Task, "second");
+            if (way == "other context") SynchronizationContext.SetSynchronizationContext(new Posting());
+            if (way == "inside a task") new Task(() => { source.SetResult(); Note($"back in task {Task.CurrentId is not null}"); }).RunSynchronously();
+            else source.SetResult();
+            Show(way, first.IsCompleted, second.IsCompleted, context.Posts.Count);
+            while (context.Posts.TryDequeue(out var post)) post.Callback(post.State);
+        }
+        SynchronizationContext.SetSynchronizationContext(null);
+        TaskScheduler exclusive = new ConcurrentExclusiveSchedulerPair().ExclusiveScheduler;
+        async Task<bool> Stays() { await Task.Delay(1); return TaskScheduler.Current == exclusive; }
+        Show("on its scheduler", Task.Factory.StartNew(Stays, default, default, exclusive).Unwrap().Result);
+    }
+
     static async Task<int> Fibonacci(int n) => n < 2 ? n : await Fibonacci(n - 1) + await Fibonacci(n - 2);
 
     static void Main()
@@ -197,6 +224,7 @@ static class Program
             Failures(waits);
         }
         Suspensions();
+        Continuations();
         foreach (ISource source in new ISource[] { new Direct(), new Awaiting(), new Derived() }) Show("virtual", source.Get(1).Result);
         Func<int, Task<int>> pointer = Fibonacci;
         Show("recursive", pointer(15).Result);

@@ -39,6 +39,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("DescriptorOf", &[ty], []) => out.descriptor(ty),
         ("Constructed", &[ty], []) => out.emit(Op::Constructed(ty), Type::Ref, &[]),
         ("Exists", &[ty], []) => out.emit(Op::Exists(ty), Type::I32, &[]),
+        ("Unlikely", ..) => out.builtin(kiln_ir::builtins::UNLIKELY, Type::Void, &[]),
         ("AsObject" | "AsPointer", _, &[value]) => value,
         ("Allocate", ..) => with_thread(out, "allocate_described", Effects::Collects),
         ("AllocateArray", ..) => with_thread(out, "allocate_described_array", Effects::Allocates),
