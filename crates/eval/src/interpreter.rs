@@ -87,7 +87,6 @@ impl<M: Machine> Interpreter<'_, M> {
                 let slot = frame.function[slot];
                 self.machine.reserve(u64::from(slot.ty.size()) * u64::from(slot.count))?
             }
-            Constant::ThreadId => return stop("asks which thread it is on"),
             symbol => self.machine.locate(symbol)?,
         };
         Ok(frame.values[value].insert(datum).clone())

@@ -195,6 +195,15 @@ impl Function {
         operands.chain(data.terminator.uses())
     }
 
+    /// The block that defines each value; none for a constant.
+    pub fn homes(&self) -> SecondaryMap<Value, Option<Block>> {
+        let mut homes = SecondaryMap::with_capacity(self.values.len());
+        for (block, data) in &self.blocks {
+            data.parameters.iter().chain(&data.instructions).for_each(|&value| homes[value] = Some(block));
+        }
+        homes
+    }
+
     pub fn use_counts(&self) -> SecondaryMap<Value, u32> {
         let mut counts = SecondaryMap::with_capacity(self.values.len());
         for used in self.blocks.keys().flat_map(|block| self.uses_in(block)) {

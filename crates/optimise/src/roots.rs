@@ -5,7 +5,7 @@
 //! an empty `asm` at each use, that does not make clang forget what memory holds.
 
 use crate::edges::insert_after;
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Block, Builtin, Constant, Effects, Function, Op, Type, Value};
 
@@ -13,14 +13,7 @@ const ROOT: Builtin = Builtin::new("root", Effects::Ordered);
 
 pub(crate) fn keep_bases(function: &mut Function) {
     let cfg = Cfg::new(function);
-    let mut homes: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
-    for &block in &cfg.order {
-        function[block]
-            .parameters
-            .iter()
-            .chain(&function[block].instructions)
-            .for_each(|&value| homes[value] = Some(block));
-    }
+    let homes = function.homes();
     let calm = blocks_of_calm_loops(function, &cfg);
     let mut pending = exposed_bases(function, &cfg);
     let mut seen = EntitySet::new();

@@ -60,7 +60,8 @@ fn call(out: &mut Emitter, native: Native, result: Ty, operands: &[Value]) -> Re
     Ok(out.narrow(storage, result))
 }
 
-fn is_blittable(ty: Ty) -> bool {
+/// Whether a value means the same, byte for byte, to native code.
+pub(crate) fn is_blittable(ty: Ty) -> bool {
     match (ty.underlying().primitive(), ty.kind()) {
         (Some(primitive), _) => !matches!(primitive, Primitive::Bool | Primitive::Char),
         (_, TyKind::Pointer(_) | TyKind::FunctionPointer(_)) => true,

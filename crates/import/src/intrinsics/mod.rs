@@ -54,6 +54,7 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
     let expander = match (owner.namespace(), owner.name()) {
         ("System.Runtime.CompilerServices", "Unsafe") => memory::expand_unsafe,
         ("System.Runtime.InteropServices", "MemoryMarshal") | ("System", "SpanHelpers") => memory::expand_spans,
+        ("System.Runtime.InteropServices", "Marshal") => memory::expand_marshal,
         ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
         ("System", "Object" | "String" | "Enum" | "Array" | "GC" | "Environment")
         | ("System.Reflection", "Assembly") => objects::expand,

@@ -58,11 +58,10 @@ pub(crate) struct Prover<'a> {
 impl<'a> Prover<'a> {
     /// A branch tells it something only in a successor that has no other predecessor.
     pub fn new(function: &'a Function, cfg: &'a Cfg) -> Self {
-        let (facts, homes, open, hypotheses) = Default::default();
-        let mut prover = Self { function, cfg, facts, homes, open, hypotheses, fuel: 0 };
+        let (facts, open, hypotheses) = Default::default();
+        let mut prover = Self { function, cfg, facts, homes: function.homes(), open, hypotheses, fuel: 0 };
         for &block in &cfg.order {
             let data = &function[block];
-            data.parameters.iter().chain(&data.instructions).for_each(|&value| prover.homes[value] = Some(block));
             let start_of = |edge: usize| {
                 let block = data.terminator.edges[edge].target;
                 (cfg.predecessors[block].len() == 1).then_some(Point { block, index: 0 })

@@ -44,14 +44,9 @@ impl Source {
 }
 
 fn find_live_in(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<Value>> {
-    let mut homes: SecondaryMap<Value, Option<Block>> = SecondaryMap::new();
+    let homes = function.homes();
     let mut users: SecondaryMap<Value, Vec<Block>> = SecondaryMap::new();
     for &block in &cfg.order {
-        function[block]
-            .parameters
-            .iter()
-            .chain(&function[block].instructions)
-            .for_each(|&value| homes[value] = Some(block));
         function.uses_in(block).for_each(|used| users[used].push(block));
     }
     let mut live_in: SecondaryMap<Block, Vec<Value>> = SecondaryMap::new();
