@@ -103,7 +103,7 @@ pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, 
     method.attribute(COMPILER_SERVICES, "AsyncStateMachineAttribute")?;
     let locals = method.assembly().resolve_locals(body.locals_token, method.context()).ok()?;
     let Some(machine) = locals.first().and_then(|local| Machine::of(local.ty)) else {
-        return Some(Err("its builder is not that of Task or ValueTask"));
+        return Some(Err("it is not C# with the builder of Task or ValueTask"));
     };
     let only_fills_and_starts = |instruction: il::Instruction| {
         use Opcode::*;

@@ -89,7 +89,7 @@ static class Program
         return task;
     }
 
-    // ir-has: not that of Task
+    // ir-has: not C# with the builder of Task
     [MethodImpl(MethodImplOptions.NoInlining)]
     static async void Fires() => await Leaf(0);
 

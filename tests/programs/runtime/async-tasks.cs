@@ -1,9 +1,15 @@
 // What a caller can see of the task of an async call: identity, state, failures and traces, with and without suspension.
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
+using System.Runtime.Intrinsics;
 using System.Text.RegularExpressions;
 using System.Threading.Tasks.Sources;
 
 struct Wide { public long A, B, C; public string Name; }
+
+struct Empty;
+[InlineArray(5)] struct Five { short first; }
+[StructLayout(LayoutKind.Explicit, Size = 19)] struct Overlapped { [FieldOffset(1)] public int Number; [FieldOffset(1)] public byte Low; }
 
 struct Counter
 {
@@ -117,6 +123,22 @@ static class Program
         return $"{wide.C}{wide.Name} {small} {await EchoValue(2.5f, Done)} {await EchoValue((1, "b"), Done)} {await counter.Next(Done)} {counter.Count}";
     }
 
+    static async Task<T> Relay<T>(T value, Task wait) => await Task.FromResult(await EchoValue(await Echo(value, wait), Done));
+
+    static void Layouts(bool waits)
+    {
+        T Through<T>(T value)
+        {
+            Task<T> task = Relay(value, Gate(waits));
+            gate.TrySetResult();
+            return task.Result;
+        }
+        Five five = default;
+        five[4] = -7;
+        Show("layouts", Through(Int128.MinValue), Through(Vector256.Create(1.5f)), Through(new Empty()), Through(five)[4],
+            Through(new Overlapped { Number = 258 }).Low, Through((byte)200), Through('x'), Through((int?)null), Through(DayOfWeek.Friday));
+    }
+
     static async Task<string> Filtered(Task wait, int limit)
     {
         int seen = 0;
@@ -221,6 +243,7 @@ static class Program
             Show("filtered", Finish(Filtered(Gate(waits), 5)));
             Show("large", Finish(Large(Gate(waits), 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12)));
             Show("own builder", Finish(OwnBuilder(Gate(waits))));
+            Layouts(waits);
             Failures(waits);
         }
         Suspensions();
