@@ -1,9 +1,9 @@
 //! The passes that rewrite one function at a time, in order. Functions are independent, so all cores take part.
 
 use crate::snapshot::Snapshot;
-use crate::{async_tasks, barriers, handlers, polls, roots, tighten};
+use crate::{async_tasks, barriers, handlers, loops, polls, roots, tighten};
 use kiln_ir::{Function, FunctionId};
-use kiln_simplify::{Profile, verify};
+use kiln_simplify::{Profile, Surroundings, verify};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -58,6 +58,15 @@ pub(crate) const FINISHING: &[Pass] = &[
         run: |program, _, function| {
             if program.options.profile == Profile::Release {
                 roots::keep_bases(function)
+            }
+        },
+    },
+    Pass {
+        name: "dispatch",
+        is_optional: true,
+        run: |program, id, function| {
+            if program.traits(id).origin.is_user() {
+                loops::thread_dispatch(function)
             }
         },
     },

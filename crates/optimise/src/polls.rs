@@ -2,6 +2,7 @@
 
 use crate::edges::funnel;
 use crate::loops::{STRIP, awaited_loads, is_call, is_innermost};
+use cranelift_entity::EntitySet;
 use kiln_ir::builtins::POLL;
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::{Access, Binary, Block, Condition, Conversion, Exit, Function, Helper, Op, Type, Value};
@@ -20,7 +21,10 @@ pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
             *access = Access::Volatile;
         }
     }
-    let mut places: Vec<Block> = polled.iter().map(|found| funnel(function, &found.latches, found.header)).collect();
+    let unbounded: Vec<_> =
+        polled.iter().map(|found| (found.header, unbounded_latches(function, &cfg, found))).collect();
+    let unbounded = unbounded.iter().filter(|(_, latches)| !latches.is_empty());
+    let mut places: Vec<Block> = unbounded.map(|(header, latches)| funnel(function, latches, *header)).collect();
     places.extend(is_recursive.then_some(Function::ENTRY));
     for place in places {
         let poll = function.add_value(Op::Builtin(POLL), Type::Void, &[]);
@@ -40,13 +44,49 @@ pub(crate) fn is_brief(function: &Function, cfg: &Cfg, found: &Loop) -> bool {
     found.is_natural && !instructions.any(|&value| is_call(function[value].op)) && unavoidable.any(limits)
 }
 
+/// Leaves out the ways round the loop that only move an index forward in an array, such as most of an interpreter's.
+fn unbounded_latches(function: &Function, cfg: &Cfg, found: &Loop) -> Vec<Block> {
+    let parameters = &function[found.header].parameters;
+    let unavoidable =
+        found.blocks.iter().filter(|&&block| found.latches.iter().all(|&latch| cfg.dominates(block, latch)));
+    let mut indexes = unavoidable
+        .flat_map(|&block| &function[block].instructions)
+        .filter_map(|&value| checked_index(function, value));
+    let cursor = indexes.find_map(|index| parameters.iter().position(|&own| own == split_offset(function, index).0));
+    let Some(cursor) = cursor.filter(|_| found.is_natural) else { return found.latches.clone() };
+    let mut slow = EntitySet::new();
+    for &block in &found.blocks {
+        let is_after_slow = || {
+            cfg.latches(block).next().is_some() || cfg.predecessors[block].iter().any(|&source| slow.contains(source))
+        };
+        if function[block].instructions.iter().any(|&value| is_call(function[value].op))
+            || block != found.header && is_after_slow()
+        {
+            slow.insert(block);
+        }
+    }
+    let advances = |latch: Block| {
+        function[latch].terminator.edges.iter().filter(|edge| edge.target == found.header).all(|edge| {
+            let (base, step) = split_offset(function, edge.arguments[cursor]);
+            base == parameters[cursor] && (1..STRIP).contains(&step)
+        })
+    };
+    found.latches.iter().copied().filter(|&latch| slow.contains(latch) || !advances(latch)).collect()
+}
+
+/// The index that `value` is the bounds check of.
+fn checked_index(function: &Function, value: Value) -> Option<Value> {
+    let test = &function[*function[value].operands.first()?];
+    let is_check =
+        function[value].op == Op::Check(Helper::IndexOutOfRange) && test.op == Op::Compare(Condition::LessUn);
+    is_check.then(|| test.operands[0])
+}
+
 fn walks_memory(function: &Function, found: &Loop, value: Value) -> bool {
     let Some(&operand) = function[value].operands.first() else { return false };
     let moves = |value: Value| step_of(function, found, value).is_some();
     match function[value].op {
-        Op::Check(Helper::IndexOutOfRange) => {
-            function[operand].op == Op::Compare(Condition::LessUn) && moves(function[operand].operands[0])
-        }
+        Op::Check(_) => checked_index(function, value).is_some_and(moves),
         Op::Load(..) | Op::Store(..) => {
             let is_derived = |&address: &Value| matches!(function[address].op, Op::FieldAddress(_) | Op::Index(_));
             let inner = |address: &Value| is_derived(address).then(|| function[*address].operands[0]);
@@ -113,8 +153,11 @@ fn step_of(function: &Function, found: &Loop, value: Value) -> Option<(usize, i6
 fn split_offset(function: &Function, value: Value) -> (Value, i64) {
     let operands = &function[value].operands;
     match (function[value].op, operands.get(1).and_then(|&operand| function.integer(operand))) {
-        (Op::Binary(Binary::Add) | Op::Index(_), Some(offset)) => (operands[0], offset),
-        (Op::Binary(Binary::Subtract), Some(offset)) => (operands[0], offset.wrapping_neg()),
+        (Op::Index(_), Some(offset)) => (operands[0], offset),
+        (Op::Binary(op @ (Binary::Add | Binary::Subtract)), Some(offset)) => {
+            let (base, inner) = split_offset(function, operands[0]);
+            (base, if op == Binary::Add { inner.wrapping_add(offset) } else { inner.wrapping_sub(offset) })
+        }
         _ => (value, 0),
     }
 }

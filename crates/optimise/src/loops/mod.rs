@@ -1,11 +1,13 @@
 //! Moves work out of loops.
 
 mod declared;
+mod dispatch;
 mod guard;
 mod hoist;
 mod survey;
 mod version;
 
+pub(crate) use dispatch::thread_dispatch;
 pub(crate) use hoist::hoist;
 pub(crate) use version::version;
 
