@@ -7,10 +7,24 @@ namespace Kiln;
 
 public static unsafe partial class Helpers
 {
-    /// <summary>An array constructor, given a length for each dimension, or a lower bound and then a length.</summary>
-    public static Array NewMultiArray(Descriptor* type, int* arguments, int count) => count == type->Rank
-        ? ArrayCreation.WithBounds(type, arguments, null, stride: 1)
-        : ArrayCreation.WithBounds(type, arguments + 1, arguments, stride: 2);
+    /// <summary>An array constructor, given a length for each dimension.</summary>
+    public static Array NewMultiArray(Descriptor* type, int* lengths) => ArrayCreation.WithBounds(type, lengths, null, stride: 1);
+
+    /// <summary>An array constructor, given a lower bound and then a length for each dimension.</summary>
+    public static Array NewMultiArrayWithBounds(Descriptor* type, int* arguments) =>
+        SetLowerBounds(ArrayCreation.WithBounds(type, arguments + 1, arguments, stride: 2), arguments, stride: 2);
+
+    /// <summary>The optimiser takes all lower bounds to be 0 in a program that does not reach this.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    public static Array SetLowerBounds(Array array, int* lowerBounds, int stride)
+    {
+        int rank = Intrinsics.DescriptorOf(array)->Rank;
+        for (int i = 0; lowerBounds != null && i < rank; i++)
+        {
+            Unsafe.Add(ref RuntimeHelpers.GetMultiDimensionalArrayBounds(array), rank + i) = lowerBounds[i * stride];
+        }
+        return array;
+    }
 }
 
 [Replaces(typeof(Array))]
@@ -30,12 +44,13 @@ public static unsafe class ArrayCreation
         }
         return rank == 1 && (lowerBounds == null || *lowerBounds == 0)
             ? Allocate(ArrayTypes.Vector(element), *lengths)
-            : WithBounds(ArrayTypes.WithBounds(element, rank), lengths, lowerBounds, stride: 1);
+            : Helpers.SetLowerBounds(WithBounds(ArrayTypes.WithBounds(element, rank), lengths, lowerBounds, stride: 1), lowerBounds, stride: 1);
     }
 
     public static Array InternalCreateFromArrayType(RuntimeType arrayType, int rank, int* lengths, int* lowerBounds) =>
         InternalCreate(Descriptor.AsType(Descriptor.Of(arrayType)->Element), rank, lengths, lowerBounds);
 
+    /// <summary>Checks the lower bounds, but leaves them 0.</summary>
     internal static Array WithBounds(Descriptor* type, int* lengths, int* lowerBounds, int stride)
     {
         int rank = type->Rank;
@@ -61,7 +76,6 @@ public static unsafe class ArrayCreation
         for (int i = 0; i < rank; i++)
         {
             Unsafe.Add(ref bounds, i) = lengths[i * stride];
-            Unsafe.Add(ref bounds, rank + i) = lowerBounds == null ? 0 : lowerBounds[i * stride];
         }
         return array;
     }

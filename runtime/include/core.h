@@ -105,8 +105,16 @@ KILN_INLINE Object* create_in_frame(Descriptor* type, Addr memory, int64_t words
     return (Object*)memory;
 }
 
+// Hides a number from the optimiser.
+KILN_INLINE int32_t opaque(int32_t number) {
+    __asm__("" : "+r"(number));
+    return number;
+}
+
 // The lengths of a multi-dimensional array, then its lower bounds.
-KILN_FAST_PATH int32_t array_shape(Object* array, int64_t index) { return ELEMENTS(int32_t, array)[index]; }
+KILN_FAST_PATH int32_t array_length(Object* array, int64_t index) { return ELEMENTS(int32_t, array)[index]; }
+
+KILN_FAST_PATH int32_t array_lower_bound(Object* array, int64_t index) { return ELEMENTS(int32_t, array)[index]; }
 
 KILN_FAST_PATH bool has_type(Object* object, Descriptor* type) { return object && object->descriptor == type; }
 

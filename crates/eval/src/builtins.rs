@@ -40,7 +40,7 @@ pub(crate) fn run(machine: &mut impl Machine, full_name: &str, ty: Type, operand
         ("allocate_described_array", [class, length]) => {
             machine.allocate(described_by(machine, class)?, Some(length.integer()? as u64))
         }
-        ("array_shape", [array, index]) => {
+        ("array_length" | "array_lower_bound", [array, index]) => {
             machine.load(&array.plus(i64::from(ARRAY_DATA_OFFSET) + 4 * index.integer()?)?, Type::I32)
         }
 

@@ -14,8 +14,10 @@ impl Builtin {
 
 /// `[reference or address]` The object lives, and does not move, at least until here.
 pub const KEEP_ALIVE: Builtin = Builtin::new("keep_alive", Effects::Ordered);
-/// `[array, i64]` The lengths of a multi-dimensional array, then its lower bounds.
-pub const ARRAY_SHAPE: Builtin = Builtin::new("array_shape", Effects::Pure);
+/// `[array, dimension]` For a multi-dimensional array.
+pub const ARRAY_LENGTH: Builtin = Builtin::new("array_length", Effects::Pure);
+/// `[array, rank + dimension]`
+pub const ARRAY_LOWER_BOUND: Builtin = Builtin::new("array_lower_bound", Effects::Pure);
 /// `[]` Lets the collector stop this thread.
 pub const POLL: Builtin = Builtin::with_thread("poll", Effects::Collects);
 /// `[i64]` Stack memory that lasts until the function returns.

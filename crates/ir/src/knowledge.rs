@@ -124,7 +124,7 @@ impl Function {
         match self[value].op {
             Op::Constant(_) => self.integer(value).map_or(of_storage(Type::I64), |number| (number, number)),
             Op::Compare(_) | Op::Overflows(_) | Op::IsInstance(_) | Op::IsExactly(_) => (0, 1),
-            Op::Length => (0, i32::MAX.into()),
+            Op::Length | Op::Builtin(crate::builtins::ARRAY_LENGTH) => (0, i32::MAX.into()),
             Op::Load(storage, Access::Plain | Access::Volatile | Access::Unaligned) => of_storage(storage),
             Op::Extract(field) => of_storage(Type::of_field(field)),
             Op::Call(FunctionId { method, .. }) | Op::CallVirtual(method) => {

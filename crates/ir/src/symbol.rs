@@ -67,6 +67,8 @@ spelled! {
         NullDelegateTarget = "ThrowNullDelegateTarget",
         RunClassInitializer = "RunClassInitializer",
         IsInstance = "IsInstance",
+        /// No instruction calls this, but without it every array's indexes start at 0.
+        SetLowerBounds = "SetLowerBounds",
         ThreadId = "CurrentThreadId",
     }
 }

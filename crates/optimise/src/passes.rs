@@ -35,6 +35,8 @@ pub(crate) const RESHAPING: &[Pass] = &[
 /// These rely on what the reshaped program does to memory, and only take uses away.
 pub(crate) const TIGHTENING: &[Pass] = &[
     Pass { name: "loads", is_optional: true, run: tighten::remove_loads },
+    Pass { name: "nulls", is_optional: true, run: tighten::remove_null_tests },
+    Pass { name: "lower-bounds", is_optional: true, run: tighten::remove_lower_bounds },
     Pass { name: "hoisting", is_optional: true, run: tighten::hoist },
     Pass { name: "checks", is_optional: true, run: tighten::remove_checks },
     Pass { name: "versioning", is_optional: true, run: tighten::version_loops },

@@ -1,6 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
 use crate::flow::Flow;
+use crate::checks::Nulls;
 use crate::guesses::DelegateTargets;
 use crate::memory::Memory;
 use crate::stack::Keepers;
@@ -21,6 +22,7 @@ pub(crate) struct Snapshot<'a> {
     pub facts: &'a Facts,
     delegate_targets: OnceLock<DelegateTargets>,
     flow: OnceLock<Flow>,
+    nulls: OnceLock<Nulls>,
     memory: OnceLock<Memory>,
     keepers: OnceLock<Keepers>,
     escape_summaries: OnceLock<crate::escape::Summaries>,
@@ -36,7 +38,7 @@ impl<'a> Snapshot<'a> {
         facts: &'a Facts,
     ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        let (delegate_targets, flow, memory, keepers, escape_summaries) = Default::default();
+        let (delegate_targets, flow, memory, nulls, keepers, escape_summaries) = Default::default();
         Self {
             importer,
             statics,
@@ -46,6 +48,7 @@ impl<'a> Snapshot<'a> {
             delegate_targets,
             flow,
             memory,
+            nulls,
             keepers,
             escape_summaries,
             summaries,
@@ -66,6 +69,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn memory(&self) -> &Memory {
         self.memory.get_or_init(|| Memory::of(self.program))
+    }
+
+    pub fn nulls(&self) -> &Nulls {
+        self.nulls.get_or_init(|| Nulls::of(self.program))
     }
 
     pub fn keepers(&self) -> &Keepers {

@@ -23,6 +23,18 @@ pub(crate) fn remove_loads(snapshot: &Snapshot, id: FunctionId, function: &mut F
     }
 }
 
+pub(crate) fn remove_null_tests(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
+    if snapshot.nulls().fold_tests(id, function) {
+        fold(snapshot, id, function);
+    }
+}
+
+pub(crate) fn remove_lower_bounds(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
+    if checks::fold_lower_bounds(snapshot.importer, snapshot.program, function) {
+        fold(snapshot, id, function);
+    }
+}
+
 pub(crate) fn remove_checks(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
     if checks::remove(function) {
         fold(snapshot, id, function);
@@ -30,7 +42,7 @@ pub(crate) fn remove_checks(snapshot: &Snapshot, id: FunctionId, function: &mut 
 }
 
 pub(crate) fn hoist(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
-    if !snapshot.facts.is_cold(id) && loops::hoist(snapshot.memory(), id, function) {
+    if !snapshot.facts.is_cold(id) && loops::hoist(snapshot, id, function) {
         fold(snapshot, id, function);
         remove_loads(snapshot, id, function);
     }
@@ -44,7 +56,7 @@ pub(crate) fn version_loops(snapshot: &Snapshot, id: FunctionId, function: &mut 
         false if is_generic => LARGEST_GENERIC_LOOP,
         false => 0,
     };
-    if loops::version(snapshot.memory(), id, function, largest) {
+    if loops::version(snapshot, id, function, largest) {
         fold(snapshot, id, function);
         remove_loads(snapshot, id, function);
     }

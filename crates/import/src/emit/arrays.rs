@@ -2,7 +2,7 @@
 
 use super::{Emitter, Typed};
 use crate::failure::{Result, invalid, unsupported};
-use kiln_ir::builtins::ARRAY_SHAPE;
+use kiln_ir::builtins::{ARRAY_LENGTH, ARRAY_LOWER_BOUND};
 use kiln_ir::{Binary, Condition, Constant, Conversion, Helper, Op, SlotData, Type, Value};
 use kiln_types::{ArrayAccessor, Ty, TyKind};
 
@@ -83,8 +83,9 @@ impl Emitter<'_> {
             let address = self.index(Type::I32, numbers, position);
             self.store(Type::I32, address, argument);
         }
-        let (descriptor, count) = (self.emit(Op::Constructed(ty), Type::Ref, &[]), self.i32(count as i32));
-        Ok(Typed::new(self.call_helper("NewMultiArray", &[], &[descriptor, numbers, count])?, ty))
+        let descriptor = self.emit(Op::Constructed(ty), Type::Ref, &[]);
+        let helper = if arguments.len() == rank { "NewMultiArray" } else { "NewMultiArrayWithBounds" };
+        Ok(Typed::new(self.call_helper(helper, &[], &[descriptor, numbers])?, ty))
     }
 
     /// `Get`, `Set` or `Address` of an array type. `is_read_only` is the `readonly.` prefix.
@@ -131,7 +132,8 @@ impl Emitter<'_> {
         let rank = indexes.len() as i64;
         let mut flat = self.i32(0);
         for (dimension, &index) in (0..).zip(indexes) {
-            let [length, lower_bound] = [dimension, rank + dimension].map(|position| self.array_shape(array, position));
+            let (length, position) = (self.dimension_length(array, dimension), self.i64(rank + dimension));
+            let lower_bound = self.builtin(ARRAY_LOWER_BOUND, Type::I32, &[array, position]);
             let index = self.coerce(index, Type::I32)?;
             let index = self.binary(Binary::Subtract, index, lower_bound);
             let is_inside = self.compare(Condition::LessUn, index, length);
@@ -144,10 +146,9 @@ impl Emitter<'_> {
         Ok(self.index(element, first, flat))
     }
 
-    /// The lengths of a multi-dimensional array come first, then its lower bounds.
-    pub fn array_shape(&mut self, array: Value, position: i64) -> Value {
-        let position = self.i64(position);
-        self.builtin(ARRAY_SHAPE, Type::I32, &[array, position])
+    pub fn dimension_length(&mut self, array: Value, dimension: i64) -> Value {
+        let dimension = self.i64(dimension);
+        self.builtin(ARRAY_LENGTH, Type::I32, &[array, dimension])
     }
 
     /// Skips the lengths and lower bounds of that many dimensions.

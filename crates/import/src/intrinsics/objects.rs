@@ -39,7 +39,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
                 // A variable of rank 1 may hold a vector, which has no shape.
                 (Some(TyKind::MultiArray(_, rank @ 2..)), Some(dimension)) if (0..rank.into()).contains(&dimension) => {
                     out.check_not_null(array);
-                    out.array_shape(array, dimension)
+                    out.dimension_length(array, dimension)
                 }
                 _ => return Ok(None),
             }

@@ -1,7 +1,11 @@
 //! Removes the checks that cannot fail, and the branches to a throw that cannot be taken.
 
+mod lower_bounds;
+mod nulls;
 mod prover;
 
+pub(crate) use lower_bounds::fold_lower_bounds;
+pub(crate) use nulls::Nulls;
 pub(crate) use prover::{Point, Prover, comparison};
 
 use crate::edges::split_edge;

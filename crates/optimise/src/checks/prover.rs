@@ -45,7 +45,7 @@ struct Goal {
 }
 
 pub(crate) struct Prover<'a> {
-    function: &'a Function,
+    pub function: &'a Function,
     cfg: &'a Cfg,
     facts: SecondaryMap<Value, SmallVec<[Fact; 2]>>,
     homes: SecondaryMap<Value, Option<Block>>,
@@ -302,21 +302,34 @@ impl<'a> Prover<'a> {
 
     /// A parameter is within a limit when each argument is, provided that the limit stays the same meanwhile.
     fn by_induction(&mut self, goal: Goal) -> bool {
-        let (function, cfg) = (self.function, self.cfg);
-        let Some(block) = self.homes[goal.value].filter(|&home| home != Function::ENTRY) else { return false };
-        let Some(index) = function[block].parameters.iter().position(|&own| own == goal.value) else { return false };
+        let is_parameter = self.function[goal.value].op == Op::Parameter;
+        let Some(block) = self.homes[goal.value].filter(|&home| is_parameter && home != Function::ENTRY) else {
+            return false;
+        };
         let is_earlier =
-            |limit: Value| self.homes[limit].is_some_and(|home| home != block && cfg.dominates(home, block));
+            |limit: Value| self.homes[limit].is_some_and(|home| home != block && self.cfg.dominates(home, block));
         if !goal.limit.is_none_or(is_earlier) {
             return false;
         }
         self.hypotheses.push(goal);
-        let is_reached = cfg.predecessors[block].iter().all(|&source| {
-            let mut edges = function[source].terminator.edges.iter().filter(|edge| edge.target == block);
-            edges.all(|edge| self.reach(Goal { value: edge.arguments[index], point: Point::end_of(source), ..goal }))
-        });
+        let is_reached =
+            self.arguments_of(goal.value).into_iter().all(|(value, point)| self.reach(Goal { value, point, ..goal }));
         self.hypotheses.pop();
         is_reached
+    }
+
+    /// What a block's parameter is given, and where.
+    pub fn arguments_of(&self, parameter: Value) -> SmallVec<[(Value, Point); 2]> {
+        let block = self.homes[parameter].expect("a parameter that is used has a block");
+        let mut arguments = SmallVec::new();
+        for &source in &self.cfg.predecessors[block] {
+            for edge in self.function[source].terminator.edges.iter().filter(|edge| edge.target == block) {
+                let pairs = self.function[block].parameters.iter().zip(&edge.arguments);
+                arguments
+                    .extend(pairs.filter(|pair| *pair.0 == parameter).map(|pair| (*pair.1, Point::end_of(source))));
+            }
+        }
+        arguments
     }
 }
 

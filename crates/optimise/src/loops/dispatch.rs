@@ -5,8 +5,9 @@
 
 use crate::edges::{copy_blocks, keep_in_slots, redirect};
 use kiln_ir::cfg::{Cfg, Loop};
-use kiln_ir::{Block, Exit, Function};
+use kiln_ir::{Block, Builtin, Effects, Exit, Function, Op, Type};
 
+const OPAQUE: Builtin = Builtin::new("opaque", Effects::Pure);
 /// The C++ compiler turns a smaller `switch` into comparisons.
 const FEWEST_CASES: usize = 6;
 /// The instructions from the head of the loop to the `switch`.
@@ -24,16 +25,35 @@ pub(crate) fn thread_dispatch(function: &mut Function) {
             continue;
         }
         taken.extend(&found.blocks);
-        let edges = function[dispatch[dispatch.len() - 1]].terminator.edges.len();
+        let last = dispatch.len() - 1;
+        let edges = function[dispatch[last]].terminator.edges.len();
         let mut latches = found.latches.clone();
         latches.dedup();
         latches.retain(|latch| !dispatch.contains(latch));
+        let again = second_switch(function, dispatch[last]);
         let dispatch = keep_in_slots(function, &dispatch);
         for group in latches.chunks((latches.len() * edges).div_ceil(MOST_EDGES).max(1)) {
-            let copy = copy_blocks(function, &dispatch)[0];
-            redirect(function, group, found.header, copy);
+            let copies = copy_blocks(function, &dispatch);
+            redirect(function, group, found.header, copies[0]);
+            for edge in function[copies[last]].terminator.edges.iter_mut().filter(|edge| !copies.contains(&edge.target))
+            {
+                if group.iter().all(|&latch| cfg.dominates(edge.target, latch)) {
+                    *edge = again.into();
+                }
+            }
         }
     }
+}
+
+/// A case that led straight back to itself would be a loop, which the C++ compiler would prepare for on each entry.
+/// So it goes through this block, which hides that it chooses the same case.
+fn second_switch(function: &mut Function, first: Block) -> Block {
+    let (block, mut terminator) = (function.add_block(&[]), function[first].terminator.clone());
+    let selector = function.add_value(Op::Builtin(OPAQUE), Type::I32, terminator.operand.as_slice());
+    terminator.operand = Some(selector);
+    function[block].instructions.push(selector);
+    function[block].terminator = terminator;
+    block
 }
 
 /// The blocks that every turn starts with, if they are short and end in a `switch` of many cases.

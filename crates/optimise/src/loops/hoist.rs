@@ -3,9 +3,8 @@
 use super::guard::Guard;
 use super::is_call;
 use super::survey::{Purpose, Site, Surveyor};
-use crate::checks::Prover;
 use crate::edges::funnel;
-use crate::memory::Memory;
+use crate::snapshot::Snapshot;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Block, Function, FunctionId};
 
@@ -13,7 +12,7 @@ use kiln_ir::{Block, Function, FunctionId};
 const DEEPEST_NESTING: usize = 4;
 
 /// True when something moved.
-pub(crate) fn hoist(memory: &Memory, id: FunctionId, function: &mut Function) -> bool {
+pub(crate) fn hoist(snapshot: &Snapshot, id: FunctionId, function: &mut Function) -> bool {
     let mut changed = false;
     for depth in 0..DEEPEST_NESTING {
         let cfg = Cfg::new(function);
@@ -24,8 +23,7 @@ pub(crate) fn hoist(memory: &Memory, id: FunctionId, function: &mut Function) ->
             break;
         }
         let cold = cfg.cold_blocks(function);
-        let prover = Prover::new(function, &cfg);
-        let mut surveyor = Surveyor { memory, id, function, cfg: &cfg, cold: &cold, prover };
+        let mut surveyor = Surveyor::new(snapshot, id, function, &cfg, &cold);
         let mut surveys = Vec::new();
         for found in level.into_iter().filter(|found| found.is_natural) {
             // Across a call the value would only wait in the frame, which is no nearer.

@@ -2,10 +2,11 @@
 
 use super::awaited_loads;
 use super::declared::{declared_type, element_at, has_length};
-use crate::checks::{Point, Prover, comparison};
+use crate::checks::{Nulls, Point, Prover, comparison};
 use crate::memory::{Effect, Memory};
+use crate::snapshot::Snapshot;
 use cranelift_entity::{EntitySet, SecondaryMap};
-use kiln_ir::builtins::ARRAY_SHAPE;
+use kiln_ir::builtins::{ARRAY_LENGTH, ARRAY_LOWER_BOUND};
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::*;
 use kiln_types::{Ty, TyKind};
@@ -75,11 +76,12 @@ pub(super) struct Survey {
 
 /// One function, as it is before any of its loops changes.
 pub(super) struct Surveyor<'a> {
-    pub memory: &'a Memory,
-    pub id: FunctionId,
+    memory: &'a Memory,
+    nulls: &'a Nulls,
+    id: FunctionId,
     pub function: &'a Function,
     pub cfg: &'a Cfg,
-    pub cold: &'a EntitySet<Block>,
+    cold: &'a EntitySet<Block>,
     pub prover: Prover<'a>,
 }
 
@@ -95,7 +97,25 @@ struct Walk<'a, 'b> {
     is_certain: bool,
 }
 
-impl Surveyor<'_> {
+impl<'a> Surveyor<'a> {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        id: FunctionId,
+        function: &'a Function,
+        cfg: &'a Cfg,
+        cold: &'a EntitySet<Block>,
+    ) -> Self {
+        Self {
+            memory: snapshot.memory(),
+            nulls: snapshot.nulls(),
+            id,
+            function,
+            cfg,
+            cold,
+            prover: Prover::new(function, cfg),
+        }
+    }
+
     pub fn survey(&mut self, found: &Loop, purpose: Purpose) -> Survey {
         let function = self.function;
         let mut survey = Survey::default();
@@ -282,7 +302,7 @@ impl Walk<'_, '_> {
                 return self.is_certain || function[operands[0]].ty != Type::Ref || self.is_not_null(operands[0]);
             }
             Op::Length => self.is_certain || self.is_object(operands[0], has_length),
-            Op::Builtin(ARRAY_SHAPE) => {
+            Op::Builtin(ARRAY_LENGTH | ARRAY_LOWER_BOUND) => {
                 self.is_certain || self.is_object(operands[0], |ty| matches!(ty.kind(), TyKind::MultiArray(..)))
             }
             Op::IsExactly(_) | Op::DescriptorOf => self.is_certain || self.is_object(operands[0], Ty::is_reference),
@@ -358,11 +378,10 @@ impl Walk<'_, '_> {
     }
 
     fn is_not_null(&self, value: Value) -> bool {
-        let (id, function) = (self.surveyor.id, self.function);
-        let is_null = |other: Value| function.constant(other).is_some_and(Constant::is_zero);
-        id.has_receiver() && function.parameters()[0] == value
-            || self.passed().any(|(relation, x, y)| relation == Condition::NotEqual && x == value && is_null(y))
-            || self.surveyor.prover.is_not_null(value, Point { block: self.found.header, index: 0 })
+        let Surveyor { id, nulls, prover, .. } = &*self.surveyor;
+        let is_null = |other: Value| self.function.constant(other).is_some_and(Constant::is_zero);
+        self.passed().any(|(relation, x, y)| relation == Condition::NotEqual && x == value && is_null(y))
+            || nulls.excludes(*id, prover, value, Point { block: self.found.header, index: 0 })
     }
 }
 

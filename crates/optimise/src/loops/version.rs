@@ -13,10 +13,10 @@
 use super::guard::Guard;
 use super::survey::{Motion, Purpose, Race, Site, Survey, Surveyor, Test};
 use super::{STRIP, is_call, is_innermost};
-use crate::checks::{Point, Prover};
+use crate::checks::Point;
 use crate::edges::{block_like, copy_blocks, funnel, keep_in_slots, redirect};
-use crate::memory::Memory;
 use crate::polls;
+use crate::snapshot::Snapshot;
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::*;
 
@@ -26,14 +26,14 @@ const UNROLLED_TURNS: i64 = 8;
 const FEWEST_FIXED_TESTS: usize = 3;
 
 /// Copies only loops of up to `largest` instructions. True when it changed one.
-pub(crate) fn version(memory: &Memory, id: FunctionId, function: &mut Function, largest: usize) -> bool {
+pub(crate) fn version(snapshot: &Snapshot, id: FunctionId, function: &mut Function, largest: usize) -> bool {
     let cfg = Cfg::new(function);
     let loops = cfg.loops();
     if loops.is_empty() {
         return false;
     }
     let cold = cfg.cold_blocks(function);
-    let mut surveyor = Surveyor { memory, id, function, cfg: &cfg, cold: &cold, prover: Prover::new(function, &cfg) };
+    let mut surveyor = Surveyor::new(snapshot, id, function, &cfg, &cold);
     let (mut chosen, mut refusals) = (Vec::new(), Vec::new());
     for found in loops.iter().filter(|found| found.is_natural && is_innermost(found, &loops)) {
         match choose(&mut surveyor, found, largest) {
