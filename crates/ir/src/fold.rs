@@ -37,7 +37,7 @@ impl Builder {
                 Some(self.bool(exact == target))
             }
             (Op::Check(_), &[condition]) => (self.known_integer(condition)? != 0).then(|| self.zero(Type::Void)),
-            (Op::Builtin(builtins::ARRAY_SHAPE), &[array, position]) => {
+            (Op::Builtin(builtins::ARRAY_LENGTH | builtins::ARRAY_LOWER_BOUND), &[array, position]) => {
                 let Constant::Object(array) = self.function.constant(array)? else { return None };
                 let offset = ARRAY_DATA_OFFSET
                     + Type::I32.size() * u32::from(u8::try_from(self.function.integer(position)?).ok()?);

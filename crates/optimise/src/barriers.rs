@@ -1,5 +1,6 @@
 //! Drops the write barrier from stores that cannot make an old object refer to a young one.
 
+use crate::roots::may_collect;
 use cranelift_entity::SecondaryMap;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Access, Block, Function, Op, Value};
@@ -23,8 +24,7 @@ pub(crate) fn elide(function: &mut Function) {
                     }
                 }
                 (Op::New(_) | Op::NewArray(_) | Op::Box(_), _) => fresh = Some(value),
-                // A type test may call the overlay, which polls.
-                (op, _) if op.may_collect() || matches!(op, Op::IsInstance(_)) => fresh = None,
+                (op, _) if may_collect(op) => fresh = None,
                 _ => {}
             }
         }

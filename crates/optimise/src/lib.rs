@@ -2,6 +2,7 @@
 
 mod async_tasks;
 mod barriers;
+mod branches;
 mod calls;
 mod checks;
 mod edges;

@@ -34,6 +34,8 @@ pub(crate) const RESHAPING: &[Pass] = &[
 
 /// These rely on what the reshaped program does to memory, and only take uses away.
 pub(crate) const TIGHTENING: &[Pass] = &[
+    Pass { name: "recursion", is_optional: true, run: tighten::unroll_recursion },
+    Pass { name: "branches", is_optional: true, run: tighten::separate_branches },
     Pass { name: "loads", is_optional: true, run: tighten::remove_loads },
     Pass { name: "nulls", is_optional: true, run: tighten::remove_null_tests },
     Pass { name: "lower-bounds", is_optional: true, run: tighten::remove_lower_bounds },

@@ -7,7 +7,7 @@ use kiln_ir::builtins::POLL;
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::{Access, Binary, Block, Condition, Conversion, Exit, Function, Helper, Op, Type, Value};
 
-/// Polls between the turns of each loop, and on entry to a recursive function. A poll would keep a loop from being
+/// Polls between the turns of each loop, and before the calls of a recursive function. A poll would keep a loop from being
 /// vectorised, so an innermost loop that is brief has none.
 pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
     let cfg = Cfg::new(function);
@@ -25,11 +25,19 @@ pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
         polled.iter().map(|found| (found.header, unbounded_latches(function, &cfg, found))).collect();
     let unbounded = unbounded.iter().filter(|(_, latches)| !latches.is_empty());
     let mut places: Vec<Block> = unbounded.map(|(header, latches)| funnel(function, latches, *header)).collect();
-    places.extend(is_recursive.then_some(Function::ENTRY));
+    places.extend(is_recursive.then(|| before_calls(function, &cfg, &cold)));
     for place in places {
         let poll = function.add_value(Op::Builtin(POLL), Type::Void, &[]);
         function[place].instructions.insert(0, poll);
     }
+}
+
+/// The last block that lies on the way to every call, so that the ends of a recursion neither poll nor need a frame.
+fn before_calls(function: &Function, cfg: &Cfg, cold: &EntitySet<Block>) -> Block {
+    let calls = |&block: &Block| function[block].instructions.iter().any(|&value| is_call(function[value].op));
+    let calling: Vec<Block> = cfg.order.iter().copied().filter(|&block| !cold.contains(block)).filter(calls).collect();
+    let mut dominators = std::iter::successors(calling.first().copied(), |&block| cfg.dominator(block));
+    dominators.find(|&above| calling.iter().all(|&block| cfg.dominates(above, block))).unwrap_or(Function::ENTRY)
 }
 
 /// Whether the loop calls nothing, and makes either few turns or no more than one pass over some memory.

@@ -1,7 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
-use crate::flow::Flow;
 use crate::checks::Nulls;
+use crate::flow::Flow;
 use crate::guesses::DelegateTargets;
 use crate::memory::Memory;
 use crate::stack::Keepers;

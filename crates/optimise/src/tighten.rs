@@ -1,21 +1,41 @@
 //! The passes that remove loads and checks, each followed by the folding that it makes possible.
 
 use crate::snapshot::Snapshot;
-use crate::{checks, loads, loops};
+use crate::{branches, checks, loads, loops};
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
-use kiln_ir::{Function, FunctionId, Type};
-use kiln_simplify::{Profile, Simplified, Surroundings, World, simplify};
+use kiln_ir::{Function, FunctionId, Op, Type};
+use kiln_simplify::{Profile, Shape, Simplified, Surroundings, World, simplify};
+use std::cell::Cell;
+use std::sync::Arc;
 
-/// Equal addresses are recognised only once the loads that they depend on have been merged.
-const LOAD_ROUNDS: usize = 3;
+/// Folding after one round of a pass can show it more to do; little is left after this many.
+const ROUNDS: usize = 3;
 /// The instructions of the largest loop that is worth a copy.
 const LARGEST_USER_LOOP: usize = 500;
 /// Generic library code runs the user's data structures. The rest is mostly tuned by hand, or seldom run.
 const LARGEST_GENERIC_LOOP: usize = 60;
 
+pub(crate) fn separate_branches(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
+    for _ in 0..ROUNDS {
+        if snapshot.facts.is_cold(id) || !branches::separate(function) {
+            break;
+        }
+        fold(snapshot, id, function);
+    }
+}
+
+/// Inlines a small function of the user's into itself, once, which at least halves its calls.
+pub(crate) fn unroll_recursion(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
+    let calls = function.instructions().filter(|&value| function[value].op == Op::Call(id)).count();
+    if calls > 0 && snapshot.traits(id).origin.is_user() && !Shape::of(function).has_loop {
+        let own = (id, Simplified::new(Arc::new(function.clone())));
+        fold_in(&Folding { snapshot, own: Some(own), offers: Cell::new(calls * (calls + 1)) }, id, function);
+    }
+}
+
 pub(crate) fn remove_loads(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
-    for _ in 0..LOAD_ROUNDS {
+    for _ in 0..ROUNDS {
         if !loads::eliminate(snapshot.memory(), function) {
             break;
         }
@@ -63,34 +83,46 @@ pub(crate) fn version_loops(snapshot: &Snapshot, id: FunctionId, function: &mut 
 }
 
 fn fold(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
-    let unfolded = std::mem::replace(function, Function::new(&[], Type::Void));
-    *function = simplify(&WithoutInlining(snapshot), id, unfolded);
+    fold_in(&Folding { snapshot, own: None, offers: Cell::new(0) }, id, function);
 }
 
-struct WithoutInlining<'a>(&'a Snapshot<'a>);
+fn fold_in(surroundings: &Folding, id: FunctionId, function: &mut Function) {
+    let unfolded = std::mem::replace(function, Function::new(&[], Type::Void));
+    *function = simplify(surroundings, id, unfolded);
+}
 
-impl Surroundings for WithoutInlining<'_> {
+/// Inlines nothing but `own`, the function that is being folded.
+struct Folding<'a> {
+    snapshot: &'a Snapshot<'a>,
+    own: Option<(FunctionId, Simplified)>,
+    /// How often it may still be asked for: for each call of it, and each call in what that brings in.
+    offers: Cell<usize>,
+}
+
+impl Surroundings for Folding<'_> {
     fn importer(&self) -> &Importer {
-        self.0.importer()
+        self.snapshot.importer()
     }
 
     fn statics(&self) -> &Statics {
-        self.0.statics()
+        self.snapshot.statics()
     }
 
     fn profile(&self) -> Profile {
-        self.0.profile()
+        self.snapshot.profile()
     }
 
     fn traits(&self, id: FunctionId) -> Traits {
-        self.0.traits(id)
+        self.snapshot.traits(id)
     }
 
-    fn callee(&self, _: FunctionId) -> Option<Simplified> {
-        None
+    fn callee(&self, id: FunctionId) -> Option<Simplified> {
+        let (_, body) = self.own.as_ref().filter(|own| own.0 == id)?;
+        self.offers.set(self.offers.get().checked_sub(1)?);
+        Some(body.clone())
     }
 
     fn world(&self) -> Option<&dyn World> {
-        self.0.world()
+        self.snapshot.world()
     }
 }

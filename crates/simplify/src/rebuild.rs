@@ -136,6 +136,7 @@ impl<'a> Copier<'a> {
         }
         let body = site.admits(callee).then(|| self.surroundings.inspect(callee)).flatten();
         if let Some(body) = &body
+            && !std::ptr::eq(&*body.function, self.source)
             && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)
         {
             let after = self.out.add_block(if ty == Type::Void { &[] } else { std::slice::from_ref(&ty) });

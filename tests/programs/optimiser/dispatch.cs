@@ -9,7 +9,7 @@ static class Program
 
     // ir-has: "opaque"
     [MethodImpl(NoInlining)]
-    static string Run(string code, long x)
+    static string Interpret(string code, long x)
     {
         int at = 0, faults = 0;
         string trace = "";
@@ -75,7 +75,7 @@ static class Program
     static void Main()
     {
         foreach (string code in new[] { "", "aaadbbdccd", "i0cdi", "eadeadffdjdkkh", "dkg", "zazd" })
-            Console.WriteLine($"{Run(code, 4)} / {Run(code, 7)} / {FewCases(code)}");
+            Console.WriteLine($"{Interpret(code, 4)} / {Interpret(code, 7)} / {FewCases(code)}");
 
         Thread[] threads = [new(() => Spin([0, 1, 1, 2, 3, 4, 5, 6])), new(() => Count(long.MaxValue))];
         foreach (Thread thread in threads) thread.Start();

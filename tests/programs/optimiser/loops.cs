@@ -115,6 +115,33 @@ static class Program
     [MethodImpl(NoInlining)]
     static long Counting(long from, long to) { long sum = 0; for (long i = from; i < to; i++) sum = sum * 3 + i; return sum; }
 
+    // The enumerator's index becomes a counter, and its empty `finally` goes.
+    // ir-has: 16383
+    // ir-lacks: switch
+    [MethodImpl(NoInlining)]
+    static long Listed(List<int> list) { long sum = 0; foreach (int x in list) sum += x; return sum; }
+
+    // ir-has: too few of its tests can be made ahead
+    [MethodImpl(NoInlining)]
+    static long Gathered(List<int> list, int[] a) { long sum = 0; foreach (int x in list) sum += a[x]; return sum; }
+
+    // The row is found where nothing collects, and indexed where something does.
+    // ir-has: "root"
+    [MethodImpl(NoInlining)]
+    static int FoundRow(Grid grid)
+    {
+        int[] row;
+        int at = 0, sum = 0;
+        do row = grid.Rows![at++]; while (row.Length < 5);
+        grid.Rows = null;
+        for (int i = 100; i < 105; i++) { GC.Collect(); sum += row[i - 100]; }
+        return sum;
+    }
+
+    // ir-lacks: "root"
+    [MethodImpl(NoInlining)]
+    static int NothingCollects(Grid grid, int at) => at > 2 ? grid.Cells![at] : grid.Cells![at + 1];
+
     // ir-lacks: "poll"
     [MethodImpl(NoInlining)]
     static int OnePass(int[] a) { int hash = 0; foreach (int x in a) hash = hash * 31 + x; return hash; }
@@ -165,6 +192,8 @@ static class Program
 
         int[] few = Numbers(20);
         Console.WriteLine($"{OnlyIfHolder(new Holder(), null!)} {OnlyIfHolder(12345L, few)} {Calling(few, 3)}");
+        Console.WriteLine($"{Listed([.. Numbers(Long)])} {Listed([])} {Gathered([3, 1], few)}");
+        Console.WriteLine($"{FoundRow(new Grid { Rows = [Numbers(2), Numbers(6)] })} {NothingCollects(new Grid { Cells = few }, 2)}");
         Show(few, () => Initialising(few, 0));
         Show(few, () => Initialising([], 1));
         Show(few, () => Initialising(few, 21));

@@ -22,8 +22,8 @@ use kiln_ir::*;
 
 /// The C++ compiler unrolls a loop of so few turns, and then folds most of its checks.
 const UNROLLED_TURNS: i64 = 8;
-/// A loop that is not counted must lose this many tests to be worth a copy.
-const FEWEST_FIXED_TESTS: usize = 3;
+/// Counting costs a short loop about as much as its tests do, so a copy that cannot be vectorised must lose this many.
+const FEWEST_TESTS: usize = 4;
 
 /// Copies only loops of up to `largest` instructions. True when it changed one.
 pub(crate) fn version(snapshot: &Snapshot, id: FunctionId, function: &mut Function, largest: usize) -> bool {
@@ -66,7 +66,8 @@ fn choose(surveyor: &mut Surveyor, found: &Loop, largest: usize) -> Result<Optio
         return Ok(None);
     }
     let gains = survey.tests.len() + survey.initializations.len();
-    let is_worthwhile = gains >= if races().next().is_some() { 2 } else { FEWEST_FIXED_TESTS };
+    let is_straight = races().next().is_some() && ways_out(function, found) == gains;
+    let is_worthwhile = gains >= if is_straight { 2 } else { FEWEST_TESTS };
     let size: usize = found.blocks.iter().map(|&block| function[block].instructions.len()).sum();
     if is_worthwhile && size <= largest {
         return Ok(Some(survey));
@@ -77,7 +78,7 @@ fn choose(surveyor: &mut Surveyor, found: &Loop, largest: usize) -> Result<Optio
     {
         return Ok(Some(strips));
     }
-    Err(if is_worthwhile { "it is too large to copy" } else { "its indexes do not move in equal steps" })
+    Err(if is_worthwhile { "it is too large to copy" } else { "too few of its tests can be made ahead" })
 }
 
 /// Cutting a loop into strips takes a copy of its header alone, as long as the guard can fail no test but the count.
@@ -91,6 +92,16 @@ fn survey_for_strips(surveyor: &mut Surveyor, found: &Loop) -> Option<Survey> {
         }
     }
     only_counts(surveyor.function, found, &survey).then_some(survey)
+}
+
+fn ways_out(function: &Function, found: &Loop) -> usize {
+    let count = |&block: &Block| {
+        let BlockData { instructions, terminator, .. } = &function[block];
+        let leaves =
+            terminator.exit != Exit::Guard && terminator.successors().any(|next| !found.blocks.contains(&next));
+        usize::from(leaves) + instructions.iter().filter(|&&value| function[value].op.may_throw()).count()
+    };
+    found.blocks.iter().map(count).sum()
 }
 
 fn is_unrolled(function: &Function, cfg: &Cfg, found: &Loop, race: Race) -> bool {
