@@ -36,7 +36,7 @@ impl Builder {
                 let exact = self.function.exact_class(x, target).or(is_final)?;
                 Some(self.bool(exact == target))
             }
-            (Op::Check(_), &[condition]) => (self.known_integer(condition)? != 0).then(|| self.zero(Type::Void)),
+            (Op::Check(helper), &[condition]) => self.fold_check(helper, condition),
             (Op::Builtin(builtins::ARRAY_LENGTH | builtins::ARRAY_LOWER_BOUND), &[array, position]) => {
                 let Constant::Object(array) = self.function.constant(array)? else { return None };
                 let offset = ARRAY_DATA_OFFSET
@@ -64,6 +64,23 @@ impl Builder {
             _ => return None,
         };
         Some(self.constant(value))
+    }
+
+    /// An access a short way past null faults on CoreCLR too, so the start of a span is checked, not each element.
+    fn fold_check(&mut self, helper: Helper, condition: Value) -> Option<Value> {
+        if let Some(known) = self.known_integer(condition) {
+            return (known != 0).then(|| self.zero(Type::Void));
+        }
+        let test = &self.function[condition];
+        let is_null_check = helper == Helper::NullReference && test.op == Op::Compare(Condition::NotEqual);
+        let address = &self.function[*test.operands.first().filter(|_| is_null_check)?];
+        let start = match (address.op, &address.operands[..]) {
+            (Op::FieldAddress(_), &[start]) => start,
+            (Op::Index(_), &[start, index]) if matches!(self.function.range(index), (0.., ..=0xFFFF_FFFF)) => start,
+            _ => return None,
+        };
+        self.check_not_null(start);
+        Some(self.zero(Type::Void))
     }
 
     fn fold_unary(&mut self, op: Unary, ty: Type, x: Value) -> Option<Value> {

@@ -1,5 +1,6 @@
 // Loops that run without their checks for as long as those would pass, and then fail in the same turn as before.
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using static System.Runtime.CompilerServices.MethodImplOptions;
 
 sealed class Grid
@@ -142,6 +143,9 @@ static class Program
     [MethodImpl(NoInlining)]
     static int NothingCollects(Grid grid, int at) => at > 2 ? grid.Cells![at] : grid.Cells![at + 1];
 
+    [MethodImpl(NoInlining)]
+    static int Prefix(ReadOnlySpan<int> span, int from) { int sum = 0; for (int i = from; i < span.Length; i++) sum += span[i]; return sum; }
+
     // ir-lacks: "poll"
     [MethodImpl(NoInlining)]
     static int OnePass(int[] a) { int hash = 0; foreach (int x in a) hash = hash * 31 + x; return hash; }
@@ -194,6 +198,8 @@ static class Program
         Console.WriteLine($"{OnlyIfHolder(new Holder(), null!)} {OnlyIfHolder(12345L, few)} {Calling(few, 3)}");
         Console.WriteLine($"{Listed([.. Numbers(Long)])} {Listed([])} {Gathered([3, 1], few)}");
         Console.WriteLine($"{FoundRow(new Grid { Rows = [Numbers(2), Numbers(6)] })} {NothingCollects(new Grid { Cells = few }, 2)}");
+        for (int from = 0; from < 4; from++)
+            Show(few, () => Console.Write(Prefix(few, from) + Prefix(MemoryMarshal.CreateSpan(ref Unsafe.NullRef<int>(), 3), from)));
         Show(few, () => Initialising(few, 0));
         Show(few, () => Initialising([], 1));
         Show(few, () => Initialising(few, 21));
