@@ -63,6 +63,9 @@ fn path_to_switch(function: &Function, cfg: &Cfg, found: &Loop) -> Option<Vec<Bl
         let data = &function[*path.last()?];
         length += data.instructions.len() + 1;
         let mut onward: Vec<Block> = data.terminator.successors().filter(|next| found.blocks.contains(next)).collect();
+        if data.terminator.exit == Exit::Guard {
+            onward.retain(|&next| next == data.terminator.edges[0].target);
+        }
         onward.sort();
         onward.dedup();
         match onward[..] {

@@ -23,7 +23,7 @@ use kiln_ir::*;
 /// The C++ compiler unrolls a loop of so few turns, and then folds most of its checks.
 const UNROLLED_TURNS: i64 = 8;
 /// Counting costs a short loop about as much as its tests do, so a copy that cannot be vectorised must lose this many.
-const FEWEST_TESTS: usize = 4;
+const FEWEST_TESTS: usize = 5;
 
 /// Copies only loops of up to `largest` instructions. True when it changed one.
 pub(crate) fn version(snapshot: &Snapshot, id: FunctionId, function: &mut Function, largest: usize) -> bool {
