@@ -12,6 +12,7 @@ const OPAQUE: Builtin = Builtin::new("opaque", Effects::Pure);
 const FEWEST_CASES: usize = 6;
 /// The instructions from the head of the loop to the `switch`.
 const LONGEST_DISPATCH: usize = 32;
+const LONGEST_SHARED_END: usize = 6;
 /// The time that the C++ compiler takes grows with the edges of all the copies together.
 const MOST_EDGES: usize = 2048;
 
@@ -30,19 +31,53 @@ pub(crate) fn thread_dispatch(function: &mut Function) {
         let mut latches = found.latches.clone();
         latches.dedup();
         latches.retain(|latch| !dispatch.contains(latch));
+        let ends: Vec<CaseEnd> = latches.iter().flat_map(|&latch| unshare(function, &cfg, &dispatch, latch)).collect();
         let again = second_switch(function, dispatch[last]);
         let dispatch = keep_in_slots(function, &dispatch);
-        for group in latches.chunks((latches.len() * edges).div_ceil(MOST_EDGES).max(1)) {
+        for group in ends.chunks((ends.len() * edges).div_ceil(MOST_EDGES).max(1)) {
             let copies = copy_blocks(function, &dispatch);
-            redirect(function, group, found.header, copies[0]);
-            for edge in function[copies[last]].terminator.edges.iter_mut().filter(|edge| !copies.contains(&edge.target))
-            {
-                if group.iter().all(|&latch| cfg.dominates(edge.target, latch)) {
+            group.iter().for_each(|end| redirect(function, &[end.latch], found.header, copies[0]));
+            for edge in &mut function[copies[last]].terminator.edges {
+                if cfg.is_reachable(edge.target) && group.iter().all(|end| cfg.dominates(edge.target, end.after)) {
                     *edge = again.into();
                 }
             }
         }
     }
+}
+
+/// A block that goes back to the head of the loop, and the block of the original loop that it follows or is.
+struct CaseEnd {
+    latch: Block,
+    after: Block,
+}
+
+/// Copies a short run of blocks that several cases end with, such as a poll or the step of a `for`, for each of them.
+fn unshare(function: &mut Function, cfg: &Cfg, dispatch: &[Block], latch: Block) -> Vec<CaseEnd> {
+    let only_jumps = |block: Block| function[block].terminator.exit == Exit::Jump;
+    let mut run = vec![latch];
+    while let [source] = cfg.predecessors[run[0]][..]
+        && only_jumps(source)
+    {
+        run.insert(0, source);
+    }
+    let mut sources = cfg.predecessors[run[0]].to_vec();
+    sources.dedup();
+    let length: usize = run.iter().map(|&block| function[block].instructions.len()).sum();
+    if sources.len() < 2 || length > LONGEST_SHARED_END || !only_jumps(latch) {
+        return vec![CaseEnd { latch, after: latch }];
+    }
+    keep_in_slots(function, &run);
+    let end_of = |after: Block| {
+        // The cases that do nothing keep the original, and so the original `switch` does not change.
+        if dispatch.contains(&after) {
+            return CaseEnd { latch, after: latch };
+        }
+        let copies = copy_blocks(function, &run);
+        redirect(function, &[after], run[0], copies[0]);
+        CaseEnd { latch: copies[run.len() - 1], after }
+    };
+    sources.into_iter().map(end_of).collect()
 }
 
 /// A case that led straight back to itself would be a loop, which the C++ compiler would prepare for on each entry.
