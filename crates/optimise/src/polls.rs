@@ -1,6 +1,6 @@
 //! Makes sure that a thread soon stops when the collector asks.
 
-use crate::edges::funnel;
+use crate::edges::{funnel, split_edge};
 use crate::loops::{STRIP, awaited_loads, is_call, is_innermost};
 use cranelift_entity::EntitySet;
 use kiln_ir::builtins::POLL;
@@ -10,6 +10,7 @@ use kiln_ir::{Access, Binary, Block, Condition, Conversion, Exit, Function, Help
 /// Polls between the turns of each loop, and before the calls of a recursive function. A poll would keep a loop from being
 /// vectorised, so an innermost loop that is brief has none.
 pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
+    split_twin_edges(function);
     let cfg = Cfg::new(function);
     let loops = cfg.loops();
     let polled: Vec<&Loop> =
@@ -29,6 +30,18 @@ pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
     for place in places {
         let poll = function.add_value(Op::Builtin(POLL), Type::Void, &[]);
         function[place].instructions.insert(0, poll);
+    }
+}
+
+/// A branch with both edges back to one header is two ways round the loop, of which only one may need a poll.
+fn split_twin_edges(function: &mut Function) {
+    for block in function.blocks.keys() {
+        if let [first, second] = &function[block].terminator.edges[..]
+            && first.target == second.target
+        {
+            split_edge(function, block, 0);
+            split_edge(function, block, 1);
+        }
     }
 }
 
