@@ -5,6 +5,7 @@ using static System.Runtime.CompilerServices.MethodImplOptions;
 
 sealed class Cell { public int Value, Other, Lent; public byte Small; }
 sealed class Named(int id) { public readonly int Id = id; }
+sealed class Mortal(int id) { public readonly int Id = id; ~Mortal() => Program.Shared.Other = Id; }
 [StructLayout(LayoutKind.Explicit)]
 sealed class Union { [FieldOffset(0)] public int Whole; [FieldOffset(1)] public byte Second; }
 
@@ -78,6 +79,11 @@ static class Program
     [MethodImpl(NoInlining)]
     static bool SetOnce(Named named, Action anything) { int id = named.Id; anything(); return named.Id == id; }
 
+    // The second read keeps the object from being finalized meanwhile.
+    // ir-lacks: return(1)
+    [MethodImpl(NoInlining)]
+    static bool WithFinalizer(Mortal mortal, Action anything) { int id = mortal.Id; anything(); return mortal.Id == id; }
+
     // ir-has: load
     [MethodImpl(NoInlining)]
     static int SameField(Cell cell, Cell other) { cell.Value = 7; other.Value = 8; return cell.Value; }
@@ -138,7 +144,7 @@ static class Program
         var (cell, union, items, names) = (new Cell(), new Union(), new int[3], new string[2]);
         Console.WriteLine($"{PastOtherMemory(cell, cell, items, ref cell.Lent)} {Narrowed(cell, items, 300)} {PastALoop(cell, items)}");
         Console.WriteLine($"{SetOnce(new Named(3), GC.Collect)} {SameField(cell, cell)} {InCallee(cell, cell)}");
-        Console.WriteLine($"{ThroughRef(cell, ref cell.Lent)} {PastAFence(cell, items)}");
+        Console.WriteLine($"{ThroughRef(cell, ref cell.Lent)} {PastAFence(cell, items)} {WithFinalizer(new Mortal(4), GC.Collect)}");
         Console.WriteLine($"{Reinterpreted(items, MemoryMarshal.Cast<int, float>(items.AsSpan()))} {Cleared(names, names)}");
         Console.WriteLine($"{Overlapped(union, union)} {InFilter(cell, cell)} {InStaticConstructor(Shared)}");
         Console.WriteLine($"{InLaterTurn(cell, cell, 5)} {new Published().Watcher.Result}");

@@ -24,7 +24,12 @@ impl Fields {
         let mut fields = Self::default();
         for &class in &program.constructed {
             let ancestors = std::iter::successors(Some(class), |class| class.base().ok().flatten());
-            fields.real.extend(ancestors.map(Ty::definition));
+            fields.real.extend(ancestors.clone().map(Ty::definition));
+            // Reading a field again after a call is what keeps the finalizer from running during that call.
+            if matches!(class.finalizer(), Ok(Some(_))) {
+                let own = ancestors.flat_map(Ty::fields).filter(|field| !field.is_static());
+                fields.changing.extend(own.map(|field| field.definition()));
+            }
         }
         let mut construction = Construction { program, leaks: FxHashMap::default(), late: Vec::new() };
         let mut own_writes = FxHashMap::default();
