@@ -68,7 +68,7 @@ pub fn stable_hash(item: impl Hash) -> u64 {
 fn stem_of(symbol: Symbol) -> String {
     match symbol {
         Symbol::Function(FunctionId { method, role }) => match role {
-            Role::Body => method_stem(method),
+            Role::Body | Role::Copy(_) => method_stem(method),
             Role::NullReceiver => format!("{} on_null", method_stem(method)),
             Role::Filter(_) => format!("{} filter", method_stem(method)),
             Role::Unboxing => format!("unbox {}", method_stem(method)),

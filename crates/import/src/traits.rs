@@ -1,7 +1,7 @@
 //! What can be said about a function without importing it.
 
 use crate::{Importer, Origin, asynchronous};
-use kiln_ir::{FunctionId, Role};
+use kiln_ir::{FunctionId, Hint, Role};
 use kiln_metadata::il::{self, Opcode};
 use kiln_types::Method;
 
@@ -20,6 +20,7 @@ pub struct Traits {
 
 impl Importer {
     pub fn traits(&self, id: FunctionId) -> Traits {
+        let (id, serves_user) = (id.original(), self.serves_user(id));
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
         let forwards = self.forwards_async(id);
         let has_il = matches!(id.role, Role::Body | Role::NullReceiver) && !forwards;
@@ -35,7 +36,7 @@ impl Importer {
             forbids_inlining: !forwards && source.is_no_inlining()
                 || id.role == Role::NullReceiver
                 || asynchronous::needs_frame(id),
-            serves_user: self.serves_user(id),
+            serves_user,
             origin: self.origin(id.method.assembly()),
         }
     }
@@ -43,8 +44,13 @@ impl Importer {
     /// Whether the function is the user's own, or the library's over one of the user's types.
     pub fn serves_user(&self, id: FunctionId) -> bool {
         let mut pending: Vec<_> = id.method.arguments().iter().copied().chain([id.method.owner()]).collect();
-        if let Role::ForType(ty) = id.role {
-            pending.push(ty);
+        match id.role {
+            Role::ForType(ty) => pending.push(ty),
+            Role::Copy(hints) => pending.extend(hints.iter().flatten().map(|hint| match *hint {
+                Hint::Class(class) => class,
+                Hint::Delegate(delegate) => delegate.name().owner(),
+            })),
+            _ => {}
         }
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some(ty) = pending.pop() {

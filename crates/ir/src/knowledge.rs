@@ -64,7 +64,7 @@ impl Function {
                 _ => self[value].declared,
             },
             Op::Extract(field) => field.ty().ok(),
-            Op::Call(FunctionId { method, role: Role::Body }) | Op::CallVirtual(method) => {
+            Op::Call(FunctionId { method, role: Role::Body | Role::Copy(_) }) | Op::CallVirtual(method) => {
                 Some(method.signature().ok()?.result)
             }
             // The result of `isinst`.

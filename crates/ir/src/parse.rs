@@ -212,9 +212,19 @@ impl<'a> Parser<'a> {
         })
     }
 
+    fn hint(&mut self) -> Result<Option<Hint>> {
+        match self.word() {
+            "class" => Ok(Some(Hint::Class(self.symbol(&self.symbols.types)?))),
+            "object" => Ok(Some(Hint::Delegate(self.symbol(&self.symbols.objects)?))),
+            "any" => Ok(None),
+            other => Err(format!("unknown hint `{other}`")),
+        }
+    }
+
     fn function_id(&mut self) -> Result<FunctionId> {
         let role = match self.word() {
             "" => Role::Body,
+            "copy" => Role::copy(&self.list(Self::hint)?),
             "null_receiver" => Role::NullReceiver,
             "filter" => Role::Filter(self.number()?),
             "unboxing" => Role::Unboxing,

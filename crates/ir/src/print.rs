@@ -25,6 +25,10 @@ impl Display for FunctionId {
         write!(out, "{}", self.method)?;
         match self.role {
             Role::Body => Ok(()),
+            Role::Copy(hints) => hints.iter().flatten().try_for_each(|hint| match hint {
+                Hint::Class(class) => write!(out, " (given {class})"),
+                Hint::Delegate(delegate) => write!(out, " (given {delegate})"),
+            }),
             Role::ForType(ty) => write!(out, " (for {ty})"),
             role => write!(out, " ({role:?})"),
         }
@@ -96,6 +100,14 @@ impl Symbols {
     fn function(&mut self, id: FunctionId) -> String {
         let role = match id.role {
             Role::Body => String::new(),
+            Role::Copy(hints) => {
+                let print = |hint: &Option<Hint>| match *hint {
+                    Some(Hint::Class(class)) => format!("class {}", name_in(&mut self.types, class)),
+                    Some(Hint::Delegate(delegate)) => format!("object {}", name_in(&mut self.objects, delegate)),
+                    None => "any".into(),
+                };
+                format!("copy{} ", parenthesised(hints.iter().map(print).collect()))
+            }
             Role::NullReceiver => "null_receiver ".into(),
             Role::Filter(clause) => format!("filter {clause} "),
             Role::Unboxing => "unboxing ".into(),

@@ -34,6 +34,22 @@ pub enum Role {
     /// An async iterator's `MoveNext`. When its extra argument is 1, it gives 1 for the end and 2 for an element in
     /// place of completing the promise. Otherwise it gives 0.
     AsyncStep,
+    /// The method, for callers that know this about each of its arguments.
+    Copy(&'static [Option<Hint>]),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Hint {
+    /// The argument is null or an instance of this class.
+    Class(Ty),
+    Delegate(StaticObject),
+}
+
+impl Role {
+    pub fn copy(hints: &[Option<Hint>]) -> Self {
+        static HINTS: Interner<[Option<Hint>]> = LazyLock::new(Mutex::default);
+        Self::Copy(intern_in(&HINTS, hints))
+    }
 }
 
 impl From<Method> for FunctionId {
@@ -43,10 +59,15 @@ impl From<Method> for FunctionId {
 }
 
 impl FunctionId {
+    /// The function that this one is a copy of, or else itself.
+    pub fn original(self) -> Self {
+        if let Role::Copy(_) = self.role { self.method.into() } else { self }
+    }
+
     /// Whether the first parameter is known not to be null.
     pub fn has_receiver(self) -> bool {
         match self.role {
-            Role::Body | Role::AsyncStart | Role::AsyncStep => {
+            Role::Body | Role::Copy(_) | Role::AsyncStart | Role::AsyncStep => {
                 !self.method.is_static() && !self.method.owner().is_value_type()
             }
             Role::Unboxing | Role::Multicast | Role::ForType(_) | Role::Filter(_) => true,

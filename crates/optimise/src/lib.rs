@@ -63,6 +63,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
         return Ok(world);
     }
     let informed = local.knowing(&world);
+    let informed = if options.runs(passes::COPIES) { informed.with_copies() } else { informed };
     let mut program = info_span!("reach again")
         .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
     for group in [passes::RESHAPING, passes::TIGHTENING] {

@@ -20,6 +20,7 @@ pub(crate) struct Pass {
 
 /// Simplification does these as it goes, so they are in neither table.
 pub const FORMATS: &str = "formats";
+pub(crate) const COPIES: &str = "copies";
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
 /// The importer splits async methods for this pass.
@@ -78,13 +79,11 @@ pub(crate) const FINISHING: &[Pass] = &[
 
 /// The names that [`crate::Options::disabled`] can hold.
 pub fn optional_passes() -> impl Iterator<Item = &'static str> {
-    RESHAPING
-        .iter()
-        .chain(TIGHTENING)
-        .chain(FINISHING)
-        .filter(|pass| pass.is_optional)
-        .map(|pass| pass.name)
-        .chain([FORMATS, STATIC_CONSTRUCTORS])
+    RESHAPING.iter().chain(TIGHTENING).chain(FINISHING).filter(|pass| pass.is_optional).map(|pass| pass.name).chain([
+        FORMATS,
+        COPIES,
+        STATIC_CONSTRUCTORS,
+    ])
 }
 
 pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {

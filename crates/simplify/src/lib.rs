@@ -3,6 +3,7 @@
 //! They run before reachability looks at a function, so that code behind a folded branch is never compiled.
 
 mod boxes;
+mod copies;
 mod dead;
 mod inlining;
 mod jumps;
@@ -23,7 +24,7 @@ pub use settle::{Settled, accepts, group_by_target, settle, targets};
 
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
-use kiln_ir::{Function, FunctionId};
+use kiln_ir::{Function, FunctionId, Value};
 use kiln_types::{Field, Ty};
 use std::sync::Arc;
 
@@ -51,6 +52,11 @@ pub trait Surroundings {
     fn callee(&self, id: FunctionId) -> Option<Simplified>;
 
     fn world(&self) -> Option<&dyn World>;
+
+    /// A copy of `callee` that gains from what `caller` knows about these arguments.
+    fn copy_for(&self, _callee: FunctionId, _caller: &Function, _arguments: &[Value]) -> Option<FunctionId> {
+        None
+    }
 }
 
 /// Facts about a whole program.

@@ -1,12 +1,14 @@
 //! Simplifies functions as they are asked for, callees first, and remembers them.
 
-use crate::{Profile, Simplified, Surroundings, World, simplify, verify};
+use crate::{Profile, Simplified, Surroundings, World, copies, simplify, verify};
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
-use kiln_ir::{Function, FunctionId};
+use kiln_ir::{Function, FunctionId, Role, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::sync::Arc;
+
+const MOST_COPIES: usize = 16;
 
 pub struct Simplifier<'a> {
     importer: &'a Importer,
@@ -19,12 +21,14 @@ pub struct Simplifier<'a> {
     /// One member of each cycle that inlining has met.
     recursive: RefCell<FxHashSet<FunctionId>>,
     traits: RefCell<FxHashMap<FunctionId, Traits>>,
+    /// The copies of each method so far; `None` when none may be made.
+    copies: Option<RefCell<FxHashMap<FunctionId, Vec<Role>>>>,
 }
 
 impl<'a> Simplifier<'a> {
     pub fn new(importer: &'a Importer, statics: &'a Statics, profile: Profile) -> Self {
         let (functions, recursive, traits) = Default::default();
-        Self { importer, statics, profile, earlier: None, functions, recursive, traits }
+        Self { importer, statics, profile, earlier: None, functions, recursive, traits, copies: None }
     }
 
     /// A second pass, over this one's results.
@@ -36,6 +40,11 @@ impl<'a> Simplifier<'a> {
         }
     }
 
+    /// Lets a second pass copy methods for sharper arguments.
+    pub fn with_copies(self) -> Self {
+        Self { copies: Some(RefCell::default()), ..self }
+    }
+
     pub fn function(&self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
         self.simplified(id).map(|simplified| simplified.function)
     }
@@ -44,10 +53,13 @@ impl<'a> Simplifier<'a> {
         if let Some(Some(done)) = self.functions.borrow().get(&id) {
             return Ok(done.clone());
         }
-        let source = match self.earlier {
-            Some((earlier, _)) => Function::clone(&*earlier.function(id)?),
+        let mut source = match self.earlier {
+            Some((earlier, _)) => Function::clone(&*earlier.function(id.original())?),
             None => self.importer.import(id)?,
         };
+        if let Role::Copy(hints) = id.role {
+            copies::apply(&mut source, hints);
+        }
         verify(id, "import", &source);
         self.functions.borrow_mut().insert(id, None);
         let done = Simplified::new(Arc::new(simplify(self, id, source)));
@@ -79,6 +91,20 @@ impl Surroundings for Simplifier<'_> {
             return None;
         }
         self.simplified(id).ok().filter(|_| !self.recursive.borrow().contains(&id))
+    }
+
+    fn copy_for(&self, callee: FunctionId, caller: &Function, arguments: &[Value]) -> Option<FunctionId> {
+        let (copies, (earlier, world)) = (self.copies.as_ref()?, self.earlier?);
+        if callee.role != Role::Body || callee.method.is_constructor() || self.traits(callee).forbids_inlining {
+            return None;
+        }
+        let role = Role::copy(&copies::hints(world, &|id| earlier.function(id).ok(), callee, caller, arguments)?);
+        let mut copies = copies.borrow_mut();
+        let made = copies.entry(callee).or_default();
+        if !made.contains(&role) && made.len() < MOST_COPIES {
+            made.push(role);
+        }
+        made.contains(&role).then_some(FunctionId { role, ..callee })
     }
 
     fn world(&self) -> Option<&dyn World> {

@@ -145,6 +145,12 @@ impl<'a> Copier<'a> {
             let result = self.out.enter_merge(after).first().copied();
             return result.unwrap_or_else(|| self.out.zero(ty));
         }
+        if !site.is_cold
+            && site.in_user_code
+            && let Some(copy) = self.surroundings.copy_for(callee, &self.out.function, arguments)
+        {
+            return self.call(copy, ty, arguments, site);
+        }
         let result = self.out.emit(Op::Call(callee), ty, arguments);
         if self.surroundings.traits(callee).never_returns || body.is_some_and(|body| !body.shape.returns) {
             self.out.terminate(Terminator::default());

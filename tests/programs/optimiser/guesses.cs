@@ -37,11 +37,20 @@ static class Program
     // ir-has: unlikely
     [MethodImpl(Own)] static long ThroughDelegate(Holder holder) => holder.Convert(1);
 
+    static int Repeat(IStep step, Func<int, int> after, int x, int times) => times == 0 ? x : after(Repeat(step, after, step.Apply(x), times - 1));
+
+    // ir-has: call copy(class "Halve", object
+    [MethodImpl(Own)] static int Copied(Halve step, int times) => Repeat(step, x => x + 3, 1000, times);
+
+    // ir-lacks: call copy
+    [MethodImpl(Own)] static int NotCopied(IStep step, Func<int, int> after, int times) => Repeat(step, after, 1000, times);
+
     static void Main()
     {
         foreach (Shape shape in new Shape[] { new Square(), new Rhombus(), new Triangle() }) Console.WriteLine(FewClasses(shape));
         foreach (IStep step in new IStep[] { new AddOne(), new Double(), new Negate(), new Halve(), new Invert(), new Scale(3) })
             Console.WriteLine(ManyClasses(step));
+        Console.WriteLine($"{Copied(new Halve(), 4)} {NotCopied(new Negate(), x => x * 2, 3)}");
         var holder = new Holder();
         Console.WriteLine($"{ThroughField(holder, 5)} {ThroughField(holder, 0)} {ThroughDelegate(holder)}");
         Twin twin = Unsafe.As<Twin>(Launder(holder));

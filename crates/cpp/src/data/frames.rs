@@ -62,7 +62,7 @@ pub fn print(declarations: &mut Declarations) -> String {
 
 fn is_shown(id: FunctionId) -> bool {
     let (method, hidden) = (id.method, ("System.Diagnostics", "StackTraceHiddenAttribute"));
-    let is_method = matches!(id.role, Role::Body | Role::NullReceiver | Role::Filter(_) | Role::AsyncStep);
+    let is_method = matches!(id.original().role, Role::Body | Role::NullReceiver | Role::Filter(_) | Role::AsyncStep);
     // A start stands for the state machine's frame, which does not share the method's attributes.
     id.role == Role::AsyncStart
         || is_method

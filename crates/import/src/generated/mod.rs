@@ -19,7 +19,7 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
     }
     let result = match id.role {
         Role::Body if out.importer.forwards_async(id) => asynchronous::forward(out, method, &parameters)?,
-        Role::Body | Role::NullReceiver | Role::AsyncStart | Role::AsyncStep => {
+        Role::Body | Role::Copy(_) | Role::NullReceiver | Role::AsyncStart | Role::AsyncStep => {
             return define_method(out, id, widenings);
         }
         Role::Filter(clause) => {

@@ -6,7 +6,7 @@ use kiln_types::{Ty, TyKind};
 pub(super) fn declared_type(id: FunctionId, function: &Function, value: Value) -> Option<Ty> {
     let operands = &function[value].operands;
     match function[value].op {
-        Op::Parameter if id.role == Role::Body => {
+        Op::Parameter if id.original().role == Role::Body => {
             let index = function.parameters().iter().position(|&parameter| parameter == value)?;
             match index.checked_sub(usize::from(!id.method.is_static())) {
                 Some(index) => id.method.signature().ok()?.parameters.get(index).copied(),
@@ -23,7 +23,7 @@ pub(super) fn declared_type(id: FunctionId, function: &Function, value: Value) -
                 array.element().filter(|element| element.is_reference())
             }
         },
-        Op::Call(callee) if callee.role == Role::Body => Some(callee.method.signature().ok()?.result),
+        Op::Call(callee) if callee.original().role == Role::Body => Some(callee.method.signature().ok()?.result),
         _ => function.exact_class(value, id.method.owner()),
     }
 }
