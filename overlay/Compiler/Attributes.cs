@@ -20,6 +20,9 @@ public sealed class ReplacesAttribute : Attribute
 
     /// <summary>The names of the methods that keep their IL despite <see cref="Whole"/>.</summary>
     public string[]? Keeps { get; set; }
+
+    /// <summary>The instance fields that a target class keeps. Using any other is refused.</summary>
+    public string[]? Fields { get; set; }
 }
 
 /// <summary>Gives the target's name where C# cannot spell it, such as <c>.cctor</c>.</summary>

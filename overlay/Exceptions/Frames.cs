@@ -62,6 +62,45 @@ internal static unsafe class Frames
         return low == 0 ? null : sorted[low - 1];
     }
 
+    /// <summary>The innermost inlined method that made the call, if one did.</summary>
+    internal static InlinedFrame* InlinedAt(nuint returnAddress)
+    {
+        FrameNames* names = Intrinsics.FrameNames();
+        InlineMark* before = null, after = null;
+        for (InlineMark* mark = names->MarksStart; mark < names->MarksEnd; mark++)
+        {
+            // Where one call ends, the next can begin.
+            bool isOpening = mark->FollowsCall == 0;
+            nuint code = CodeOf(mark);
+            if (code < returnAddress)
+            {
+                before = before == null || code > CodeOf(before) || (code == CodeOf(before) && isOpening) ? mark : before;
+            }
+            else
+            {
+                after = after == null || code < CodeOf(after) || (code == CodeOf(after) && !isOpening) ? mark : after;
+            }
+        }
+        bool isBetween = before != null && after != null && before->FollowsCall == 0 && after->FollowsCall != 0;
+        return isBetween && FrameOf(before) == FrameOf(after) ? FrameOf(before) : null;
+    }
+
+    private static nuint CodeOf(InlineMark* mark) => (nuint)((byte*)&mark->CodeOffset + mark->CodeOffset);
+
+    private static InlinedFrame* FrameOf(InlineMark* mark) => (InlinedFrame*)((byte*)&mark->FrameOffset + mark->FrameOffset);
+
+    internal static InlinedFrame Spelled(FrameName* name)
+    {
+        byte* text = Intrinsics.FrameNames()->Text;
+        return new()
+        {
+            TypeName = text + name->TypeName,
+            MethodName = text + name->MethodName,
+            Parameters = text + name->Parameters,
+            IsAsync = name->IsAsync,
+        };
+    }
+
     internal static string Text(uint offset) => Utf8Text.Decode(Intrinsics.FrameNames()->Text + offset);
 
     /// <summary>Only the linker knows the order. Shell's sort is the smallest that is quick enough, and every program carries it.</summary>

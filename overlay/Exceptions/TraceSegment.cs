@@ -40,35 +40,49 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     /// <summary>The frames that a trace shows, innermost first.</summary>
     internal static TraceLine[] Lines(TraceSegment? last)
     {
-        int capacity = 0;
-        for (TraceSegment? segment = last; segment is not null; segment = segment.Earlier)
-        {
-            capacity += segment.Addresses?.Length ?? 0;
-        }
+        var lines = new TraceLine[Collect(last, null)];
+        Collect(last, lines);
+        return lines;
+    }
 
-        var found = new TraceLine[capacity];
-        int start = capacity;
-        bool atBreak = false;
-        for (TraceSegment? segment = last; segment is not null; segment = segment.Earlier)
+    /// <summary>Counts the lines of a segment and those before it, and stores them if there is an array.</summary>
+    private static int Collect(TraceSegment? segment, TraceLine[]? lines)
+    {
+        int count = 0;
+        var oldestFirst = new TraceSegment[Count(segment)];
+        for (int i = oldestFirst.Length - 1; i >= 0; i--, segment = segment.Earlier)
         {
-            atBreak |= segment.Addresses is null;
-            for (int i = (segment.Addresses?.Length ?? 0) - 1; i >= 0; i--)
+            oldestFirst[i] = segment!;
+        }
+        for (int i = 0; i < oldestFirst.Length; i++)
+        {
+            nuint[] addresses = oldestFirst[i].Addresses ?? new nuint[0];
+            bool precedesBreak = i + 1 < oldestFirst.Length && oldestFirst[i + 1].Addresses is null;
+            for (int j = 0; j < addresses.Length; j++)
             {
-                FrameName* name = Frames.NameOf(segment.Addresses![i]);
+                for (InlinedFrame* frame = Frames.InlinedAt(addresses[j]); frame != null; frame = frame->Caller, count++)
+                {
+                    lines?[count] = new TraceLine(*frame, endsEarlierThrow: false);
+                }
+                FrameName* name = Frames.NameOf(addresses[j]);
                 if (name != null && name->MethodName != 0)
                 {
-                    found[--start] = new TraceLine(name, atBreak);
+                    lines?[count] = new TraceLine(Frames.Spelled(name), precedesBreak && j == addresses.Length - 1);
+                    count++;
                 }
-                atBreak = false;
             }
         }
+        return count;
+    }
 
-        var lines = new TraceLine[capacity - start];
-        for (int i = 0; i < lines.Length; i++)
+    private static int Count(TraceSegment? last)
+    {
+        int count = 0;
+        for (; last is not null; last = last.Earlier)
         {
-            lines[i] = found[start + i];
+            count++;
         }
-        return lines;
+        return count;
     }
 
     /// <summary>The assembly that first threw, hidden frames included.</summary>
@@ -91,11 +105,11 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     }
 }
 
-internal readonly unsafe struct TraceLine(FrameName* name, bool endsEarlierThrow)
+internal readonly unsafe struct TraceLine(InlinedFrame name, bool endsEarlierThrow)
 {
-    internal string TypeName => Frames.Text(name->TypeName);
+    internal string TypeName => Utf8Text.Decode(name.TypeName);
 
-    internal string MethodName => Frames.Text(name->MethodName);
+    internal string MethodName => Utf8Text.Decode(name.MethodName);
 
     /// <summary>CoreCLR's format, with no final line break.</summary>
     internal static string Format(TraceLine[] lines)
@@ -111,7 +125,7 @@ internal readonly unsafe struct TraceLine(FrameName* name, bool endsEarlierThrow
     private string Format(string prefix)
     {
         string line = string.Concat(prefix, TypeName, ".", MethodName);
-        line = string.Concat(line, "(", Frames.Text(name->Parameters), ")");
-        return endsEarlierThrow && name->IsAsync == 0 ? line + "\n" + SR.Exception_EndStackTraceFromPreviousThrow : line;
+        line = string.Concat(line, "(", Utf8Text.Decode(name.Parameters), ")");
+        return endsEarlierThrow && name.IsAsync == 0 ? line + "\n" + SR.Exception_EndStackTraceFromPreviousThrow : line;
     }
 }

@@ -1,5 +1,6 @@
 using System;
 using System.Runtime.CompilerServices;
+using System.Threading;
 
 namespace Kiln;
 
@@ -19,6 +20,9 @@ public static unsafe class DelegateOverlay
         combined._invocationCount = count;
         return combined;
     }
+
+    public static bool TrySetSlot(object?[] list, int index, object item) =>
+        Interlocked.CompareExchange(ref list[index], item, null) is null;
 
     public static bool Equals(MulticastDelegate self, object? value)
     {
@@ -58,3 +62,7 @@ public static unsafe class DelegateOverlay
     private static Delegate Item(MulticastDelegate self, int index) =>
         self._invocationList is null ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
 }
+
+/// <summary>The other two fields serve reflection and CoreCLR's stubs, and would make every closure larger.</summary>
+[Replaces(typeof(Delegate), Fields = ["_target", "_methodPtr"])]
+public static class DelegateLayout;

@@ -29,6 +29,19 @@ extern "C" char __start_kiln_methods[], __stop_kiln_methods[];
 #define METHODS_START __start_kiln_methods
 #define METHODS_END __stop_kiln_methods
 
+// Runs a call that belongs to an inlined method, and records where it lies so that stack traces can name that method.
+#define INLINED_FROM(frame, ...) \
+    do {                         \
+        KILN_MARK(frame, 0);     \
+        __VA_ARGS__;             \
+        KILN_MARK(frame, 1);     \
+    } while (false)
+#define KILN_MARK(frame, follows_call) \
+    __asm__ volatile("0: .pushsection kiln_marks, \"aR\"; .long 0b - ., %c0 - ., " #follows_call "; .popsection" : : "i"(&frame))
+extern "C" __attribute__((weak)) kiln::InlineMark __start_kiln_marks[], __stop_kiln_marks[];
+#define MARKS_START __start_kiln_marks
+#define MARKS_END __stop_kiln_marks
+
 #define THROWN KILN_UNLIKELY(t->exception)
 #define UNREACHABLE __builtin_trap()
 #define BIT_CAST(Type, ...) __builtin_bit_cast(Type, __VA_ARGS__)

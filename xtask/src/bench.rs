@@ -61,6 +61,12 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
                 .map(|built| race(dotnet, &name, &built, milliseconds, options))
             {
                 Ok(Ok(ratio)) => ratios.push(ratio),
+                Ok(Err(error)) if error.root_cause().to_string().starts_with("kiln does not support") => {
+                    println!(
+                        "{name:38} refused: {}",
+                        error.root_cause().to_string().lines().next().unwrap_or_default()
+                    );
+                }
                 Ok(Err(error)) => {
                     failures += 1;
                     println!("{name:38} FAILED: {error:#}");

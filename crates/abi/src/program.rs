@@ -41,6 +41,25 @@ records! {
         text: *mut c_char,
         code_start: *mut c_void,
         code_end: *mut c_void,
+        marks_start: *mut InlineMark,
+        marks_end: *mut InlineMark,
+    }
+
+    /// A method that has no frame of its own, named as in `FrameName`.
+    InlinedFrame {
+        type_name: *mut c_char,
+        method_name: *mut c_char,
+        parameters: *mut c_char,
+        is_async: u32,
+        /// The inlined method that called it, if there is one.
+        caller: *mut InlinedFrame,
+    }
+
+    /// One of the two that stand around a call that an inlined method makes. Each offset counts from its own field.
+    InlineMark {
+        code_offset: i32,
+        frame_offset: i32,
+        follows_call: i32,
     }
 
     /// An item of the table behind `RuntimeHelpers.RunClassConstructor`.

@@ -23,6 +23,8 @@ pub enum Symbol {
     /// A variable, or the offset of a thread-static one.
     Static(Field),
     Slot(Method),
+    /// The first of these methods, as it is inlined into the others.
+    Inlined(&'static [FunctionId]),
     Literal(&'static [u16]),
     /// A C function, with a hash of the signature by which it is called.
     Native(&'static str, u64),
@@ -85,6 +87,7 @@ fn stem_of(symbol: Symbol) -> String {
         Symbol::Initializer(ty) => format!("init {}", type_stem(ty)),
         Symbol::Instances(ty) => format!("instances {}", type_stem(ty)),
         Symbol::Static(field) => format!("{} {}", type_stem(field.owner()), field.name()),
+        Symbol::Inlined(chain) => format!("in {}", method_stem(chain[0].method)),
         Symbol::Slot(method) => format!("slot {}", method_stem(method)),
         Symbol::Literal(text) => format!("text {}", String::from_utf16_lossy(&text[..text.len().min(24)])),
         Symbol::Native(name, _) => format!("native {name}"),

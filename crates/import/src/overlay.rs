@@ -74,9 +74,12 @@ impl Overlay {
         let named = |name: &str| arguments.named.iter().find(|named| named.0 == name).map(|named| &named.1);
         if let Some(AttributeValue::Bool(true)) = named("Whole") {
             if !target.is_value_type() {
-                universe.drop_instance_fields(target);
+                universe.keep_only_fields(target, Vec::new());
             }
             self.kept.entry(target).or_default().extend(named("Keeps").map(texts).unwrap_or_default());
+        }
+        if let Some(fields) = named("Fields") {
+            universe.keep_only_fields(target, texts(fields));
         }
         Ok(target)
     }
@@ -132,10 +135,6 @@ impl Overlay {
     pub fn accessor(&self, field: Field) -> kiln_types::Result<Option<Method>> {
         let accessor = self.accessors.get(&(field.owner().definition(), field.name()));
         accessor.map(|&accessor| instantiate_like(accessor, field.owner(), &[])).transpose()
-    }
-
-    pub fn is_replaced_whole(&self, ty: Ty) -> bool {
-        self.kept.contains_key(&ty.definition())
     }
 
     /// Why the overlay says that no program may call `method`.

@@ -1,6 +1,6 @@
 //! A function: its blocks, values and stack slots.
 
-use crate::{Constant, Op, Type};
+use crate::{Constant, Inlined, Op, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use kiln_types::{Method, Ty};
 use smallvec::SmallVec;
@@ -58,6 +58,8 @@ pub struct Instruction {
 pub struct Position {
     pub method: Method,
     pub offset: u32,
+    /// For an instruction that may throw, the frames that a stack trace shows before the function's own.
+    pub inlined: Inlined,
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -22,6 +22,7 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         in_user_code: surroundings.traits(id).serves_user,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
+        inlined: Inlined::default(),
     };
     Copier::new(surroundings, &mut out, source, site, None).copy(&parameters);
     out.function
@@ -98,9 +99,9 @@ impl<'a> Copier<'a> {
             if terminator.exit == Exit::Guard && index + 1 == instructions.len() {
                 self.out.unwind = Some(self.edge(&terminator.edges[1]));
             }
-            let Instruction { op, ty, operands, position, .. } = &self.source[value];
+            let Instruction { op, ty, operands, .. } = &self.source[value];
             let operands: Operands = operands.iter().map(|&operand| self.value(operand)).collect();
-            self.out.position = *position;
+            self.out.position = site.inlined.place(&self.source[value]);
             let copy = self.instruction(*op, *ty, &operands, site);
             self.define(value, copy);
         }
@@ -140,7 +141,7 @@ impl<'a> Copier<'a> {
             && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)
         {
             let after = self.out.add_block(if ty == Type::Void { &[] } else { std::slice::from_ref(&ty) });
-            let site = Site { nesting: site.nesting + 1, ..site };
+            let site = Site { nesting: site.nesting + 1, inlined: Inlined::at(callee, self.out.position), ..site };
             Copier::new(self.surroundings, self.out, &body.function, site, Some(after)).copy(arguments);
             let result = self.out.enter_merge(after).first().copied();
             return result.unwrap_or_else(|| self.out.zero(ty));

@@ -1,7 +1,6 @@
 //! What a TypeDef row and its satellite tables say. A generic type shares this with its instantiations.
 
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicBool;
 
 use kiln_metadata::signature::{self, Type};
 use kiln_metadata::{Table, Token, flags, rows};
@@ -28,7 +27,7 @@ pub(crate) struct TypeDefinition {
     pub overrides: OverrideRows,
     pub dispatch: DispatchCache,
     pub is_byref_like: OnceLock<bool>,
-    pub drops_instance_fields: AtomicBool,
+    pub kept_fields: OnceLock<Vec<String>>,
     /// Indexes of `methods`, sorted by name and then by position.
     methods_by_name: OnceLock<Box<[usize]>>,
 }
@@ -99,7 +98,7 @@ impl Assembly {
             instances: Instances::default(),
             dispatch: DispatchCache::default(),
             is_byref_like: OnceLock::new(),
-            drops_instance_fields: AtomicBool::new(false),
+            kept_fields: OnceLock::new(),
             methods_by_name: OnceLock::new(),
             overrides: self.override_rows(token)?,
         });

@@ -1,7 +1,6 @@
 //! The handle of a field, and finding a type's fields.
 
 use std::sync::OnceLock;
-use std::sync::atomic::Ordering;
 
 use kiln_metadata::{Token, flags, rows, signature};
 
@@ -25,11 +24,11 @@ pub(crate) struct FieldData {
 }
 
 impl Universe {
-    /// Leaves the instance fields that `class` declares out of its layout and of those derived from it. Call it before
-    /// any of them is laid out.
-    pub fn drop_instance_fields(&self, class: Ty) {
+    /// Leaves those instance fields of `class` that are not kept out of its layout and of those derived from it. Call
+    /// it once for a class, before any of them is laid out.
+    pub fn keep_only_fields(&self, class: Ty, kept: Vec<String>) {
         if let Some(definition) = class.type_definition() {
-            definition.drops_instance_fields.store(true, Ordering::Relaxed);
+            definition.kept_fields.get_or_init(|| kept);
         }
     }
 }
@@ -57,9 +56,9 @@ impl Ty {
     }
 
     pub(crate) fn instance_fields(self) -> impl Iterator<Item = Field> {
-        let are_dropped =
-            self.type_definition().is_some_and(|definition| definition.drops_instance_fields.load(Ordering::Relaxed));
-        self.fields().iter().copied().filter(move |field| !are_dropped && !field.is_static())
+        let kept = self.type_definition().and_then(|definition| definition.kept_fields.get());
+        let is_kept = move |field: &Field| kept.is_none_or(|kept| kept.iter().any(|name| name == field.name()));
+        self.fields().iter().copied().filter(move |field| !field.is_static() && is_kept(field))
     }
 
     /// An enum's constants in declaration order, with their values zero-extended.

@@ -42,6 +42,9 @@ static class Program
     [MethodImpl(NoInlining)] static void Declines() { try { Fail(0); } catch (Exception e) when (Look(e)) { } }
 
     static async Task Later(int depth) { await Task.Yield(); if (depth == 0) Fail(0); else await Later(depth - 1); }
+    static int Halved(int number) => number % 2 == 0 ? number / 2 : throw new ArgumentException("odd");
+    static int Quartered(int number) => Halved(Halved(number));
+    static T Element<T>(T[] items, int index) => items[index];
     static IEnumerable<int> Items(int count) { yield return count; Fail(0); }
 
     [MethodImpl(NoInlining)]
@@ -62,6 +65,8 @@ static class Program
         for (int i = 0; i < 2; i++) try { Continues(captured); } catch (Exception e) { Show("dispatch info", e.StackTrace); }
         try { Later(1).GetAwaiter().GetResult(); } catch (Exception e) { Show("async", e.StackTrace); }
         try { foreach (int item in Items(1)) Sink += item; } catch (Exception e) { Show("iterator", e.StackTrace); }
+        try { Sink += Quartered(Sink * 4 + 2); } catch (Exception e) { Show("inlined throw", e.StackTrace); }
+        try { Sink += Element<int>([], Sink); } catch (Exception e) { Show("inlined check", e.StackTrace); }
         Show("current", Here());
         Show("skipped", Skipping());
     }

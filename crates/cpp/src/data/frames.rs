@@ -2,11 +2,13 @@
 
 use super::{array, code_address};
 use crate::declarations::Declarations;
+use crate::names::Symbol;
 use crate::text::bytes_literal;
 use kiln_import::Origin;
 use kiln_ir::{FunctionId, Role, Table};
 use kiln_types::{AttributeValue, Method, Ty, TyKind};
 use rustc_hash::FxHashMap;
+use std::rc::Rc;
 
 const COMPILER_SERVICES: &str = "System.Runtime.CompilerServices";
 
@@ -54,10 +56,24 @@ pub fn print(declarations: &mut Declarations) -> String {
     }
     let (name, items) = (declarations.table(Table::FrameNames), array("kiln::FrameName", "frames", &frames));
     format!(
-        "{items}static const char frame_text[] =\n{};\nkiln::FrameNames {name} = {{frames, {}, frame_text, METHODS_START, METHODS_END}};\n\n",
+        "{items}static const char frame_text[] =\n{};\nkiln::FrameNames {name} = {{frames, {}, frame_text, METHODS_START, METHODS_END, MARKS_START, MARKS_END}};\n\n",
         pool.lines,
         frames.len()
     )
+}
+
+/// The record of the first of `chain` that a trace shows, which leads to the others.
+pub fn inlined_frame(declarations: &mut Declarations, chain: &'static [FunctionId]) -> Option<Rc<str>> {
+    let importer = declarations.context.importer;
+    let first =
+        chain.iter().position(|&id| importer.origin(id.method.assembly()) != Origin::Overlay && is_shown(id))?;
+    Some(declarations.symbol(Symbol::Inlined(&chain[first..]), |declarations, name| {
+        let caller =
+            inlined_frame(declarations, &chain[first + 1..]).map_or("nullptr".into(), |caller| format!("&{caller}"));
+        let (texts, is_async) = describe(chain[first]);
+        let texts = texts.map(|text| bytes_literal(text.as_bytes())).join(", ");
+        format!("static kiln::InlinedFrame {name} = {{{texts}, {}, {caller}}};", u8::from(is_async))
+    }))
 }
 
 fn is_shown(id: FunctionId) -> bool {
@@ -79,7 +95,7 @@ fn describe(id: FunctionId) -> ([String; 3], bool) {
     let parameters: Vec<String> = parameters
         .iter()
         .zip(names)
-        .map(|(&ty, name)| format!("{} {name}", short_name(ty)).trim_end().into())
+        .map(|(&ty, name)| format!("{} {name}", short_name(ty, method)).trim_end().into())
         .collect();
     let mut parameters = parameters.join(", ");
     if matches!(state_machine, Some("IteratorStateMachineAttribute" | "AsyncIteratorStateMachineAttribute")) {
@@ -124,12 +140,17 @@ fn full_name(ty: Ty) -> String {
     }
 }
 
-fn short_name(ty: Ty) -> String {
+fn short_name(ty: Ty, method: Method) -> String {
     match ty.kind() {
-        TyKind::Array(element) => format!("{}[]", short_name(element)),
-        TyKind::MultiArray(element, rank) => format!("{}[{}]", short_name(element), ",".repeat(usize::from(rank) - 1)),
-        TyKind::Pointer(element) => format!("{}*", short_name(element)),
-        TyKind::ByRef(element) => format!("{}&", short_name(element)),
+        TyKind::Array(element) => format!("{}[]", short_name(element, method)),
+        TyKind::MultiArray(element, rank) => {
+            format!("{}[{}]", short_name(element, method), ",".repeat(usize::from(rank) - 1))
+        }
+        TyKind::Pointer(element) => format!("{}*", short_name(element, method)),
+        TyKind::ByRef(element) => format!("{}&", short_name(element, method)),
+        TyKind::Parameter { position, of_method: true } => {
+            method.generic_parameter_names().get(position as usize).copied().unwrap_or_default().into()
+        }
         _ => ty.name().into(),
     }
 }

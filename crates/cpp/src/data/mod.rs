@@ -5,6 +5,7 @@ mod frames;
 mod objects;
 mod statics;
 
+pub use frames::inlined_frame;
 pub use statics::static_declarator;
 
 use crate::declarations::Declarations;

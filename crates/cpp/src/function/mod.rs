@@ -13,7 +13,6 @@ use indexmap::IndexMap;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use plan::Plan;
-use std::collections::BTreeSet;
 
 struct Printer<'a, 'unit> {
     declarations: &'a mut Declarations<'unit>,
@@ -30,14 +29,17 @@ struct Printer<'a, 'unit> {
     indent: usize,
     /// The blocks that a `goto` leads to.
     labelled: EntitySet<Block>,
-    /// The helpers that failed checks jump to, at the end of the function.
-    traps: BTreeSet<Helper>,
+    /// The label for each statement that failed checks jump to, at the end of the function.
+    traps: IndexMap<String, String>,
+    /// Whether stack traces name what is inlined here. The class library's own frames are not worth the room.
+    names_inlined: bool,
 }
 
 pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
     let function = &*declarations.context.program.functions[&id];
     let cfg = Cfg::new(function);
     let (name, result) = (declarations.function(id), declarations.ty(function.result));
+    let names_inlined = declarations.context.importer.serves_user(id);
     let mut printer = Printer {
         declarations,
         function,
@@ -50,7 +52,8 @@ pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
         out: String::new(),
         indent: 1,
         labelled: EntitySet::new(),
-        traps: BTreeSet::new(),
+        traps: IndexMap::new(),
+        names_inlined,
     };
     let mut parameters: Vec<String> =
         function.parameters().iter().map(|&value| printer.declare_parameter(value)).collect();
@@ -96,9 +99,8 @@ impl Printer<'_, '_> {
             }
             body += &text;
         }
-        for helper in std::mem::take(&mut self.traps) {
-            let call = self.helper_call(helper, "");
-            line!(body, "{}:\n    {call};\n    {}", trap_label(helper), self.leave_with_exception());
+        for (statement, label) in std::mem::take(&mut self.traps) {
+            line!(body, "{label}:\n    {statement}\n    {}", self.leave_with_exception());
         }
         body
     }
@@ -162,8 +164,4 @@ impl Printer<'_, '_> {
         let statement = self.leave_with_exception();
         self.say(statement);
     }
-}
-
-fn trap_label(helper: Helper) -> &'static str {
-    helper.word()
 }

@@ -1,7 +1,8 @@
 //! Instructions with effects, and the transfers of control between blocks.
 
+use super::Printer;
 use super::expressions::Expression;
-use super::{Printer, trap_label};
+use crate::data::inlined_frame;
 use crate::text::comment;
 use kiln_ir::builtins::{FRAME_ADDRESS, STACK_ALLOCATE};
 use kiln_ir::descriptor::{array_sizes, object_size};
@@ -23,7 +24,10 @@ impl Printer<'_, '_> {
             // A call whose result is returned, or that always throws, needs no test: the caller makes one.
             match terminator.exit {
                 Exit::Return
-                    if Some(value) == last && is_call && terminator.operand.is_none_or(|result| result == value) =>
+                    if Some(value) == last
+                        && is_call
+                        && self.inlined_frame(value).is_none()
+                        && terminator.operand.is_none_or(|result| result == value) =>
                 {
                     let call = self.invocation(value);
                     let is_discarded = terminator.operand.is_none() && self.function[value].ty != Type::Void;
@@ -35,7 +39,7 @@ impl Printer<'_, '_> {
                 }
                 Exit::Unreachable if Some(value) == last && is_call && self.never_returns(value) => {
                     let call = self.invocation(value);
-                    self.say(format!("{call};"));
+                    self.say_call(value, &call);
                     return self.leave();
                 }
                 Exit::Guard if Some(value) == last && last_throws => self.statement(value, Some(&terminator.edges[1])),
@@ -57,12 +61,12 @@ impl Printer<'_, '_> {
         let Instruction { op, ty, ref operands, .. } = self.function[value];
         match (op, &operands[..]) {
             (Op::Store(storage, access), &[address, stored]) => self.store(storage, access, address, stored),
-            (Op::Check(helper), &[condition]) => self.check(helper, condition, unwind),
+            (Op::Check(helper), &[condition]) => self.check(value, helper, condition, unwind),
             (Op::Initialize(class), _) => {
                 let initializer = self.declarations.initializer(class);
                 self.braced(format!("if (KILN_UNLIKELY(!IS_INITIALIZED({initializer})))"), |this| {
                     let call = this.helper_call(Helper::RunClassInitializer, &format!(", (int64_t)&{initializer}"));
-                    this.say(format!("{call};"));
+                    this.say_call(value, &call);
                     this.test_for_exception(unwind);
                 });
             }
@@ -71,12 +75,9 @@ impl Printer<'_, '_> {
             _ => {
                 let is_used = ty != Type::Void && (self.plan.uses[value] > 0 || matches!(op, Op::Box(_)));
                 let expression = self.definition(value);
-                let statement = if is_used {
-                    format!("{} = {expression};", self.variable(value))
-                } else {
-                    format!("{expression};")
-                };
-                self.say(statement);
+                let statement =
+                    if is_used { format!("{} = {expression}", self.variable(value)) } else { expression.to_string() };
+                self.say_call(value, &statement);
                 if let (Op::Box(_), &[content]) = (op, &operands[..]) {
                     self.fill_box(value, content);
                 }
@@ -167,17 +168,34 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn check(&mut self, helper: Helper, condition: Value, unwind: Option<&Edge>) {
+    fn check(&mut self, check: Value, helper: Helper, condition: Value, unwind: Option<&Edge>) {
         let test = format!("if (KILN_UNLIKELY({}))", self.condition(condition, false));
+        let call = self.helper_call(helper, "");
+        let statement = self.call_statement(check, &call);
         let Some(unwind) = unwind else {
-            self.traps.insert(helper);
-            return self.say(format!("{test} goto {};", trap_label(helper)));
+            let label = self.traps.entry(statement).or_insert_with(|| self.scope.declare(helper.word())).clone();
+            return self.say(format!("{test} goto {label};"));
         };
         self.braced(test, |this| {
-            let call = this.helper_call(helper, "");
-            this.say(format!("{call};"));
+            this.say(statement);
             this.follow(unwind, None);
         });
+    }
+
+    fn inlined_frame(&mut self, value: Value) -> Option<std::rc::Rc<str>> {
+        let Instruction { op, position, .. } = self.function[value];
+        let can_be_traced = self.names_inlined && self.declarations.context.facts.may_throw(op);
+        inlined_frame(self.declarations, position.filter(|_| can_be_traced)?.inlined.0)
+    }
+
+    /// The statement for the instruction `value`, which may call something that throws.
+    fn call_statement(&mut self, value: Value, call: &str) -> String {
+        self.inlined_frame(value).map_or_else(|| format!("{call};"), |frame| format!("INLINED_FROM({frame}, {call});"))
+    }
+
+    fn say_call(&mut self, value: Value, call: &str) {
+        let statement = self.call_statement(value, call);
+        self.say(statement);
     }
 
     fn test_for_exception(&mut self, unwind: Option<&Edge>) {

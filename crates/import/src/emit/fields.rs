@@ -15,7 +15,7 @@ impl Emitter<'_> {
             let owner = self.addressable(owner);
             return self.call(accessor, &[owner.into()]);
         }
-        if self.importer.overlay.is_replaced_whole(field.owner()) && !field.owner().is_value_type() {
+        if !field.owner().layout()?.fields.iter().any(|laid_out| laid_out.0 == field) {
             return unsupported(format!("the field {field}"));
         }
         field.offset()?;

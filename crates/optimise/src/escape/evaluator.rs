@@ -49,6 +49,7 @@ impl<'a> Evaluator<'a> {
         let frame = Frame {
             context: Context::default(),
             source: source.clone(),
+            inlined: Inlined::default(),
             block: Function::ENTRY,
             index: 0,
             values,

@@ -36,7 +36,7 @@ fn the_target_sizes_vectors() {
 #[test]
 fn dropped_fields_leave_derived_classes_too() {
     let assembly = load(&library("Layouts", &[]));
-    assembly.universe().drop_instance_fields(assembly.find_type("Layouts.Odd").unwrap());
+    assembly.universe().keep_only_fields(assembly.find_type("Layouts.Odd").unwrap(), Vec::new());
     let derived = assembly.find_type("Layouts.NothingLarger").unwrap();
     assert_eq!(derived.layout().unwrap().fields, [(derived.field("a").unwrap(), 8)]);
 }
