@@ -15,6 +15,10 @@ const LARGEST_TARGET: usize = 60;
 /// What is inlined brings indirect calls of its own, which the next round guesses at while the caller is small.
 const ROUNDS: usize = 3;
 const LARGEST_CALLER: usize = 400;
+/// Up to this size, later rounds still guess at the calls in loops.
+const LARGEST_CALLER_WITH_LOOPS: usize = 3000;
+/// Escape analysis inlines too, so guessing starts once more after it.
+const WAVES: usize = 2;
 
 /// The code of every delegate that is created from a constant, with the delegate's type.
 pub(crate) struct DelegateTargets(Vec<(Ty, FunctionId)>);
@@ -87,31 +91,37 @@ pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut F
     if program.facts.is_cold(id) {
         return;
     }
-    let may_grow = |function: &Function| function.instructions().count() <= LARGEST_CALLER;
-    let mut rounds = 0;
-    while rounds < ROUNDS && (rounds == 0 || may_grow(function)) && guess_once(program, id, function) {
-        *function = simplify(program, id, function.clone());
-        rounds += 1;
-    }
-    // What was inlined may create objects, or be given them.
-    if rounds > 0 && program.options.runs("escape") {
+    let mut is_first = true;
+    for _ in 0..WAVES {
+        let mut rounds = 0;
+        while rounds < ROUNDS && guess_once(program, id, function, std::mem::take(&mut is_first)) {
+            *function = simplify(program, id, function.clone());
+            rounds += 1;
+        }
+        if rounds == 0 || !program.options.runs("escape") {
+            return;
+        }
+        // What was inlined may create objects, or be given them.
         crate::escape::replace_objects(program, id, function);
     }
 }
 
 /// True when a call was split.
-fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function) -> bool {
+fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function, is_first: bool) -> bool {
+    let size = if is_first { 0 } else { function.instructions().count() };
     let is_indirect = |call: Value| {
         matches!(function[call].op, Op::CallVirtual(_) | Op::CallIndirect) && !function[call].is_left_alone
     };
-    if !function.instructions().any(is_indirect) {
+    if size > LARGEST_CALLER_WITH_LOOPS || !function.instructions().any(is_indirect) {
         return false;
     }
     let cfg = Cfg::new(function);
     let cold = cfg.cold_blocks(function);
+    let loops = if size > LARGEST_CALLER { Some(cfg.loops()) } else { None };
+    let may_grow = |block| loops.as_ref().is_none_or(|loops| loops.iter().any(|found| found.blocks.contains(&block)));
     let mut flow = program.flow().reader(program.importer, program.program, id, function);
     let mut plans = Vec::new();
-    for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
+    for &block in cfg.order.iter().filter(|&&block| !cold.contains(block) && may_grow(block)) {
         // From the end, so that splitting the block leaves the earlier calls where they are.
         for (index, &call) in
             function[block].instructions.iter().enumerate().rev().filter(|(_, call)| is_indirect(**call))
@@ -156,10 +166,9 @@ fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value)
     let mut plan = all.ok_or_else(|| format!("{what} has more than {MOST_TARGETS} targets"))?;
     let count = plan.guesses.len();
     plan.guesses.retain(|guess| {
-        let is_small =
-            program.callee(guess.target).is_some_and(|body| body.shape.size <= LARGEST_TARGET && body.shape.returns);
-        let traits = program.traits(guess.target);
-        is_small && !traits.forbids_inlining && !traits.has_handlers
+        let shape = program.callee(guess.target).map(|body| body.shape);
+        shape.is_some_and(|shape| shape.size <= LARGEST_TARGET && shape.returns && !shape.has_handlers)
+            && !program.traits(guess.target).forbids_inlining
     });
     match plan.guesses.len() {
         0 => Err(format!("no target of {what} is small enough to inline")),

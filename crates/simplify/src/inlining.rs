@@ -48,7 +48,7 @@ impl Simplified {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Shape {
     /// Roughly the number of machine instructions.
     pub size: usize,
@@ -56,16 +56,17 @@ pub struct Shape {
     has_switch: bool,
     pub returns: bool,
     pub needs_own_frame: bool,
+    pub has_handlers: bool,
 }
 
 impl Shape {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
-        let mut shape =
-            Self { size: 0, has_loop: false, has_switch: false, returns: false, needs_own_frame: function.keeps_frame };
+        let mut shape = Self { needs_own_frame: function.keeps_frame, ..Self::default() };
         for &block in &cfg.order {
             let terminator = &function[block].terminator;
             shape.returns |= terminator.exit == Exit::Return;
+            shape.has_handlers |= terminator.exit == Exit::Guard;
             shape.has_switch |= terminator.exit == Exit::Switch;
             shape.has_loop |= cfg.latches(block).next().is_some();
             shape.size += terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
@@ -125,10 +126,10 @@ impl dyn Surroundings + '_ {
         let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
         let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining;
         let is_debuggable = self.profile() == Profile::Dev && traits.origin.is_user();
-        if traits.forbids_inlining || traits.has_handlers || traits.never_returns || is_debuggable || !is_short {
+        if traits.forbids_inlining || traits.never_returns || is_debuggable || !is_short {
             return None;
         }
-        self.callee(callee)
+        self.callee(callee).filter(|body| !body.shape.has_handlers)
     }
 
     pub(crate) fn should_inline(

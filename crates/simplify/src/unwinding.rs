@@ -1,13 +1,13 @@
 //! Removes the landing pads that do nothing, as when the `Dispose` in a `finally` block has folded away.
 
 use cranelift_entity::SecondaryMap;
-use kiln_ir::builtins::{CATCHER, RESUME_UNWINDING, TAKE_EXCEPTION};
+use kiln_ir::builtins::{CATCHER, ENTER_TRY, LEAVE_TRY, RESUME_UNWINDING, TAKE_EXCEPTION};
 use kiln_ir::{Block, Exit, Function, Op, Terminator, Value};
 
-/// True when an instruction no longer needs a guard.
+/// True when a guard or the mark of a `try` went.
 pub(crate) fn remove_idle_pads(function: &mut Function) -> bool {
     if !function.blocks.values().any(|block| block.terminator.exit == Exit::Guard) {
-        return false;
+        return remove_try_marks(function);
     }
     let counts = function.use_counts();
     let mut has_changed = false;
@@ -22,6 +22,17 @@ pub(crate) fn remove_idle_pads(function: &mut Function) -> bool {
             function[block].terminator = Terminator::jump(terminator.edges[0].clone());
             has_changed = true;
         }
+    }
+    has_changed
+}
+
+/// A `try` in which nothing can throw need not be known to the search for a handler.
+fn remove_try_marks(function: &mut Function) -> bool {
+    let (values, mut has_changed) = (&function.values, false);
+    for block in function.blocks.values_mut() {
+        let count = block.instructions.len();
+        block.instructions.retain(|&value| ![ENTER_TRY, LEAVE_TRY].map(Op::Builtin).contains(&values[value].op));
+        has_changed |= block.instructions.len() < count;
     }
     has_changed
 }
