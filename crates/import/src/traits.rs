@@ -10,6 +10,7 @@ pub struct Traits {
     /// The bytes of IL, or 0 when the compiler writes the body.
     pub il_size: usize,
     pub never_returns: bool,
+    pub has_handlers: bool,
     pub wants_inlining: bool,
     pub forbids_inlining: bool,
     pub origin: Origin,
@@ -27,6 +28,7 @@ impl Importer {
         Traits {
             il_size: body.as_ref().map_or(0, |body| body.code.len()),
             never_returns: id.role == Role::Body && self.never_returns(id.method),
+            has_handlers: body.is_some_and(|body| !body.clauses.is_empty()),
             wants_inlining: source.is_aggressive_inlining()
                 || forwards
                 || id.role == Role::AsyncStart

@@ -167,7 +167,8 @@ fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value)
     let count = plan.guesses.len();
     plan.guesses.retain(|guess| {
         let shape = program.callee(guess.target).map(|body| body.shape);
-        shape.is_some_and(|shape| shape.size <= LARGEST_TARGET && shape.returns && !shape.has_handlers)
+        let keeps_handlers = |shape| (program as &dyn Surroundings).keeps_handlers(guess.target, shape);
+        shape.is_some_and(|shape| shape.size <= LARGEST_TARGET && shape.returns && !keeps_handlers(shape))
             && !program.traits(guess.target).forbids_inlining
     });
     match plan.guesses.len() {

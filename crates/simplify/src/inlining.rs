@@ -56,7 +56,7 @@ pub struct Shape {
     has_switch: bool,
     pub returns: bool,
     pub needs_own_frame: bool,
-    pub has_handlers: bool,
+    has_guard: bool,
 }
 
 impl Shape {
@@ -66,7 +66,7 @@ impl Shape {
         for &block in &cfg.order {
             let terminator = &function[block].terminator;
             shape.returns |= terminator.exit == Exit::Return;
-            shape.has_handlers |= terminator.exit == Exit::Guard;
+            shape.has_guard |= terminator.exit == Exit::Guard;
             shape.has_switch |= terminator.exit == Exit::Switch;
             shape.has_loop |= cfg.latches(block).next().is_some();
             shape.size += terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
@@ -129,7 +129,12 @@ impl dyn Surroundings + '_ {
         if traits.forbids_inlining || traits.never_returns || is_debuggable || !is_short {
             return None;
         }
-        self.callee(callee).filter(|body| !body.shape.has_handlers)
+        self.callee(callee).filter(|body| !self.keeps_handlers(callee, body.shape))
+    }
+
+    /// Whether a handler in the callee's IL can still run. A trace ends at the frame that catches, so it needs its own.
+    pub fn keeps_handlers(&self, callee: FunctionId, shape: Shape) -> bool {
+        shape.has_guard && self.traits(callee).has_handlers
     }
 
     pub(crate) fn should_inline(
