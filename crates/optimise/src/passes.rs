@@ -53,6 +53,15 @@ pub(crate) const FINISHING: &[Pass] = &[
         is_optional: false,
         run: |program, id, function| polls::insert(function, program.facts.is_recursive(id)),
     },
+    Pass {
+        name: "recurrences",
+        is_optional: true,
+        run: |program, id, function| {
+            if program.traits(id).serves_user {
+                loops::shorten_recurrences(function)
+            }
+        },
+    },
     Pass { name: "handlers", is_optional: true, run: handlers::link_lazily },
     // From here on nothing may add a point that collects.
     Pass { name: "barriers", is_optional: true, run: |_, _, function| barriers::elide(function) },

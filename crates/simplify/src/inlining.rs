@@ -163,7 +163,7 @@ impl dyn Surroundings + '_ {
             _ if self.profile() == Profile::Dev => 4,
             (true, _) if is_wanted => 300,
             (false, true) if is_wanted => 200,
-            (true, true) => 100,
+            (true, true) => 200,
             _ if shape.has_loop => 0,
             (false, false) if is_wanted => 40,
             (false, true) => 30,

@@ -4,11 +4,13 @@ mod declared;
 mod dispatch;
 mod guard;
 mod hoist;
+mod recurrences;
 mod survey;
 mod version;
 
 pub(crate) use dispatch::thread_dispatch;
 pub(crate) use hoist::hoist;
+pub(crate) use recurrences::shorten_recurrences;
 pub(crate) use version::version;
 
 use cranelift_entity::EntitySet;
