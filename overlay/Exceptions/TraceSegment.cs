@@ -50,7 +50,7 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     {
         int count = 0;
         var oldestFirst = new TraceSegment[Count(segment)];
-        for (int i = oldestFirst.Length - 1; i >= 0; i--, segment = segment.Earlier)
+        for (int i = oldestFirst.Length - 1; i >= 0; i--, segment = segment!.Earlier)
         {
             oldestFirst[i] = segment!;
         }

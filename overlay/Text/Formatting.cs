@@ -13,7 +13,9 @@ internal static class Formatting
     {
         if (typeof(T).IsEnum)
         {
-            return Enum.TryFormatUnconstrained(value!, destination, out written, format);
+#pragma warning disable CS8714 // An enum is never null.
+            return Enum.TryFormatUnconstrained(value, destination, out written, format);
+#pragma warning restore CS8714
         }
         var formattable = (ISpanFormattable)value!;
         bool fits = formattable.TryFormat(destination, out written, format, provider);

@@ -19,7 +19,7 @@ pub struct Facts {
 impl Facts {
     pub(crate) fn of(program: &Program, profile: Profile) -> Self {
         if profile == Profile::Dev {
-            return Self::default();
+            return Self { recursive: find_recursive(program), ..Self::default() };
         }
         Self { quiet: find_quiet_calls(program), cold: find_cold(program), recursive: find_recursive(program) }
     }
