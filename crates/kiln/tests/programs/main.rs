@@ -64,6 +64,8 @@ fn main() -> Result<ExitCode> {
             let source = entry?.into_path();
             let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
             let is_wanted = match &chosen {
+                // They check what optimisation removes.
+                _ if name.starts_with("optimiser/") && mode.name == "dev" => false,
                 Some(modes) => modes.contains(&mode.name),
                 None if name.starts_with("optimiser/") => mode.name == "release",
                 None => mode.name == "dev" || SAMPLED.contains(&(mode.name, &name)),
