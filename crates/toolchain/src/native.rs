@@ -35,6 +35,9 @@ const COMMON_FLAGS: &[&str] = &[
     "-fdata-sections",
 ];
 
+/// Without a profile, clang takes branches to be predictable, and turns conditional moves back into them.
+const CLANG_RELEASE_FLAGS: &[&str] = &["-mllvm", "-x86-cmov-converter=false"];
+
 const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fvect-cost-model=dynamic",
     // A method is known by its address, so it must stay one function that is no other's.
@@ -123,9 +126,7 @@ impl NativeBuild<'_> {
             flags.extend(["-O0", "-g"]);
         } else {
             flags.extend([if unit.cold { "-Os" } else { "-O2" }, "-fno-asynchronous-unwind-tables"]);
-            if self.cxx.family == Family::Gcc {
-                flags.extend(GCC_RELEASE_FLAGS);
-            }
+            flags.extend(if self.cxx.family == Family::Gcc { GCC_RELEASE_FLAGS } else { CLANG_RELEASE_FLAGS });
         }
         flags
     }
