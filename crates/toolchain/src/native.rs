@@ -40,6 +40,8 @@ const CLANG_RELEASE_FLAGS: &[&str] = &["-mllvm", "-x86-cmov-converter=false"];
 
 const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fvect-cost-model=dynamic",
+    // Copying or clearing no bytes may be given null, from which g++ would conclude that the pointer is not null.
+    "-fno-delete-null-pointer-checks",
     // A method is known by its address, so it must stay one function that is no other's.
     "-fno-ipa-cp-clone",
     "-fno-ipa-sra",
