@@ -96,9 +96,8 @@ impl Builder {
             return known;
         }
 
-        let value = self.function.add_value(op, ty, operands);
+        let value = self.function.append(block, op, ty, operands);
         self.function[value].position = self.position;
-        self.function[block].instructions.push(value);
         if effects >= Effects::Writes {
             self.memory[block].clear();
         }

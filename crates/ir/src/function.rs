@@ -152,6 +152,13 @@ impl Function {
         })
     }
 
+    /// Creates a value at the end of a block.
+    pub fn append(&mut self, block: Block, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let value = self.add_value(op, ty, operands);
+        self[block].instructions.push(value);
+        value
+    }
+
     pub fn add_constant(&mut self, constant: Constant) -> Value {
         self.add_value(Op::Constant(constant), constant.ty(), &[])
     }

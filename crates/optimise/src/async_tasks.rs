@@ -264,8 +264,7 @@ fn add_parameters(function: &mut Function, makers: &Makers, companions: &mut FxH
 
 fn rewrite(function: &mut Function, site: Site, holder: Value, kind: Use, companions: Companions) {
     let [ready, pending, rest] = branch_before(function, site, companions.is_ready);
-    let unlikely = function.add_value(Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
-    function[pending].instructions.push(unlikely);
+    function.append(pending, Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
     let known = match kind {
         Use::NullTest(outcome) => function.add_constant(Constant::I32(outcome.into())),
         Use::Read(TaskPart::State(flags)) => function.add_constant(Constant::I32(flags)),

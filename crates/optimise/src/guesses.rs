@@ -236,9 +236,8 @@ fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
     (function[call].op, function[call].operands) = (Op::Parameter, Operands::new());
     let after = function.blocks.push(BlockData { parameters, instructions: rest, terminator });
     let append = |function: &mut Function, block: Block, op, ty, operands: &[Value]| {
-        let value = function.add_value(op, ty, operands);
+        let value = function.append(block, op, ty, operands);
         function[value].position = original.position;
-        function[block].instructions.push(value);
         value
     };
     let finish = |function: &mut Function, block: Block, target: Option<FunctionId>| {

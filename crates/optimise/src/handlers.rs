@@ -138,8 +138,7 @@ fn run_linked(function: &mut Function, block: Block, thrower: Value, links: &[Va
     function[block].instructions.push(thrower);
     let edges = edges.map(|edge| {
         let (unlinking, record) = (function.add_block(&[]), function[links[0]].operands[0]);
-        let leave = function.add_value(Op::Builtin(LEAVE_TRY), Type::Void, &[record]);
-        function[unlinking].instructions.push(leave);
+        function.append(unlinking, Op::Builtin(LEAVE_TRY), Type::Void, &[record]);
         function[unlinking].terminator = Terminator::jump(edge);
         unlinking.into()
     });

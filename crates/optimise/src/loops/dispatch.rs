@@ -84,9 +84,8 @@ fn unshare(function: &mut Function, cfg: &Cfg, dispatch: &[Block], latch: Block)
 /// So it goes through this block, which hides that it chooses the same case.
 fn second_switch(function: &mut Function, first: Block) -> Block {
     let (block, mut terminator) = (function.add_block(&[]), function[first].terminator.clone());
-    let selector = function.add_value(Op::Builtin(OPAQUE), Type::I32, terminator.operand.as_slice());
+    let selector = function.append(block, Op::Builtin(OPAQUE), Type::I32, terminator.operand.as_slice());
     terminator.operand = Some(selector);
-    function[block].instructions.push(selector);
     function[block].terminator = terminator;
     block
 }

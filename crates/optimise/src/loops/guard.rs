@@ -131,9 +131,7 @@ impl<'a> Guard<'a> {
     }
 
     pub fn add(&mut self, op: Op, ty: Type, operands: &[Value]) -> Value {
-        let value = self.function.add_value(op, ty, operands);
-        self.function[self.block].instructions.push(value);
-        value
+        self.function.append(self.block, op, ty, operands)
     }
 
     /// Gives, for each fixed value that reads memory, a value before the loop that can replace it.

@@ -114,21 +114,16 @@ fn add_wide_loop(function: &mut Function, found: &Loop, counted: &Counted, facto
     for (&variable, &original) in variables.iter().zip(&originals) {
         function[variable] = function[original].clone();
     }
-    let append = |function: &mut Function, block: Block, op, ty, operands: &[Value]| {
-        let value = function.add_value(op, ty, operands);
-        function[block].instructions.push(value);
-        value
-    };
     let integer = |function: &mut Function, like: Value, number: i64| {
         let is_narrow = function[like].ty == Type::I32;
         function.add_constant(if is_narrow { Constant::I32(number as i32) } else { Constant::I64(number) })
     };
 
     let (counter, bound) = (variables[counted.counter], counted.bound);
-    let is_running = append(function, header, Op::Compare(counted.less), Type::I32, &[counter, bound]);
-    let left = append(function, middle, Op::Binary(Binary::Subtract), function[counter].ty, &[bound, counter]);
+    let is_running = function.append(header, Op::Compare(counted.less), Type::I32, &[counter, bound]);
+    let left = function.append(middle, Op::Binary(Binary::Subtract), function[counter].ty, &[bound, counter]);
     let turns = integer(function, counter, TURNS.into());
-    let has_room = append(function, middle, Op::Compare(Condition::GreaterEqualUn), Type::I32, &[left, turns]);
+    let has_room = function.append(middle, Op::Compare(Condition::GreaterEqualUn), Type::I32, &[left, turns]);
     for (block, condition, onward) in [(header, is_running, middle), (middle, has_room, body)] {
         let edges = [Edge::new(onward, &[]), Edge::new(found.header, &variables)];
         function[block].terminator = Terminator::new(Exit::Branch, Some(condition), edges);
@@ -151,8 +146,8 @@ fn add_wide_loop(function: &mut Function, found: &Loop, counted: &Counted, facto
     for ((next, &variable), factor) in current.iter_mut().zip(&variables).zip(factors) {
         if let Some(factor) = factor {
             let (power, ty) = (integer(function, variable, factor.wrapping_pow(TURNS)), function[variable].ty);
-            let scaled = append(function, body, Op::Binary(Binary::Multiply), ty, &[variable, power]);
-            *next = append(function, body, Op::Binary(Binary::Add), ty, &[scaled, *next]);
+            let scaled = function.append(body, Op::Binary(Binary::Multiply), ty, &[variable, power]);
+            *next = function.append(body, Op::Binary(Binary::Add), ty, &[scaled, *next]);
         }
     }
     function[body].terminator = Terminator::jump(Edge::new(header, &current));
