@@ -10,6 +10,7 @@ const MAXIMUM_RANK: u32 = 32;
 const KIND_MASK: u8 = 0x0F;
 const FIELD: u8 = 0x06;
 const LOCALS: u8 = 0x07;
+const PROPERTY: u8 = 0x08;
 const INSTANTIATION: u8 = 0x0A;
 const GENERIC: u8 = 0x10;
 const HAS_THIS: u8 = 0x20;
@@ -112,6 +113,15 @@ pub fn method(blob: &[u8]) -> Result<MethodSignature> {
     read_method(&mut Reader::new(blob, "a method signature"), 0)
 }
 
+/// The type of a property, with the parameters of an indexer.
+pub fn property(blob: &[u8]) -> Result<MethodSignature> {
+    let mut reader = Reader::new(blob, "a property signature");
+    match reader.u8()? {
+        header if header & !HAS_THIS == PROPERTY => read_after_header(&mut reader, header & HAS_THIS, 0),
+        header => Err(reader.at(0).invalid("kind of signature", header)),
+    }
+}
+
 pub fn field(blob: &[u8]) -> Result<Type> {
     read_type(&mut after_kind(blob, FIELD, "a field signature")?, 0)
 }
@@ -139,6 +149,10 @@ fn after_kind<'a>(blob: &'a [u8], expected: u8, structure: &'static str) -> Resu
 
 fn read_method(reader: &mut Reader, depth: u32) -> Result<MethodSignature> {
     let header = reader.u8()?;
+    read_after_header(reader, header, depth)
+}
+
+fn read_after_header(reader: &mut Reader, header: u8, depth: u32) -> Result<MethodSignature> {
     let convention = match header & KIND_MASK {
         0x0 => Convention::Managed,
         0x1 => Convention::C,
