@@ -41,6 +41,10 @@ impl Names {
         self.given.borrow_mut().entry(symbol).or_insert_with(|| self.choose(symbol)).clone()
     }
 
+    pub fn into_symbols(self) -> FxHashMap<String, Symbol> {
+        self.given.into_inner().into_iter().map(|(symbol, name)| (name.to_string(), symbol)).collect()
+    }
+
     fn choose(&self, symbol: Symbol) -> Rc<str> {
         let mut stem = words(&stem_of(symbol));
         stem.truncate(LONGEST_STEM);

@@ -3,9 +3,11 @@
 use crate::report;
 use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
-use kiln_import::{Importer, Settings};
+use kiln_cpp::Printed;
+use kiln_import::{Importer, Instrument, Settings};
+use kiln_optimise::Observer;
+use kiln_reach::Program;
 use kiln_simplify::Profile;
-use kiln_toolchain::Unit;
 use kiln_types::{Target, Universe};
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -28,32 +30,63 @@ pub struct Request<'a> {
     pub disabled_passes: &'a [String],
     /// A folder for the IR, and for what was reached and why.
     pub dump: Option<&'a Path>,
+    pub hooks: &'a Hooks,
+}
+
+/// Ways for a tool to watch the compiler, or to add to the program.
+#[derive(Default)]
+pub struct Hooks {
+    pub instrument: Option<Instrument>,
+    pub observer: Option<Observer>,
+}
+
+/// The program's assemblies, ready to be compiled.
+pub struct Loaded {
+    pub importer: Importer,
+    pub sources: Arc<Sources>,
+}
+
+pub struct Translation {
+    pub loaded: Loaded,
+    pub program: Program,
+    pub cpp: Printed,
+}
+
+impl Request<'_> {
+    fn optimiser_options(&self) -> kiln_optimise::Options {
+        let profile = if self.dev { Profile::Dev } else { Profile::Release };
+        kiln_optimise::Options {
+            profile,
+            disabled: self.disabled_passes.to_vec(),
+            observer: self.hooks.observer.clone(),
+        }
+    }
 }
 
 /// Callees are simplified before their callers, so the stack is as deep as the program's longest chain of calls.
 const STACK_SIZE: usize = 1 << 30;
 
-pub fn compile(request: &Request) -> Result<Vec<Unit>> {
+pub fn compile(request: &Request) -> Result<Translation> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, || translate(request))?;
         thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }
 
-fn translate(request: &Request) -> Result<Vec<Unit>> {
-    let profile = if request.dev { Profile::Dev } else { Profile::Release };
-    let options = kiln_optimise::Options { profile, disabled: request.disabled_passes.to_vec() };
-    let (importer, sources) = tracing::info_span!("load").in_scope(|| load(request, &options))?;
+fn translate(request: &Request) -> Result<Translation> {
+    let options = request.optimiser_options();
+    let Loaded { importer, sources } = tracing::info_span!("load").in_scope(|| load(request))?;
     let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, &options))?;
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }
     report::check_refusals(&program, &importer, &sources)?;
-    let units = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, profile));
-    Ok(units.into_iter().map(|unit| Unit { name: unit.name, text: unit.text, cold: unit.is_cold }).collect())
+    let cpp = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, options.profile));
+    Ok(Translation { loaded: Loaded { importer, sources }, program, cpp })
 }
 
-fn load(request: &Request, options: &kiln_optimise::Options) -> Result<(Importer, Arc<Sources>)> {
+pub fn load(request: &Request) -> Result<Loaded> {
+    let options = request.optimiser_options();
     let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut framework = HashMap::new();
     for entry in fs::read_dir(request.framework_dir)? {
@@ -82,11 +115,12 @@ fn load(request: &Request, options: &kiln_optimise::Options) -> Result<(Importer
         expands_formats: options.runs(kiln_optimise::FORMATS),
         splits_async: options.runs(kiln_optimise::ASYNC),
         local_names: Box::new(move |method| names.local_names(method)),
+        instrument: request.hooks.instrument,
     };
     let importer = Importer::new(universe, settings).map_err(|error| {
         anyhow!("kiln does not support the class library of .NET {}:\n{error}", request.runtime_version)
     })?;
-    Ok((importer, sources))
+    Ok(Loaded { importer, sources })
 }
 
 /// The mapping lasts as long as the types that are read from it, which is to the end of the process.

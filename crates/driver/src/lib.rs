@@ -9,14 +9,17 @@ mod runtime;
 mod runtime_config;
 mod sources;
 
-pub use compile::{Request, compile};
+pub use compile::{Hooks, Loaded, Translation};
 pub use kiln_optimise::optional_passes;
 pub use output::Destination;
 pub use runtime::header;
+pub use sources::Sources;
 
 use anyhow::{Context, Result};
-use input::Input;
+use compile::Request;
+use input::{EntryAssembly, Input};
 use kiln_toolchain::{Cache, Cxx, Dotnet, HEADER_NAME, Key, NativeBuild, Unit};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -34,51 +37,108 @@ pub struct Options {
 /// Builds the program, and returns the path of its executable in the cache. The file is named after the assembly.
 pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<PathBuf> {
     let _span = tracing::info_span!("build").entered();
-    let input = Input::classify(&options.inputs)?;
-    let libraries = references::read_named(&options.references)?;
-    let (dotnet, cxx, cache) = (Dotnet::find()?, Cxx::find()?, Cache::open()?);
-
-    let entry = input.assembly(&options.references, &dotnet, &cache, warn)?;
-    let runtime_options = runtime_config::options(&entry.path)?;
-    let references = references::resolve(&entry.path, libraries, &dotnet, &cache, warn)?;
-
-    let translate = || {
-        let request = Request {
-            entry: &entry.path,
-            overlay: &kiln_overlay::compile(&dotnet, &cache)?,
-            framework_dir: &dotnet.framework_dir,
-            references: &references,
-            runtime_version: &dotnet.runtime_version,
-            runtime_options: &runtime_options,
-            runtime_symbols: &runtime::symbols()?,
-            dev: options.dev,
-            disabled_passes: &options.disabled_passes,
-            dump: options.dump.as_deref(),
-        };
-        tracing::info_span!("translate").in_scope(|| compile(&request))
-    };
+    let job = Job::new(options, warn)?;
+    let cxx = Cxx::find()?;
+    let translate = || Ok(units(job.translate(&Hooks::default())?.cpp.units.into_iter()));
     let dumped = options.dump.as_deref().map(|folder| dump(folder, translate)).transpose()?;
 
     let mut key = Key::new("program");
-    key.stamp(&env::current_exe()?)?.bytes([u8::from(options.dev)]);
     key.bytes(options.disabled_passes.join(","));
-    dotnet.identify(&mut key)?;
-    cxx.identify(&mut key)?;
-    for (name, value) in &runtime_options {
+    job.dotnet.identify(&mut key)?;
+    for (name, value) in &job.runtime_options {
         key.bytes(name).bytes(value);
     }
-    for assembly in references.iter().chain([&entry.path]) {
+    for assembly in job.references.iter().chain([&job.entry.path]) {
         key.file(assembly)?.bytes(fs::read(assembly.with_extension("pdb")).unwrap_or_default());
     }
+    job.executable(&cxx, key, || dumped.map_or_else(translate, Ok))
+}
 
-    let name = entry.path.file_stem().unwrap_or_default();
-    let folder = cache.entry(&key, |folder| {
-        let units = dumped.map_or_else(translate, Ok)?;
-        let archives = &[runtime::archive(&cache)?];
-        NativeBuild { cxx: &cxx, cache: &cache, header: &header(), archives, dev: options.dev }
-            .build(&units, &folder.join(name))
-    })?;
-    Ok(folder.join(name))
+/// A program whose C# has been compiled. Each further stage can be run on its own.
+pub struct Job<'a> {
+    pub options: &'a Options,
+    pub dotnet: Dotnet,
+    /// The program's other assemblies.
+    pub references: Vec<PathBuf>,
+    cache: Cache,
+    entry: EntryAssembly,
+    overlay: PathBuf,
+    runtime_options: Vec<(String, String)>,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(options: &'a Options, warn: &mut dyn FnMut(&str)) -> Result<Self> {
+        let input = Input::classify(&options.inputs)?;
+        let libraries = references::read_named(&options.references)?;
+        let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
+
+        let entry = input.assembly(&options.references, &dotnet, &cache, warn)?;
+        let runtime_options = runtime_config::options(&entry.path)?;
+        let references = references::resolve(&entry.path, libraries, &dotnet, &cache, warn)?;
+        let overlay = kiln_overlay::compile(&dotnet, &cache)?;
+        Ok(Self { options, dotnet, references, cache, entry, overlay, runtime_options })
+    }
+
+    /// The assembly with the entry point.
+    pub fn assembly(&self) -> &Path {
+        &self.entry.path
+    }
+
+    pub fn load(&self) -> Result<Loaded> {
+        self.request(&Hooks::default(), compile::load)
+    }
+
+    pub fn translate(&self, hooks: &Hooks) -> Result<Translation> {
+        tracing::info_span!("translate").in_scope(|| self.request(hooks, compile::compile))
+    }
+
+    /// The executable for a translation, in the cache. It has line tables for the units that `needs_lines` picks.
+    pub fn link(&self, translation: &Translation, needs_lines: impl Fn(&kiln_cpp::Unit) -> bool) -> Result<PathBuf> {
+        let printed = &translation.cpp.units;
+        let mut units = units(printed.iter().cloned());
+        let mut key = Key::new("program");
+        key.path(Path::new(self.name()));
+        for (unit, printed) in units.iter_mut().zip(printed) {
+            unit.line_table = needs_lines(printed);
+            key.bytes(&unit.text).bytes([unit.cold, unit.line_table].map(u8::from));
+        }
+        self.executable(&Cxx::find()?, key, || Ok(units))
+    }
+
+    fn request<T>(&self, hooks: &Hooks, stage: fn(&Request) -> Result<T>) -> Result<T> {
+        stage(&Request {
+            entry: &self.entry.path,
+            overlay: &self.overlay,
+            framework_dir: &self.dotnet.framework_dir,
+            references: &self.references,
+            runtime_version: &self.dotnet.runtime_version,
+            runtime_options: &self.runtime_options,
+            runtime_symbols: &runtime::symbols()?,
+            dev: self.options.dev,
+            disabled_passes: &self.options.disabled_passes,
+            dump: self.options.dump.as_deref(),
+            hooks,
+        })
+    }
+
+    fn name(&self) -> &OsStr {
+        self.entry.path.file_stem().unwrap_or_default()
+    }
+
+    /// `key` stands for the units, which are asked for only when the executable is not in the cache.
+    fn executable(&self, cxx: &Cxx, mut key: Key, units: impl FnOnce() -> Result<Vec<Unit>>) -> Result<PathBuf> {
+        let (cache, dev) = (&self.cache, self.options.dev);
+        cxx.identify(key.stamp(&env::current_exe()?)?.bytes([u8::from(dev)]))?;
+        let folder = cache.entry(&key, |folder| {
+            let (units, archives) = (units()?, &[runtime::archive(cache)?]);
+            NativeBuild { cxx, cache, header: &header(), archives, dev }.build(&units, &folder.join(self.name()))
+        })?;
+        Ok(folder.join(self.name()))
+    }
+}
+
+fn units(printed: impl Iterator<Item = kiln_cpp::Unit>) -> Vec<Unit> {
+    printed.map(|unit| Unit { name: unit.name, text: unit.text, cold: unit.is_cold, line_table: false }).collect()
 }
 
 fn dump(folder: &Path, translate: impl Fn() -> Result<Vec<Unit>>) -> Result<Vec<Unit>> {

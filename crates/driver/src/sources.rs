@@ -2,7 +2,7 @@
 
 use kiln_ir::{Position, intern};
 use kiln_metadata::{Image, Pdb, Token};
-use kiln_types::Method;
+use kiln_types::{Assembly, Method};
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
@@ -16,8 +16,12 @@ impl Sources {
         Self(assemblies.filter_map(|(name, path)| Some((name, read_pdb(path)?))).collect())
     }
 
+    pub fn pdb(&self, assembly: Assembly) -> Option<Pdb<'_>> {
+        Pdb::parse(self.0.get(assembly.name())?).ok()
+    }
+
     fn find(&self, method: Method) -> Option<(Pdb<'_>, Token)> {
-        Some((Pdb::parse(self.0.get(method.assembly().name())?).ok()?, Token(method.token())))
+        Some((self.pdb(method.assembly())?, Token(method.token())))
     }
 
     pub fn local_names(&self, method: Method) -> Vec<(u16, &'static str)> {

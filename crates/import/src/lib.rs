@@ -42,7 +42,11 @@ pub struct Settings {
     pub splits_async: bool,
     /// The C# names of a method's locals, by index.
     pub local_names: Box<dyn Fn(Method) -> Vec<(u16, &'static str)> + Send + Sync>,
+    pub instrument: Option<Instrument>,
 }
+
+/// Changes a function that has just been imported.
+pub type Instrument = fn(&Importer, FunctionId, &mut Function);
 
 /// Whose code an assembly holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,6 +80,11 @@ impl Importer {
 
     pub fn universe(&self) -> &'static Universe {
         self.universe
+    }
+
+    /// The assembly that holds the program's entry point.
+    pub fn entry(&self) -> Assembly {
+        self.settings.entry
     }
 
     pub fn origin(&self, assembly: Assembly) -> Origin {
@@ -126,6 +135,9 @@ impl Importer {
                 Err(Failure::StackWidened) => continue,
                 Err(failure) => emitter.stop(failure),
                 Ok(()) => {}
+            }
+            if let Some(instrument) = self.settings.instrument {
+                instrument(self, id, &mut builder.function);
             }
             return Ok(builder.function);
         }

@@ -1,6 +1,6 @@
 //! A function: its blocks, values and stack slots.
 
-use crate::{Constant, Inlined, Op, Type};
+use crate::{Constant, Inlined, InlinedCall, Op, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use kiln_types::{Method, Ty};
 use smallvec::SmallVec;
@@ -30,6 +30,7 @@ pub struct Function {
     /// Its frame matters, so no stage may inline it.
     pub keeps_frame: bool,
     pub remarks: Vec<Remark>,
+    pub inlined_calls: Vec<InlinedCall>,
 }
 
 /// Why an optimisation was not made.
@@ -54,12 +55,27 @@ pub struct Instruction {
 }
 
 /// The IL instruction that something came from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Eq)]
 pub struct Position {
     pub method: Method,
     pub offset: u32,
     /// For an instruction that may throw, the frames that a stack trace shows before the function's own.
     pub inlined: Inlined,
+    /// Which of the function's inlined calls brought the instruction, counting from 1; 0 for none.
+    pub call: u32,
+}
+
+impl Position {
+    pub fn new(method: Method, offset: u32) -> Self {
+        Self { method, offset, inlined: Inlined::default(), call: 0 }
+    }
+}
+
+/// Leaves out the number of the call, which differs between two attempts at the same function.
+impl PartialEq for Position {
+    fn eq(&self, other: &Self) -> bool {
+        (self.method, self.offset, self.inlined) == (other.method, other.offset, other.inlined)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -121,6 +137,7 @@ impl Function {
             slots: PrimaryMap::new(),
             keeps_frame: false,
             remarks: Vec::new(),
+            inlined_calls: Vec::new(),
         };
         function.add_block(parameters);
         function

@@ -14,6 +14,7 @@ pub mod cfg;
 pub mod descriptor;
 mod fold;
 mod function;
+mod inlining;
 mod knowledge;
 mod object;
 mod op;
@@ -25,6 +26,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use function::*;
+pub use inlining::{InlinedCall, Inlining};
 pub use knowledge::Class;
 pub use object::{Image, ObjectName, StaticObject};
 pub use op::*;

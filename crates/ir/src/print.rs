@@ -61,27 +61,32 @@ fn quoted(units: impl IntoIterator<Item = u16>) -> String {
 impl Symbols {
     /// Prints the reachable blocks, and learns the names that they use.
     pub fn print(&mut self, function: &Function) -> String {
+        self.lines(function).into_iter().map(|(line, _)| line + "\n").collect()
+    }
+
+    /// Each line of the text, with the value that it defines or that its terminator uses.
+    pub fn lines(&mut self, function: &Function) -> Vec<(String, Option<Value>)> {
         let frame = if function.keeps_frame { " keeps_frame" } else { "" };
-        let mut out = format!("function {}{frame}\n", self.ty(function.result));
+        let mut lines = vec![(format!("function {}{frame}", self.ty(function.result)), None)];
         for (slot, data) in &function.slots {
-            _ = writeln!(out, "  slot {slot} {} {}", self.ty(data.ty), data.count);
+            lines.push((format!("  slot {slot} {} {}", self.ty(data.ty), data.count), None));
         }
         for block in cfg::reverse_post_order(function) {
             let BlockData { parameters, instructions, terminator } = &function[block];
             let parameters = parameters.iter().map(|&value| format!("{value}: {}", self.ty(function[value].ty)));
-            _ = writeln!(out, "{block}{}:", parenthesised(parameters.collect()));
+            lines.push((format!("{block}{}:", parenthesised(parameters.collect())), None));
             for &value in instructions {
                 let Instruction { op, ty, ref operands, .. } = function[value];
                 let result = if ty == Type::Void { String::new() } else { format!("{value}: {} = ", self.ty(ty)) };
-                _ = writeln!(out, "  {result}{}{}", self.op(op), self.operands(function, operands));
+                lines.push((format!("  {result}{}{}", self.op(op), self.operands(function, operands)), Some(value)));
             }
-            _ = write!(out, "  {}{}", terminator.exit, self.operands(function, terminator.operand.as_slice()));
+            let mut exit = format!("  {}{}", terminator.exit, self.operands(function, terminator.operand.as_slice()));
             for edge in &terminator.edges {
-                _ = write!(out, " {}{}", edge.target, self.operands(function, &edge.arguments));
+                _ = write!(exit, " {}{}", edge.target, self.operands(function, &edge.arguments));
             }
-            out.push('\n');
+            lines.push((exit, terminator.operand));
         }
-        out
+        lines
     }
 
     fn operands(&mut self, function: &Function, values: &[Value]) -> String {

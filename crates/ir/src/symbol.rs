@@ -58,12 +58,12 @@ pub struct Inlined(pub &'static [FunctionId]);
 
 impl Inlined {
     /// What encloses the body of `callee` when it is inlined at `call`.
-    pub fn at(callee: FunctionId, call: Option<Position>) -> Self {
+    pub(crate) fn at(callee: FunctionId, call: Option<Position>) -> Self {
         Self::joined(&[callee], call.map_or(&[], |call| call.inlined.0))
     }
 
     /// The position that an instruction has once its function is inlined here.
-    pub fn place(self, instruction: &Instruction) -> Option<Position> {
+    pub(crate) fn place(self, instruction: &Instruction) -> Option<Position> {
         let position = instruction.position?;
         let is_affected = !self.0.is_empty() && instruction.op.may_throw();
         Some(if is_affected {

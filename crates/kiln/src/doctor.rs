@@ -31,7 +31,12 @@ fn describe_dotnet() -> Result<String> {
 fn describe_cxx() -> Result<String> {
     let cxx = Cxx::find()?;
     let folder = tempfile::tempdir()?;
-    let unit = Unit { name: "main".into(), text: "#include \"kiln.h\"\nint main() {}\n".into(), cold: false };
+    let unit = Unit {
+        name: "main".into(),
+        text: "#include \"kiln.h\"\nint main() {}\n".into(),
+        cold: false,
+        line_table: false,
+    };
     NativeBuild {
         cxx: &cxx,
         cache: &Cache::at(folder.path())?,

@@ -21,24 +21,36 @@ mod stack;
 mod tighten;
 
 pub use calls::Facts;
-pub use passes::{ASYNC, FORMATS, optional_passes};
+pub use passes::{ASYNC, FORMATS, SIMPLIFY, optional_passes, stages};
 
 use kiln_eval::Statics;
 use kiln_import::Importer;
+use kiln_ir::{Function, FunctionId};
 use kiln_reach::{Program, TypeTests, reach};
 use kiln_simplify::{Profile, Simplifier};
 use snapshot::Snapshot;
+use std::sync::Arc;
 use tracing::info_span;
+
+/// Is shown each function after each of the [`stages`], by name.
+pub type Observer = Arc<dyn Fn(&'static str, FunctionId, &Function) + Send + Sync>;
 
 pub struct Options {
     pub profile: Profile,
     /// The names of the optional passes to leave out.
     pub disabled: Vec<String>,
+    pub observer: Option<Observer>,
 }
 
 impl Options {
     pub fn runs(&self, optional_pass: &str) -> bool {
         self.profile == Profile::Release && !self.disabled.iter().any(|name| name == optional_pass)
+    }
+
+    fn report(&self, stage: &'static str, id: FunctionId, function: &Function) {
+        if let Some(observer) = &self.observer {
+            observer(stage, id, function);
+        }
     }
 }
 
@@ -59,6 +71,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
     let local = Simplifier::new(importer, statics, options.profile);
     let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
     let world = info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests))?;
+    world.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY, id, function));
     if options.profile == Profile::Dev || world.fails_build() {
         return Ok(world);
     }
@@ -66,6 +79,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
     let informed = if options.runs(passes::COPIES) { informed.with_copies() } else { informed };
     let mut program = info_span!("reach again")
         .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
+    program.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY_AGAIN, id, function));
     for group in [passes::RESHAPING, passes::TIGHTENING] {
         if program.fails_build() {
             break;

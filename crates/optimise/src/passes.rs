@@ -23,6 +23,10 @@ pub const FORMATS: &str = "formats";
 pub(crate) const COPIES: &str = "copies";
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
+/// The steps before the passes.
+pub const SIMPLIFY: &str = "simplify";
+pub(crate) const SIMPLIFY_AGAIN: &str = "simplify-again";
+
 /// The importer splits async methods for this pass.
 pub const ASYNC: &str = "async";
 
@@ -95,6 +99,12 @@ pub fn optional_passes() -> impl Iterator<Item = &'static str> {
     ])
 }
 
+/// The steps and passes that rewrite a function, in order.
+pub fn stages() -> impl Iterator<Item = &'static str> {
+    let passes = RESHAPING.iter().chain(TIGHTENING).chain(FINISHING).map(|pass| pass.name);
+    [SIMPLIFY, SIMPLIFY_AGAIN].into_iter().chain(passes)
+}
+
 pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId, Arc<Function>> {
     let _span = tracing::info_span!("passes").entered();
     let passes: Vec<&Pass> =
@@ -104,6 +114,7 @@ pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId,
         for pass in &passes {
             (pass.run)(snapshot, id, &mut function);
             verify(id, pass.name, &function);
+            snapshot.options.report(pass.name, id, &function);
         }
         (id, Arc::new(function))
     };

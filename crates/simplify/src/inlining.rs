@@ -26,7 +26,7 @@ pub(crate) struct Site {
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
     pub nesting: u32,
-    pub inlined: kiln_ir::Inlined,
+    pub inlined: kiln_ir::Inlining,
 }
 
 impl Site {

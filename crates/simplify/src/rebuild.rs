@@ -22,7 +22,7 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         in_user_code: surroundings.traits(id).serves_user,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
-        inlined: Inlined::default(),
+        inlined: Inlining::default(),
     };
     Copier::new(surroundings, &mut out, source, site, None).copy(&parameters);
     out.function
@@ -141,7 +141,8 @@ impl<'a> Copier<'a> {
             && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)
         {
             let after = self.out.add_block(if ty == Type::Void { &[] } else { std::slice::from_ref(&ty) });
-            let site = Site { nesting: site.nesting + 1, inlined: Inlined::at(callee, self.out.position), ..site };
+            let inlined = Inlining::begin(&mut self.out.function, self.out.position, callee, &body.function);
+            let site = Site { nesting: site.nesting + 1, inlined, ..site };
             Copier::new(self.surroundings, self.out, &body.function, site, Some(after)).copy(arguments);
             let result = self.out.enter_merge(after).first().copied();
             return result.unwrap_or_else(|| self.out.zero(ty));

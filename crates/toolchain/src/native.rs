@@ -58,6 +58,8 @@ pub struct Unit {
     pub text: String,
     /// Whether the code rarely runs, so that its size matters more than its speed.
     pub cold: bool,
+    /// Whether an optimised executable says which line each of the unit's instructions comes from.
+    pub line_table: bool,
 }
 
 impl Unit {
@@ -79,7 +81,7 @@ pub struct NativeBuild<'a> {
 
 impl NativeBuild<'_> {
     pub fn build(&self, units: &[Unit], output: &Path) -> Result<()> {
-        self.link(&self.compile_all(units)?, output)
+        self.link(&self.compile_all(units)?, self.dev || units.iter().any(|unit| unit.line_table), output)
     }
 
     /// The objects, in the order of their units.
@@ -129,11 +131,15 @@ impl NativeBuild<'_> {
         } else {
             flags.extend([if unit.cold { "-Os" } else { "-O2" }, "-fno-asynchronous-unwind-tables"]);
             flags.extend(if self.cxx.family == Family::Gcc { GCC_RELEASE_FLAGS } else { CLANG_RELEASE_FLAGS });
+            if unit.line_table {
+                // The version that every release of binutils reads.
+                flags.extend(["-gdwarf-4", "-g1"]);
+            }
         }
         flags
     }
 
-    fn link(&self, objects: &[PathBuf], output: &Path) -> Result<()> {
+    fn link(&self, objects: &[PathBuf], keeps_debug_information: bool, output: &Path) -> Result<()> {
         let _span = tracing::info_span!("link").entered();
         let mut link = self.cxx.command();
         if let Some(folder) = self.cxx.lld.as_deref().and_then(Path::parent) {
@@ -141,7 +147,7 @@ impl NativeBuild<'_> {
         }
         // Identical functions are not folded: delegates and stack traces tell methods apart by address.
         link.args(["-no-pie", "-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
-        if !self.dev {
+        if !keeps_debug_information {
             link.arg("-Wl,--strip-debug");
         }
         // libm also comes before the archives, because Rust's carry their own `fmod`, `cbrt` and the like.

@@ -53,8 +53,12 @@ fn a_project_builds_outside_its_folder() -> Result<()> {
 fn executables_depend_only_on_the_c_library() -> Result<()> {
     let folder = awkward_folder()?;
     let cache = Cache::at(folder.path())?;
-    let unit =
-        |name: &str, code: &str, cold| Unit { name: name.into(), text: format!("#include \"kiln.h\"\n{code}"), cold };
+    let unit = |name: &str, code: &str, cold| Unit {
+        name: name.into(),
+        text: format!("#include \"kiln.h\"\n{code}"),
+        cold,
+        line_table: false,
+    };
     let units = [
         unit("main", "int main(int count, char**) { return power(count); }", false),
         unit("power", "int power(int n) { return __builtin_pow(7.5, n + 1); }", true),

@@ -24,7 +24,7 @@ pub fn print(context: &Context) -> Vec<Unit> {
     let unit = |(name, print): (&str, Printer)| {
         let mut declarations = Declarations::new(context);
         let definitions = print(&mut declarations);
-        Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true }
+        Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true, definitions: Vec::new() }
     };
     parts.map(unit).into()
 }

@@ -25,7 +25,9 @@ struct Printer<'a, 'unit> {
     locals: IndexMap<String, Vec<String>>,
     temporaries: usize,
     /// The statements of the block being printed.
-    out: String,
+    out: Lines,
+    /// The value whose statement is being printed.
+    current: Option<Value>,
     indent: usize,
     /// The blocks that a `goto` leads to.
     labelled: EntitySet<Block>,
@@ -35,7 +37,27 @@ struct Printer<'a, 'unit> {
     names_inlined: bool,
 }
 
-pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
+#[derive(Default)]
+struct Lines {
+    text: String,
+    /// For each line, the value that it computes or tests.
+    values: Vec<Option<Value>>,
+}
+
+impl Lines {
+    fn add(&mut self, line: impl std::fmt::Display, value: Option<Value>) {
+        line!(self.text, "{line}");
+        self.values.push(value);
+    }
+
+    fn append(&mut self, other: Self) {
+        self.text += &other.text;
+        self.values.extend(other.values);
+    }
+}
+
+/// The text, and the value that each of its lines computes or tests.
+pub fn print(declarations: &mut Declarations, id: FunctionId) -> (String, Vec<Option<Value>>) {
     let function = &*declarations.context.program.functions[&id];
     let cfg = Cfg::new(function);
     let (name, result) = (declarations.function(id), declarations.ty(function.result));
@@ -49,7 +71,8 @@ pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
         slots: SecondaryMap::new(),
         locals: IndexMap::new(),
         temporaries: 0,
-        out: String::new(),
+        out: Lines::default(),
+        current: None,
         indent: 1,
         labelled: EntitySet::new(),
         traps: IndexMap::new(),
@@ -73,15 +96,19 @@ pub fn print(declarations: &mut Declarations, id: FunctionId) -> String {
     let returns = function.blocks.values().any(|block| block.terminator.exit == Exit::Return);
     let attributes = if function.keeps_frame || !returns { "METHOD NO_INLINE" } else { "METHOD" };
     let result_name = id.method.signature().map(|signature| format!("{} ", signature.result)).unwrap_or_default();
-    format!(
-        "// {}\n{attributes} {result} {name}({}) {{\n{prologue}{body}}}\n",
+    let head = format!(
+        "// {}\n{attributes} {result} {name}({}) {{\n{prologue}",
         comment(format!("{result_name}{id}")),
         parameters.join(", ")
-    )
+    );
+    let mut whole = Lines { values: vec![None; head.lines().count()], text: head };
+    whole.append(body);
+    whole.add('}', None);
+    (whole.text, whole.values)
 }
 
 impl Printer<'_, '_> {
-    fn body(&mut self, cfg: &Cfg) -> String {
+    fn body(&mut self, cfg: &Cfg) -> Lines {
         // What leads only to a throw goes last, where it interrupts neither the reader nor the processor.
         let cold = cfg.cold_blocks(self.function);
         let mut order: Vec<Block> = cfg.order.iter().copied().filter(|&block| !self.plan.is_nested(block)).collect();
@@ -92,15 +119,17 @@ impl Printer<'_, '_> {
             self.block(block, order.get(position + 1).copied());
             texts.push(std::mem::take(&mut self.out));
         }
-        let mut body = String::new();
+        let mut body = Lines::default();
         for (&block, text) in order.iter().zip(texts) {
             if self.labelled.contains(block) {
-                line!(body, "{block}:{}", if text.is_empty() { ";" } else { "" });
+                body.add(format_args!("{block}:{}", if text.values.is_empty() { ";" } else { "" }), None);
             }
-            body += &text;
+            body.append(text);
         }
         for (statement, label) in std::mem::take(&mut self.traps) {
-            line!(body, "{label}:\n    {statement}\n    {}", self.leave_with_exception());
+            body.add(format_args!("{label}:"), None);
+            body.add(format_args!("    {statement}"), None);
+            body.add(format_args!("    {}", self.leave_with_exception()), None);
         }
         body
     }
@@ -143,7 +172,7 @@ impl Printer<'_, '_> {
     }
 
     fn say(&mut self, statement: impl std::fmt::Display) {
-        line!(self.out, "{:width$}{statement}", "", width = 4 * self.indent);
+        self.out.add(format_args!("{:width$}{statement}", "", width = 4 * self.indent), self.current);
     }
 
     fn helper_call(&mut self, helper: Helper, arguments: &str) -> String {

@@ -21,6 +21,7 @@ impl Printer<'_, '_> {
             if self.plan.is_inline(value) {
                 continue;
             }
+            self.current = Some(value);
             // A call whose result is returned, or that always throws, needs no test: the caller makes one.
             match terminator.exit {
                 Exit::Return
@@ -46,6 +47,7 @@ impl Printer<'_, '_> {
                 _ => self.statement(value, None),
             }
         }
+        self.current = terminator.operand;
         self.terminator(terminator, next);
     }
 
@@ -241,16 +243,17 @@ impl Printer<'_, '_> {
 
     /// Prints `head` and then what `body` says: on the same line if that is one statement, else in braces.
     fn braced(&mut self, head: String, body: impl FnOnce(&mut Self)) {
-        let outer = std::mem::take(&mut self.out);
+        let (outer, current) = (std::mem::take(&mut self.out), self.current);
         self.indent += 1;
         body(self);
         self.indent -= 1;
         let inner = std::mem::replace(&mut self.out, outer);
-        if inner.lines().count() == 1 {
-            return self.say(format!("{head} {}", inner.trim()));
+        self.current = current;
+        if inner.values.len() == 1 {
+            return self.say(format!("{head} {}", inner.text.trim()));
         }
         self.say(format!("{head} {{"));
-        self.out += &inner;
+        self.out.append(inner);
         self.say("}");
     }
 
@@ -269,7 +272,7 @@ impl Printer<'_, '_> {
         let parameters = self.function[edge.target].parameters.iter().copied();
         let mut moves: Vec<(Value, Value)> =
             parameters.zip(edge.arguments.iter().copied()).filter(|(to, from)| to != from).collect();
-        let mut deferred = Vec::new();
+        let (mut deferred, current) = (Vec::new(), self.current);
         while !moves.is_empty() {
             let is_still_read =
                 |&(to, _): &(Value, Value)| moves.iter().any(|&(other, from)| other != to && self.reads(from, to));
@@ -280,8 +283,10 @@ impl Printer<'_, '_> {
                 let temporary = self.declare_local(self.function[to].ty, None);
                 deferred.push(format!("{} = {temporary};", std::mem::replace(&mut variable, temporary.clone())));
             }
+            self.current = Some(from).filter(|&from| self.plan.is_inline(from));
             self.say(format!("{variable} = {source};"));
         }
+        self.current = current;
         deferred.into_iter().for_each(|assignment| self.say(assignment));
     }
 

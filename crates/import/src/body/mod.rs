@@ -14,7 +14,7 @@ mod variables;
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Failure, Result, invalid};
 use flow::Label;
-use kiln_ir::{Inlined, Position, Type, Value};
+use kiln_ir::{Position, Type, Value};
 use kiln_metadata::il::{self, Instruction, Opcode, Operand};
 use kiln_metadata::{Body, ClauseKind};
 use kiln_types::{Field, Method, Ty};
@@ -103,7 +103,7 @@ pub(crate) fn translate(
         rewrite,
         widenings,
     };
-    translator.out.position = Some(Position { method: source, offset: start, inlined: Inlined::default() });
+    translator.out.position = Some(Position::new(source, start));
     translator.run(start)
 }
 
@@ -134,8 +134,7 @@ impl<'a> Translator<'a> {
         self.cursor = self.code.partition_point(|instruction| instruction.offset < offset);
         while self.out.is_reachable() {
             let instruction = self.instruction();
-            self.out.position =
-                Some(Position { method: self.out.method, offset: instruction.offset, inlined: Inlined::default() });
+            self.out.position = Some(Position::new(self.out.method, instruction.offset));
             match self.translate_instruction().and_then(|()| self.advance()) {
                 Err(Failure::StackWidened) => return Err(Failure::StackWidened),
                 Err(Failure::Invalid(problem)) => {

@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
         let frame = Frame {
             context: Context::default(),
             source: source.clone(),
-            inlined: Inlined::default(),
+            inlined: Inlining::default(),
             block: Function::ENTRY,
             index: 0,
             values,

@@ -6,7 +6,7 @@ use super::source::Source;
 use super::state::{Abstract, Frame, State};
 use super::verdicts::{Context, Treatment};
 use crate::snapshot::Snapshot;
-use kiln_ir::{Constant, Function, FunctionId, Inlined, Op, Type, Value};
+use kiln_ir::{Constant, Function, FunctionId, Inlining, Op, Type, Value};
 use kiln_simplify::Surroundings;
 use std::sync::Arc;
 
@@ -89,7 +89,7 @@ impl Evaluator<'_> {
         let first_object =
             arguments.iter().find_map(|argument| state.virtual_object(*state.virtuals_in(argument).first()?));
         let sponsor = first_object.map(|object| object.site);
-        let inlined = Inlined::at(callee, self.out.position);
+        let inlined = Inlining::begin(&mut self.out.function, self.out.position, callee, &source.function);
         state.frames.push(Frame { context, source, inlined, block: Function::ENTRY, index: 0, values, sponsor });
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use super::source::Source;
 use super::verdicts::{Context, Site};
-use kiln_ir::{Block, Exit, Inlined, Op, Position, Type, Value};
+use kiln_ir::{Block, Exit, Inlining, Op, Position, Type, Value};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -67,7 +67,7 @@ pub struct Cell {
 pub struct Frame {
     pub context: Context,
     pub source: Arc<Source>,
-    pub inlined: Inlined,
+    pub inlined: Inlining,
     pub block: Block,
     /// The instruction to evaluate next; in a caller's frame, the call.
     pub index: usize,
