@@ -27,14 +27,18 @@ impl<'a> Heaps<'a> {
     }
 
     pub fn guid(&self, number: u32) -> Result<[u8; 16]> {
-        let Some(index) = number.checked_sub(1) else { return Ok([0; 16]) };
-        Reader::new(self.guids, "the #GUID heap").at((index as usize).saturating_mul(16)).array()
+        Reader::new(self.guid_bytes(number)?, "a GUID").array()
     }
 
-    pub fn user_string(&self, offset: u32) -> Result<Vec<u16>> {
+    pub fn guid_bytes(&self, number: u32) -> Result<&'a [u8]> {
+        let Some(index) = number.checked_sub(1) else { return Ok(&[0; 16]) };
+        Reader::new(self.guids, "the #GUID heap").at((index as usize).saturating_mul(16)).bytes(16)
+    }
+
+    pub fn user_string(&self, offset: u32) -> Result<&'a [u8]> {
         let bytes = Reader::new(self.user_strings, "the #US heap").at(offset as usize).blob()?;
         // This drops the odd last byte, which only says whether any character needs care in sorting.
-        Ok(utf16_units(bytes).collect())
+        Ok(&bytes[..bytes.len() & !1])
     }
 }
 

@@ -1,6 +1,6 @@
 //! The metadata root (II.24.2.1), which assemblies and portable PDBs share, and access to rows by token.
 
-use crate::heaps::Heaps;
+use crate::heaps::{Heaps, utf16_units};
 use crate::schema::column;
 use crate::tables::{Tables, read_row_counts};
 use crate::{Cause, Place, Reader, Result, Row, Table, Token};
@@ -9,6 +9,10 @@ const SIGNATURE: u32 = u32::from_le_bytes(*b"BSJB");
 const USER_STRING_TOKEN: u32 = 0x70;
 
 pub struct Metadata<'a> {
+    /// All of it, from the root on.
+    pub raw: &'a [u8],
+    /// The runtime that it was written for, such as "v4.0.30319", padded with zeros.
+    pub runtime_version: &'a [u8],
     pub(crate) tables: Tables<'a>,
     pub(crate) heaps: Heaps<'a>,
     /// Present when this is a portable PDB.
@@ -21,7 +25,7 @@ impl<'a> Metadata<'a> {
         root.expect("signature", SIGNATURE)?;
         let _version_and_reserved = root.bytes(8)?;
         let version_length = root.u32()?;
-        root.bytes(version_length as usize)?;
+        let runtime_version = root.bytes(version_length as usize)?;
         let _flags = root.u16()?;
 
         let mut heaps = Heaps::default();
@@ -46,7 +50,7 @@ impl<'a> Metadata<'a> {
             root.align(4);
         }
         let tables = tables.ok_or(Cause::Missing("table stream").at(Place::File))?;
-        Ok(Self { tables: Tables::parse(tables, &external_counts)?, heaps, pdb_id })
+        Ok(Self { raw: bytes, runtime_version, tables: Tables::parse(tables, &external_counts)?, heaps, pdb_id })
     }
 
     /// Decodes the row that `token` names, which must be in `R`'s table.
@@ -76,6 +80,10 @@ impl<'a> Metadata<'a> {
 
     /// The UTF-16 text of an `ldstr` token. It may have unpaired surrogates.
     pub fn user_string(&self, token: Token) -> Result<Vec<u16>> {
+        Ok(utf16_units(self.user_string_bytes(token)?).collect())
+    }
+
+    pub fn user_string_bytes(&self, token: Token) -> Result<&'a [u8]> {
         if token.0 >> 24 != USER_STRING_TOKEN {
             return Err(Cause::invalid("string token", token.0).at(Place::File));
         }

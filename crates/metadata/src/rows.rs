@@ -73,7 +73,7 @@ macro_rules! tables {
 }
 
 #[inline]
-fn index(table: Table, cell: u32, place: Token) -> Result<Token> {
+pub(crate) fn index(table: Table, cell: u32, place: Token) -> Result<Token> {
     if cell > Token::MAXIMUM_ROW {
         return Err(Cause::invalid("row number", cell).at(Place::Row(place)));
     }
@@ -81,7 +81,7 @@ fn index(table: Table, cell: u32, place: Token) -> Result<Token> {
 }
 
 #[inline]
-fn coded(kind: CodedIndex, cell: u32, place: Token) -> Result<Token> {
+pub(crate) fn coded(kind: CodedIndex, cell: u32, place: Token) -> Result<Token> {
     kind.decode(cell).ok_or_else(|| Cause::invalid("coded index", cell).at(Place::Row(place)))
 }
 

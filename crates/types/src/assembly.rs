@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use kiln_metadata::{Image, Table, Token, flags, rows};
+use kiln_metadata::{Image, Table, Token, rows};
 use rustc_hash::FxHashMap;
 
 use crate::intern::{cached, handle, hash_text, leak};
@@ -16,6 +16,8 @@ handle!(Assembly(AssemblyData));
 
 pub(crate) struct AssemblyData {
     hash: u64,
+    /// Numbers those that were loaded apart, from 1.
+    pub serial: u64,
     universe: &'static Universe,
     bytes: &'static [u8],
     image: Image<'static>,
@@ -35,7 +37,12 @@ struct TypeKey<'a> {
 
 impl Assembly {
     /// `expected_name` stands for the assembly in errors that keep its own name from being read.
-    pub(crate) fn parse(universe: &'static Universe, bytes: &'static [u8], expected_name: &str) -> Result<Self> {
+    pub(crate) fn parse(
+        universe: &'static Universe,
+        bytes: &'static [u8],
+        expected_name: &str,
+        serial: u64,
+    ) -> Result<Self> {
         let malformed = |error: kiln_metadata::Error| TypeError::BadImage {
             assembly: expected_name.to_owned(),
             message: error.to_string(),
@@ -44,7 +51,8 @@ impl Assembly {
         let rows::Assembly { name, major, minor, build, revision, culture, public_key, .. } =
             image.assembly().map_err(malformed)?;
         Ok(Self(leak(AssemblyData {
-            hash: hash_text(0, name),
+            hash: hash_text(serial, name),
+            serial,
             universe,
             bytes,
             name,
@@ -82,10 +90,31 @@ impl Assembly {
     }
 
     /// `path` is a name with its namespace, then the names of nested types.
-    pub(crate) fn find_nested<'a>(self, mut path: impl Iterator<Item = &'a str>) -> Result<Ty> {
+    pub fn find_nested<'a>(self, mut path: impl Iterator<Item = &'a str>) -> Result<Ty> {
         let outermost = path.next().unwrap_or_default();
         let (namespace, name) = outermost.rsplit_once('.').unwrap_or(("", outermost));
         path.try_fold(self.top_level_type(namespace, name)?, |outer, name| outer.nested_type("", name))
+    }
+
+    /// Like [`Self::find_nested`], with no regard to case.
+    pub fn find_nested_ignoring_case<'a>(self, mut path: impl Iterator<Item = &'a str>) -> Result<Ty> {
+        let outermost = path.next().unwrap_or_default();
+        let (namespace, name) = outermost.rsplit_once('.').unwrap_or(("", outermost));
+        let (namespace, name) = self.respell(TypeKey { enclosing: None, namespace, name })?;
+        path.try_fold(self.top_level_type(namespace, name)?, |outer, name| {
+            let key = TypeKey { enclosing: Some(Token(outer.token())), namespace: "", name };
+            outer.nested_type("", outer.assembly().respell(key)?.1)
+        })
+    }
+
+    /// The namespace and name of the first type that differs from `key` only in case, or else those of `key`.
+    fn respell<'a>(self, key: TypeKey<'a>) -> Result<(&'a str, &'a str)> {
+        let same = |a: &str, b: &str| a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase));
+        let matches = self.type_index()?.iter().filter(|(other, _)| {
+            other.enclosing == key.enclosing && same(other.name, key.name) && same(other.namespace, key.namespace)
+        });
+        let found = matches.min_by_key(|&(_, token)| token).map_or(&key, |(found, _)| found);
+        Ok((found.namespace, found.name))
     }
 
     pub(crate) fn top_level_type(self, namespace: &str, name: &str) -> Result<Ty> {
@@ -105,8 +134,11 @@ impl Assembly {
     }
 
     fn look_up(self, key: TypeKey) -> Result<Option<Token>> {
-        let index = cached(&self.0.type_index, || self.read(index_types))?;
-        Ok(index.get(&key).copied())
+        Ok(self.type_index()?.get(&key).copied())
+    }
+
+    fn type_index(self) -> Result<&'static FxHashMap<TypeKey<'static>, Token>> {
+        cached(&self.0.type_index, || self.read(index_types))
     }
 
     /// The types defined here, nested ones too, leaving out any whose rows are damaged.
@@ -129,21 +161,6 @@ impl Assembly {
 
     pub fn user_string(self, token: u32) -> Result<Vec<u16>> {
         self.read(|image| image.user_string(Token(token)))
-    }
-
-    pub(crate) fn referenced_assembly(self, token: Token) -> Result<Assembly> {
-        self.0.tokens.assemblies.get_or_load(token, || {
-            let row: rows::AssemblyRef = self.row(token)?;
-            self.universe().assembly(row.name).map_err(|error| match error {
-                TypeError::MissingAssembly { .. } => {
-                    let key = row.public_key_or_token;
-                    let token = if row.flags & flags::assembly::PUBLIC_KEY != 0 { &key_token(key) } else { key };
-                    let version = [row.major, row.minor, row.build, row.revision];
-                    TypeError::MissingAssembly { display_name: display_name(row.name, version, row.culture, token) }
-                }
-                other => other,
-            })
-        })
     }
 
     /// Asks the image something, blaming this assembly for a failure.
@@ -194,14 +211,19 @@ fn qualified(namespace: &str, name: &str) -> String {
 }
 
 /// The last eight bytes of the key's SHA-1 digest, reversed (ECMA-335 II.6.2.1.3).
-fn key_token(public_key: &[u8]) -> Vec<u8> {
+pub(crate) fn key_token(public_key: &[u8]) -> Vec<u8> {
     if public_key.is_empty() {
         return Vec::new();
     }
     sha1_smol::Sha1::from(public_key).digest().bytes().into_iter().rev().take(8).collect()
 }
 
-fn display_name(name: &str, [major, minor, build, revision]: [u16; 4], culture: &str, key_token: &[u8]) -> String {
+pub(crate) fn display_name(
+    name: &str,
+    [major, minor, build, revision]: [u16; 4],
+    culture: &str,
+    key_token: &[u8],
+) -> String {
     let culture = if culture.is_empty() { "neutral" } else { culture };
     let digits: String = key_token.iter().map(|byte| format!("{byte:02x}")).collect();
     let token = if digits.is_empty() { "null" } else { &digits };

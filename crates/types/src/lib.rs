@@ -8,6 +8,7 @@
 mod array_methods;
 mod assembly;
 mod attribute;
+mod binding;
 mod cast;
 mod definition;
 mod dispatch;
@@ -30,6 +31,7 @@ mod universe;
 pub use array_methods::ArrayAccessor;
 pub use assembly::Assembly;
 pub use attribute::{Attribute, AttributeArguments, AttributeValue};
+pub use binding::Binder;
 pub use dispatch::Resolved;
 pub use error::{Result, TypeError};
 pub use field::Field;

@@ -2,13 +2,14 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
 use crate::array_methods::ArrayMethods;
 use crate::intern::{Memo, leak};
-use crate::{Assembly, Primitive, Result, Signature, Ty, TyKind, TypeError};
+use crate::{Assembly, Binder, Primitive, Result, Signature, Ty, TyKind, TypeError};
 
 pub(crate) const CORELIB: &str = "System.Private.CoreLib";
 
@@ -32,6 +33,8 @@ pub struct Universe {
     primitives: Late<Vec<Ty>>,
     target: Target,
     resolver: Resolver,
+    pub(crate) binder: OnceLock<Binder>,
+    pub(crate) last_serial: AtomicU64,
     /// By simple name in lower case.
     assemblies: Mutex<FxHashMap<String, Assembly>>,
     /// Placeholders and multi-dimensional arrays. Other types hang from what they are made of.
@@ -84,6 +87,8 @@ impl Universe {
             primitives: Late(OnceLock::new()),
             target,
             resolver,
+            binder: OnceLock::new(),
+            last_serial: AtomicU64::new(0),
             assemblies: Mutex::default(),
             types_by_kind: Memo::default(),
             function_pointers: Memo::default(),
@@ -126,7 +131,7 @@ impl Universe {
         if let Some(&assembly) = assemblies.get(&key) {
             return Ok(assembly);
         }
-        let found = (self.resolver)(name).map(|bytes| Assembly::parse(self, bytes, name)).transpose()?;
+        let found = (self.resolver)(name).map(|bytes| Assembly::parse(self, bytes, name, 0)).transpose()?;
         match found {
             Some(assembly) if assembly.name().to_lowercase() == key => Ok(*assemblies.entry(key).or_insert(assembly)),
             _ => Err(TypeError::MissingAssembly { display_name: name.to_owned() }),
@@ -135,7 +140,7 @@ impl Universe {
 
     /// Adds an assembly that the resolver need not know. References to its name then find it.
     pub fn load(&'static self, bytes: &'static [u8]) -> Result<Assembly> {
-        let parsed = Assembly::parse(self, bytes, "(unnamed)")?;
+        let parsed = Assembly::parse(self, bytes, "(unnamed)", 0)?;
         let assembly = *self.assemblies.lock().entry(parsed.name().to_lowercase()).or_insert(parsed);
         if assembly != parsed && assembly.bytes() != bytes {
             return Err(TypeError::invalid(parsed, "another assembly of that name is already loaded"));

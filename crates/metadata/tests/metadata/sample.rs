@@ -4,7 +4,7 @@ use std::fs;
 
 use anyhow::Result;
 use kiln_metadata::il::{self, Opcode, Operand};
-use kiln_metadata::{Cause, Image, Pdb, Table, Token};
+use kiln_metadata::{Cause, Cell, Image, Pdb, Platform, Table, Token};
 
 use crate::fixtures::compile;
 
@@ -56,5 +56,26 @@ fn an_embedded_pdb_gives_lines_and_names() -> Result<()> {
     assert_eq!(first.span.map(|span| (span.start_line, span.start_column)), Some((8, 9)));
     assert!(pdb.document_path(first.document)?.ends_with("/Sample.cs"));
     assert_eq!(pdb.local_names(main)?.iter().map(|local| local.name).collect::<Vec<_>>(), ["total", "argument"]);
+    Ok(())
+}
+
+#[test]
+fn rows_lead_to_their_children_and_back() -> Result<()> {
+    let bytes = fs::read(compile("Sample.cs", &[])?)?;
+    let image = Image::parse(&bytes)?;
+    let only = |table, parent| -> Result<Token> {
+        let children = image.children(table, parent)?;
+        assert!(children.len() == 1 && image.parent(children[0])? == parent, "{children:?}");
+        Ok(children[0])
+    };
+    let sample = image.parent(image.entry_point().unwrap())?;
+    assert!(image.parent(sample)?.is_null());
+    let [overlaid, generic] = image.children(Table::TypeDef, sample)?[..] else { panic!("two types are nested") };
+    assert_eq!(image.cell(only(Table::ClassLayout, overlaid)?, b"class_size")?, Cell::Number(16));
+    assert_eq!(image.cell(only(Table::Property, generic)?, b"name")?, Cell::Text("Item"));
+    assert_eq!(image.cell(only(Table::Event, generic)?, b"name")?, Cell::Text("Disposed"));
+    assert_eq!(image.cell(only(Table::GenericParam, generic)?, b"owner")?, Cell::Token(generic));
+    assert_eq!(image.cell(sample, b"signature").unwrap_err().cause, Cause::Missing("such column"));
+    assert_eq!(image.platform()?, Platform::NEUTRAL);
     Ok(())
 }

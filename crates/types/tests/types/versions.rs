@@ -1,6 +1,6 @@
 //! A client run without its library, or with a newer one than it was compiled against.
 
-use kiln_metadata::{Table, rows};
+use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Assembly, Context, Member, Resolved, Result};
 
 use crate::fixtures::{failure, library, load, newer_library, read};
@@ -79,4 +79,39 @@ fn two_assemblies_cannot_share_a_name() {
     let universe = upgraded().0.universe();
     let older = universe.load(read(&library("Library", &[])).unwrap());
     assert_eq!(failure(older), "'Library' is invalid: another assembly of that name is already loaded");
+}
+
+#[test]
+fn assemblies_loaded_apart_share_a_name_and_nothing_else() {
+    let (_, named) = upgraded();
+    let universe = named.universe();
+    let bytes = read(&library("Library", &[])).unwrap();
+    let [first, second] = [(); 2].map(|()| universe.load_apart(bytes).unwrap());
+    let hashes = [named, first, second].map(|assembly| assembly.find_type("Grocer").unwrap().stable_hash());
+    assert!(hashes[0] != hashes[1] && hashes[1] != hashes[2] && hashes[0] != hashes[2], "{hashes:?}");
+    assert_eq!(universe.assembly("Library"), Ok(named));
+}
+
+#[test]
+fn the_binder_decides_the_references_of_an_assembly_loaded_apart() {
+    let (client, named) = upgraded();
+    let universe = named.universe();
+    let older = universe.load_apart(read(&library("Library", &[])).unwrap()).unwrap();
+    universe.set_binder(Box::new(move |assembly, token| {
+        match assembly.metadata().get::<rows::AssemblyRef>(Token(token)).unwrap().name {
+            "Library" => Some(older),
+            other => universe.assembly(other).ok(),
+        }
+    }));
+    let apart = universe.load_apart(read(&library("Client", &[library("Library", &[])])).unwrap()).unwrap();
+    let library_of = |client: Assembly| client.find_type("Market").unwrap().base().unwrap().unwrap().assembly();
+    assert_eq!((library_of(client), library_of(apart)), (named, older));
+}
+
+#[test]
+fn names_may_ignore_case() {
+    let corelib = client_alone().universe().corelib();
+    let found = corelib.find_nested_ignoring_case(["SYSTEM.collections.generic.list`1", "ENUMERATOR"].into_iter());
+    assert_eq!(found, corelib.find_type("System.Collections.Generic.List`1+Enumerator"));
+    assert!(corelib.find_nested_ignoring_case(["system.strings"].into_iter()).is_err());
 }
