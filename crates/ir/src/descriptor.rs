@@ -89,7 +89,7 @@ fn kind_flags(ty: Ty) -> [(bool, u32); 12] {
         (ty.is_byref_like(), type_flags::BYREF_LIKE),
         (ty.is_delegate(), type_flags::DELEGATE),
         (ty.is_open(), type_flags::OPEN),
-        (ty.may_be_constrained(), type_flags::CONSTRAINED),
+        (ty.is_constrained(), type_flags::CONSTRAINED),
         (
             is_core && (ty.is("System", "WeakReference") || ty.is("System", "WeakReference`1")),
             type_flags::WEAK_REFERENCE,

@@ -72,6 +72,11 @@ pub mod method_semantics {
 pub mod generic_param {
     pub const COVARIANT: u16 = 0x1;
     pub const CONTRAVARIANT: u16 = 0x2;
+    pub const REFERENCE_TYPE: u16 = 0x4;
+    /// Any value type but `Nullable<T>`.
+    pub const VALUE_TYPE: u16 = 0x8;
+    pub const DEFAULT_CONSTRUCTOR: u16 = 0x10;
+    pub const ALLOWS_BYREF_LIKE: u16 = 0x20;
 }
 
 /// `ImplMap::flags`.

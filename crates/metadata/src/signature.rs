@@ -126,6 +126,16 @@ pub fn field(blob: &[u8]) -> Result<Type> {
     read_type(&mut after_kind(blob, FIELD, "a field signature")?, 0)
 }
 
+/// The type of a field, or the result and then the parameters of a method or property.
+pub fn parts(blob: &[u8]) -> Result<Vec<Type>> {
+    let signature = match blob.first() {
+        Some(&FIELD) => return Ok(vec![field(blob)?]),
+        Some(header) if header & KIND_MASK == PROPERTY => property(blob)?,
+        _ => method(blob)?,
+    };
+    Ok([vec![signature.result], signature.parameters].concat())
+}
+
 pub fn locals(blob: &[u8]) -> Result<Vec<Type>> {
     read_types(&mut after_kind(blob, LOCALS, "a signature of locals")?, 0)
 }

@@ -1,6 +1,6 @@
 //! The methods that the runtime gives to array types (ECMA-335 II.14.2). They come from no file.
 
-use kiln_metadata::flags::{access, method_impl};
+use kiln_metadata::flags::{access, method, method_impl};
 use kiln_metadata::{Token, rows};
 
 use crate::intern::{Memo, leak};
@@ -35,22 +35,31 @@ impl ArrayAccessor {
 impl Ty {
     /// The accessor of this array that has `name` and takes `parameter_count` parameters.
     pub(crate) fn find_array_method(self, name: &str, parameter_count: usize) -> Option<Method> {
+        let takes = |accessor, integers| integers + usize::from(accessor == ArrayAccessor::Set) == parameter_count;
+        let mut shapes = self.accessor_shapes().into_iter();
+        let (accessor, integers) =
+            shapes.find(|&(accessor, count)| accessor.name() == name && takes(accessor, count))?;
+        Some(self.array_method(accessor, integers))
+    }
+
+    /// In CoreCLR's order. Empty unless this is an array.
+    pub fn array_methods(self) -> Vec<Method> {
+        self.accessor_shapes().into_iter().map(|(accessor, integers)| self.array_method(accessor, integers)).collect()
+    }
+
+    /// Each accessor with its number of integer parameters.
+    fn accessor_shapes(self) -> Vec<(ArrayAccessor, usize)> {
         use ArrayAccessor::*;
-        let accessor = [Constructor, Get, Set, Address].into_iter().find(|accessor| accessor.name() == name)?;
-        let integers = parameter_count.checked_sub((accessor == Set).into())?;
-        let exists = match (self.kind(), accessor) {
-            (TyKind::Array(_), Constructor) => {
+        let (rank, constructors) = match self.kind() {
+            TyKind::Array(_) => {
                 let levels = std::iter::successors(Some(self), |array| array.element());
-                (1..=levels.take_while(|level| matches!(level.kind(), TyKind::Array(_))).count()).contains(&integers)
+                (1, (1..=levels.take_while(|level| matches!(level.kind(), TyKind::Array(_))).count()).collect())
             }
-            (TyKind::Array(_), _) => integers == 1,
-            (TyKind::MultiArray(_, rank), Constructor) => {
-                [1, 2].map(|each| each * usize::from(rank)).contains(&integers)
-            }
-            (TyKind::MultiArray(_, rank), _) => integers == usize::from(rank),
-            _ => false,
+            TyKind::MultiArray(_, rank) => (rank.into(), vec![rank.into(), 2 * usize::from(rank)]),
+            _ => return Vec::new(),
         };
-        exists.then(|| self.array_method(accessor, integers))
+        let constructors = constructors.into_iter().map(|integers| (Constructor, integers));
+        [Get, Set, Address].into_iter().map(|accessor| (accessor, rank)).chain(constructors).collect()
     }
 
     pub(crate) fn array_method(self, accessor: ArrayAccessor, integers: usize) -> Method {
@@ -68,7 +77,8 @@ impl Ty {
             let row = rows::MethodDef {
                 rva: 0,
                 impl_flags: method_impl::RUNTIME,
-                flags: access::PUBLIC,
+                flags: access::PUBLIC
+                    | if accessor == ArrayAccessor::Constructor { method::RUNTIME_SPECIAL_NAME } else { 0 },
                 name: accessor.name(),
                 signature: &[],
                 param_list: 0,

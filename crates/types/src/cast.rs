@@ -7,7 +7,12 @@ use crate::{Result, Ty, TyKind, TypeError};
 impl Ty {
     /// Whether an object of exactly this type is also a `target`. A boxed `T` is a `Nullable<T>`.
     pub fn can_cast_to(self, target: Ty) -> Result<bool> {
-        Ok(target.nullable_argument() == Some(self) || Caster::default().casts(self, target)?)
+        Ok(target.nullable_argument() == Some(self) || self.derives_from(target)?)
+    }
+
+    /// As [`Self::can_cast_to`], without the rule for `Nullable<T>`.
+    pub fn derives_from(self, target: Ty) -> Result<bool> {
+        Caster::default().casts(self, target)
     }
 }
 
@@ -35,8 +40,18 @@ impl Caster {
             (TyKind::Named | TyKind::Array(_) | TyKind::MultiArray(..), TyKind::Named) => {
                 self.casts_to_named(source, target)
             }
+            (TyKind::Parameter { .. }, _) => self.parameter_casts(source, target),
             _ => Ok(false),
         }
+    }
+
+    fn parameter_casts(&mut self, source: Ty, target: Ty) -> Result<bool> {
+        for bound in source.bounds()? {
+            if bound == target || (bound.parameter_position().is_none() && self.casts(bound, target)?) {
+                return Ok(true);
+            }
+        }
+        Ok(target == source.universe().known.object)
     }
 
     fn casts_to_named(&mut self, source: Ty, target: Ty) -> Result<bool> {
@@ -77,8 +92,8 @@ impl Caster {
             compatible = from == to
                 || match variance {
                     Variance::Invariant => false,
-                    Variance::Covariant => from.is_reference() && self.casts(from, to)?,
-                    Variance::Contravariant => to.is_reference() && self.casts(to, from)?,
+                    Variance::Covariant => from.is_always_reference()? && self.casts(from, to)?,
+                    Variance::Contravariant => to.is_always_reference()? && self.casts(to, from)?,
                 };
             if !compatible {
                 break;
@@ -90,7 +105,7 @@ impl Caster {
 
     /// References are covariant. Integers and enums of one size are interchangeable.
     fn element_casts(&mut self, from: Ty, to: Ty) -> Result<bool> {
-        if from.is_reference() {
+        if from.is_always_reference()? {
             return self.casts(from, to);
         }
         let representation = |ty: Ty| ty.underlying().primitive().map(|primitive| primitive.signed());

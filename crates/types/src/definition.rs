@@ -104,7 +104,7 @@ impl Assembly {
         });
         let scope = declaring.map_or(self.stable_hash(), Ty::stable_hash);
         let hash = hash_text(hash_text(scope, row.namespace), row.name);
-        Ok(Ty::new_definition(definition, hash, parameters.iter().map(|parameter| parameter.name)))
+        Ok(Ty::new_definition(definition, hash))
     }
 
     /// Decided by the base class's name, so that it loads nothing and cannot fail later.

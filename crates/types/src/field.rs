@@ -55,7 +55,8 @@ impl Ty {
         found.copied().ok_or_else(|| TypeError::MissingField { name: format!("{self}.{name}") })
     }
 
-    pub(crate) fn instance_fields(self) -> impl Iterator<Item = Field> {
+    /// Those declared that its objects have.
+    pub fn instance_fields(self) -> impl Iterator<Item = Field> {
         let kept = self.type_definition().and_then(|definition| definition.kept_fields.get());
         let is_kept = move |field: &Field| kept.is_none_or(|kept| kept.iter().any(|name| name == field.name()));
         self.fields().iter().copied().filter(move |field| !field.is_static() && is_kept(field))
@@ -109,6 +110,15 @@ impl Field {
             Decoder::new(owner.assembly()).ty(&tree)?.substitute(owner.context())
         })
         .copied()
+    }
+
+    /// ECMA-335's `FieldAttributes`.
+    pub fn attributes_flags(self) -> u16 {
+        self.0.row.flags
+    }
+
+    pub fn signature_blob(self) -> &'static [u8] {
+        self.0.row.signature
     }
 
     pub fn is_static(self) -> bool {

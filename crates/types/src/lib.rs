@@ -15,6 +15,7 @@ mod dispatch;
 mod display;
 mod error;
 mod field;
+mod generic_parameter;
 mod hierarchy;
 mod instantiate;
 mod intern;

@@ -35,11 +35,13 @@ pub(crate) struct MethodRow {
     pub accessor: Option<ArrayAccessor>,
     pub signature: OnceLock<Box<DeclaredSignature>>,
     pub slot: OnceLock<Method>,
+    pub parameters: OnceLock<&'static [Ty]>,
 }
 
 impl MethodRow {
     pub fn new(token: Token, row: rows::MethodDef<'static>) -> Self {
-        Self { token, row, accessor: None, signature: OnceLock::new(), slot: OnceLock::new() }
+        let (signature, slot, parameters) = Default::default();
+        Self { token, row, accessor: None, signature, slot, parameters }
     }
 }
 
@@ -89,16 +91,20 @@ impl Ty {
         let cells = self.0.method_cells.get_or_init(|| empty_cells(definition.methods.len()));
         *cells[index].get_or_init(|| {
             let row = &definition.methods[index];
-            let parameters = (0..).zip(definition.assembly.metadata().generic_params(row.token));
-            let parameters: Vec<_> = parameters.map(|(at, _)| self.universe().placeholder(at, true)).collect();
             let overload = definition.overloads(row.row.name).partition_point(|&earlier| earlier < index);
-            Method::new(self, row, index, overload, parameters.leak())
+            let hash = || method_hash(self.definition(), row, overload);
+            let parameters = row.parameters.get_or_init(|| Ty::new_parameters(definition, row.token, !hash()));
+            Method::new(self, row, index, overload, parameters)
         })
     }
 }
 
+/// `overload` tells apart the owner's methods of one name. Unlike a token, it survives most edits to the assembly.
+fn method_hash(owner: Ty, row: &MethodRow, overload: usize) -> u64 {
+    hash_number(hash_text(owner.stable_hash(), row.row.name), overload as u64)
+}
+
 impl Method {
-    /// `overload` tells apart the owner's methods of one name. Unlike a token, it survives most edits to the assembly.
     pub(crate) fn new(
         owner: Ty,
         row: &'static MethodRow,
@@ -106,7 +112,7 @@ impl Method {
         overload: usize,
         parameters: &'static [Ty],
     ) -> Self {
-        let hash = hash_number(hash_text(owner.stable_hash(), row.row.name), overload as u64);
+        let hash = method_hash(owner, row, overload);
         let (instances, signature) = Default::default();
         Self(leak(MethodData { hash, owner, row, index, arguments: parameters, generic: None, instances, signature }))
     }
@@ -192,7 +198,7 @@ impl Method {
 
     pub fn signature(self) -> Result<&'static Signature> {
         let declared = &self.declared_signature()?.signature;
-        if self.0.generic.is_none() && self.owner().is_definition() {
+        if self.arguments().is_empty() && self.owner().is_definition() {
             return Ok(declared);
         }
         cached(&self.0.signature, || declared.substitute(self.context()))
@@ -212,9 +218,22 @@ impl Method {
     }
 
     pub fn generic_parameter_names(self) -> Vec<&'static str> {
-        let image = self.assembly().metadata();
-        let name = |token| image.get::<rows::GenericParam>(token).map_or("", |parameter| parameter.name);
-        image.generic_params(self.row().token).map(name).collect()
+        self.uninstantiated().arguments().iter().map(|parameter| parameter.name()).collect()
+    }
+
+    /// ECMA-335's `MethodAttributes`.
+    pub fn attributes_flags(self) -> u16 {
+        self.row().row.flags
+    }
+
+    /// ECMA-335's `MethodImplAttributes`.
+    pub fn implementation_flags(self) -> u16 {
+        self.row().row.impl_flags
+    }
+
+    /// Empty for an array's accessor.
+    pub fn signature_blob(self) -> &'static [u8] {
+        self.row().row.signature
     }
 
     fn has_flag(self, flag: u16) -> bool {

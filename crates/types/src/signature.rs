@@ -1,8 +1,11 @@
 //! Signatures: turning metadata's trees into types, and comparing methods by them.
 
+use std::borrow::Cow;
+
 use kiln_metadata::signature::{self, Convention, ElementType, MethodSignature, Type};
 use kiln_metadata::{Table, Token};
 
+use crate::instantiate::substitute_all;
 use crate::intern::cached;
 use crate::{Assembly, Context, Method, Primitive, Result, Ty, Universe};
 
@@ -58,7 +61,7 @@ impl DeclaredSignature {
             candidate.declared_signature().is_ok_and(|declared| {
                 declared.signature.parameters.len() == types.parameters.len()
                     && (declared.generic_arity, &declared.marks) == (self.generic_arity, &self.marks)
-                    && candidate.signature().is_ok_and(|signature| signature == types)
+                    && candidate.positional_signature().is_ok_and(|signature| *signature == *types)
             })
         })
     }
@@ -71,13 +74,22 @@ impl Method {
         cached(&row.signature, || read().map(Box::new)).map(|declared| &**declared)
     }
 
+    /// With placeholders for the method's generic parameters, so that it compares with other methods' by position.
+    fn positional_signature(self) -> Result<Cow<'static, Signature>> {
+        if self.arguments().is_empty() {
+            return self.signature().map(Cow::Borrowed);
+        }
+        let method_arguments = self.owner().universe().method_placeholders(self.generic_arity());
+        self.declared_signature()?.signature.substitute(Context { method_arguments, ..self.context() }).map(Cow::Owned)
+    }
+
     /// The first of `candidates` with this method's signature. All must be uninstantiated.
     pub(crate) fn first_alike(self, candidates: impl Iterator<Item = Method>) -> Result<Option<Method>> {
         let mut candidates = candidates.peekable();
         if candidates.peek().is_none() {
             return Ok(None);
         }
-        Ok(self.declared_signature()?.first_match(self.signature()?, candidates))
+        Ok(self.declared_signature()?.first_match(&*self.positional_signature()?, candidates))
     }
 }
 
@@ -150,7 +162,30 @@ impl Decoder {
     }
 }
 
+impl Assembly {
+    /// The type of a field, or the type and then the parameters of a property, from the blob of either.
+    pub fn resolve_member_signature(self, blob: &[u8], context: Context) -> Result<Vec<Ty>> {
+        substitute_all(&self.member_signature(blob)?.0, context)
+    }
+
+    /// Whether two such blobs say the same, with generic parameters compared by position.
+    pub fn member_signatures_match(self, blob: &[u8], other: Assembly, other_blob: &[u8]) -> Result<bool> {
+        Ok(blob.first() == other_blob.first() && self.member_signature(blob)? == other.member_signature(other_blob)?)
+    }
+
+    fn member_signature(self, blob: &[u8]) -> Result<(Vec<Ty>, Vec<(usize, Mark)>)> {
+        let mut decoder = Decoder::new(self);
+        let types = decoder.types(&self.read(|_| signature::parts(blob))?)?;
+        Ok((types, decoder.marks))
+    }
+}
+
 impl Universe {
+    fn method_placeholders(&'static self, count: usize) -> &'static [Ty] {
+        let create = || &*(0..count as u32).map(|at| self.placeholder(at, true)).collect::<Vec<_>>().leak();
+        self.method_placeholders.intern(count, create)
+    }
+
     pub(crate) fn element_type(&self, element: ElementType) -> Ty {
         match (Primitive::from_element(element), element) {
             (Some(primitive), _) => self.primitive(primitive),

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use kiln_metadata::flags::type_def;
+use kiln_metadata::{Token, rows};
 
 use crate::definition::{Category, TypeDefinition, Variance};
 use crate::intern::{handle, hash_number, hash_text, hash_types, leak};
@@ -24,7 +25,7 @@ pub enum TyKind {
     Pointer(Ty),
     ByRef(Ty),
     FunctionPointer(&'static Signature),
-    /// All generic methods share their parameters, so that signatures compare by position.
+    /// Each generic definition, of a type or of a method, has parameters of its own.
     Parameter {
         position: u32,
         of_method: bool,
@@ -37,7 +38,9 @@ pub(crate) struct TypeData {
     kind: TyKind,
     depth: u32,
     is_open: bool,
-    /// For a generic parameter, that of the type which declares it.
+    /// A generic parameter's GenericParam row.
+    parameter: Token,
+    /// For a generic parameter, that of the type which declares it or its method.
     definition: Option<&'static TypeDefinition>,
     /// The definition of an instantiation.
     generic: Option<Ty>,
@@ -64,6 +67,7 @@ impl TypeData {
             kind,
             depth: depth_over(parts),
             is_open: matches!(kind, TyKind::Parameter { .. }) || parts.iter().any(|part| part.is_open()),
+            parameter: Token(0),
             definition: None,
             generic: None,
             arguments: &[],
@@ -89,20 +93,23 @@ pub(crate) fn depth_over(parts: &[Ty]) -> u32 {
 
 /// Making types. The callers of the `new_` functions intern the result.
 impl Ty {
-    pub(crate) fn new_definition(
-        definition: &'static TypeDefinition,
-        hash: u64,
-        parameter_names: impl Iterator<Item = &'static str>,
-    ) -> Self {
+    pub(crate) fn new_definition(definition: &'static TypeDefinition, hash: u64) -> Self {
         let universe = definition.assembly.universe();
-        let parameters = (0..).zip(parameter_names).map(|(position, name)| {
-            let kind = TyKind::Parameter { position, of_method: false };
-            let data = TypeData::new(universe, kind, hash_number(hash, position.into()), &[]);
-            Ty(leak(TypeData { definition: Some(definition), name, ..data }))
-        });
-        let arguments = &*parameters.collect::<Vec<_>>().leak();
+        let arguments = Self::new_parameters(definition, definition.token, hash);
         let data = TypeData::new(universe, TyKind::Named, hash, arguments);
         Ty(leak(TypeData { hash, definition: Some(definition), arguments, name: definition.row.name, ..data }))
+    }
+
+    /// The generic parameters of `owner`, which is `definition` or one of its methods.
+    pub(crate) fn new_parameters(definition: &'static TypeDefinition, owner: Token, hash: u64) -> &'static [Ty] {
+        let assembly = definition.assembly;
+        let parameters = (0..).zip(assembly.metadata().generic_params(owner)).map(|(position, parameter)| {
+            let kind = TyKind::Parameter { position, of_method: owner != definition.token };
+            let name = assembly.row(parameter).map_or("", |row: rows::GenericParam| row.name);
+            let data = TypeData::new(assembly.universe(), kind, hash_number(hash, position.into()), &[]);
+            Ty(leak(TypeData { parameter, definition: Some(definition), name, ..data }))
+        });
+        parameters.collect::<Vec<_>>().leak()
     }
 
     pub(crate) fn new_instance(generic: Ty, arguments: &'static [Ty]) -> Self {
@@ -173,7 +180,7 @@ impl Ty {
         self.type_definition().map(|definition| definition.category)
     }
 
-    /// As in metadata, such as ``List`1``. Empty for arrays, pointers and a method's generic parameters.
+    /// As in metadata, such as ``List`1``. Empty for arrays and pointers.
     pub fn name(self) -> &'static str {
         self.0.name
     }
@@ -239,20 +246,15 @@ impl Ty {
         self.0.is_open
     }
 
-    /// The type that declares this generic parameter. A method's parameters have none.
+    /// The type that declares this generic parameter, or the method that does.
     pub fn parameter_owner(self) -> Option<Ty> {
         let definition = self.parameter_position().and(self.0.definition)?;
         definition.assembly.type_definition(definition.token).ok()
     }
 
-    /// Whether this is a generic parameter that may have to derive from some type. A method's parameters all may.
-    pub fn may_be_constrained(self) -> bool {
-        let Some(position) = self.parameter_position() else { return false };
-        self.0.definition.is_none_or(|definition| {
-            let image = definition.assembly.metadata();
-            let parameter = image.generic_params(definition.token).nth(position as usize);
-            parameter.is_some_and(|parameter| image.constraints(parameter).next().is_some())
-        })
+    /// The GenericParam token, or 0.
+    pub fn parameter_token(self) -> u32 {
+        self.0.parameter.0
     }
 
     pub fn parameter_position(self) -> Option<u32> {
@@ -353,7 +355,7 @@ impl Ty {
     }
 
     pub fn attributes(self) -> Vec<Attribute> {
-        self.assembly().attributes_of(kiln_metadata::Token(self.token())).collect()
+        self.assembly().attributes_of(Token(self.token())).collect()
     }
 
     pub fn attribute(self, namespace: &str, name: &str) -> Option<Attribute> {

@@ -39,6 +39,8 @@ pub struct Universe {
     assemblies: Mutex<FxHashMap<String, Assembly>>,
     /// Placeholders and multi-dimensional arrays. Other types hang from what they are made of.
     pub(crate) types_by_kind: Memo<TyKind, Ty>,
+    /// By their number.
+    pub(crate) method_placeholders: Memo<usize, &'static [Ty]>,
     pub(crate) function_pointers: Memo<Signature, Ty>,
     pub(crate) array_methods: ArrayMethods,
 }
@@ -91,6 +93,7 @@ impl Universe {
             last_serial: AtomicU64::new(0),
             assemblies: Mutex::default(),
             types_by_kind: Memo::default(),
+            method_placeholders: Memo::default(),
             function_pointers: Memo::default(),
             array_methods: ArrayMethods::default(),
         });

@@ -95,7 +95,7 @@ fn describe(id: FunctionId) -> ([String; 3], bool) {
     let parameters: Vec<String> = parameters
         .iter()
         .zip(names)
-        .map(|(&ty, name)| format!("{} {name}", short_name(ty, method)).trim_end().into())
+        .map(|(&ty, name)| format!("{} {name}", short_name(ty)).trim_end().into())
         .collect();
     let mut parameters = parameters.join(", ");
     if matches!(state_machine, Some("IteratorStateMachineAttribute" | "AsyncIteratorStateMachineAttribute")) {
@@ -140,17 +140,14 @@ fn full_name(ty: Ty) -> String {
     }
 }
 
-fn short_name(ty: Ty, method: Method) -> String {
+fn short_name(ty: Ty) -> String {
     match ty.kind() {
-        TyKind::Array(element) => format!("{}[]", short_name(element, method)),
+        TyKind::Array(element) => format!("{}[]", short_name(element)),
         TyKind::MultiArray(element, rank) => {
-            format!("{}[{}]", short_name(element, method), ",".repeat(usize::from(rank) - 1))
+            format!("{}[{}]", short_name(element), ",".repeat(usize::from(rank) - 1))
         }
-        TyKind::Pointer(element) => format!("{}*", short_name(element, method)),
-        TyKind::ByRef(element) => format!("{}&", short_name(element, method)),
-        TyKind::Parameter { position, of_method: true } => {
-            method.generic_parameter_names().get(position as usize).copied().unwrap_or_default().into()
-        }
+        TyKind::Pointer(element) => format!("{}*", short_name(element)),
+        TyKind::ByRef(element) => format!("{}&", short_name(element)),
         _ => ty.name().into(),
     }
 }

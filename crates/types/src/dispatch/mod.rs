@@ -7,6 +7,9 @@ mod class;
 mod default;
 mod explicit;
 mod interface;
+mod numbering;
+
+use std::sync::OnceLock;
 
 pub(crate) use self::explicit::OverrideRows;
 use crate::intern::Memo;
@@ -39,6 +42,7 @@ impl Matching {
 pub(crate) struct DispatchCache {
     occupants: Memo<Method, Method>,
     interface_entries: Memo<Method, Option<Method>>,
+    slots: OnceLock<Box<[Method]>>,
 }
 
 impl Ty {

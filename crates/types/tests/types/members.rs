@@ -152,3 +152,35 @@ fn identity_is_shared_by_threads_and_hashes_by_universes() {
     let hashes = |types: Vec<Ty>| types.into_iter().map(Ty::stable_hash).collect::<Vec<_>>();
     assert_eq!(hashes(first), hashes(build(linq())));
 }
+
+#[test]
+fn generic_methods_have_parameters_of_their_own() {
+    let universe = universe(Target::X64);
+    let [parse, get_name] = ["Parse", "GetName"].map(|name| {
+        universe.known.enum_type.methods_named(name).into_iter().find(|method| method.generic_arity() == 1).unwrap()
+    });
+    let parameter = parse.arguments()[0];
+    assert_ne!(parameter, get_name.arguments()[0]);
+    assert_eq!((parameter.name(), parameter.parameter_method()), ("TEnum", Some(parse)));
+    assert_eq!(parse.signature().unwrap().result, parameter);
+    assert_eq!(names(get_name.arguments()[0].constraints().unwrap()), ["System.Enum", "System.ValueType"]);
+    assert_eq!(get_name.arguments()[0].can_cast_to(universe.core_type("System.IFormattable").unwrap()), Ok(true));
+}
+
+#[test]
+fn constraints_reject_arguments() {
+    let universe = universe(Target::X64);
+    let ty = |name| universe.corelib().resolve_type_name(name).unwrap();
+    let accepts = |generic, argument| {
+        let context = ty(generic).instantiate(&[ty(argument)]).unwrap().context();
+        context.first_violation(ty(generic).arguments()).unwrap().is_none()
+    };
+    assert!(accepts("System.Nullable`1", "System.Guid"));
+    assert!(!accepts("System.Nullable`1", "System.String"));
+    assert!(!accepts("System.Nullable`1", "System.Nullable`1[System.Guid]"));
+    assert!(!accepts("System.WeakReference`1", "System.Int32"));
+    assert!(accepts("System.Numerics.INumber`1", "System.Int32"));
+    assert!(!accepts("System.Numerics.INumber`1", "System.String"));
+    assert!(accepts("System.Action`1", "System.Span`1[System.Int32]"));
+    assert!(!accepts("System.Lazy`1", "System.Span`1[System.Int32]"));
+}
