@@ -24,8 +24,11 @@ pub struct Signature {
 pub(crate) struct DeclaredSignature {
     pub signature: Signature,
     generic_arity: u32,
-    marks: Vec<(usize, Mark)>,
+    marks: Marks,
 }
+
+/// Each with the position of the result or parameter that has it.
+type Marks = Vec<(usize, Mark)>;
 
 /// A detail of the result's or a parameter's type that the type's identity leaves out.
 #[derive(PartialEq)]
@@ -98,7 +101,7 @@ pub(crate) struct Decoder {
     assembly: Assembly,
     /// When present, these stand for the type's parameters in place of placeholders.
     type_arguments: Option<&'static [Ty]>,
-    marks: Vec<(usize, Mark)>,
+    marks: Marks,
     /// Counts the results and parameters read so far.
     position: usize,
 }
@@ -173,7 +176,7 @@ impl Assembly {
         Ok(blob.first() == other_blob.first() && self.member_signature(blob)? == other.member_signature(other_blob)?)
     }
 
-    fn member_signature(self, blob: &[u8]) -> Result<(Vec<Ty>, Vec<(usize, Mark)>)> {
+    fn member_signature(self, blob: &[u8]) -> Result<(Vec<Ty>, Marks)> {
         let mut decoder = Decoder::new(self);
         let types = decoder.types(&self.read(|_| signature::parts(blob))?)?;
         Ok((types, decoder.marks))
