@@ -301,7 +301,7 @@ impl Builder {
     }
 
     pub fn integer(&mut self, ty: Type, number: i64) -> Value {
-        if ty == Type::I64 { self.i64(number) } else { self.i32(number as i32) }
+        self.constant(Constant::of_integer(ty, number))
     }
 
     pub fn zero(&mut self, ty: Type) -> Value {

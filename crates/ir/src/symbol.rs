@@ -164,6 +164,11 @@ impl Constant {
         }
     }
 
+    /// Cut to 32 bits unless `ty` is `I64`.
+    pub fn of_integer(ty: Type, number: i64) -> Self {
+        if ty == Type::I64 { Self::I64(number) } else { Self::I32(number as i32) }
+    }
+
     pub fn string(text: &str) -> Self {
         Self::utf16(text.encode_utf16().collect())
     }

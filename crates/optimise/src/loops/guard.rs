@@ -123,7 +123,7 @@ impl<'a> Guard<'a> {
     }
 
     pub fn integer(&mut self, ty: Type, number: i64) -> Value {
-        self.function.add_constant(if ty == Type::I32 { Constant::I32(number as i32) } else { Constant::I64(number) })
+        self.function.add_constant(Constant::of_integer(ty, number))
     }
 
     fn binary(&mut self, op: Binary, x: Value, y: Value) -> Value {

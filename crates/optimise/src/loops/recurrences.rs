@@ -115,8 +115,7 @@ fn add_wide_loop(function: &mut Function, found: &Loop, counted: &Counted, facto
         function[variable] = function[original].clone();
     }
     let integer = |function: &mut Function, like: Value, number: i64| {
-        let is_narrow = function[like].ty == Type::I32;
-        function.add_constant(if is_narrow { Constant::I32(number as i32) } else { Constant::I64(number) })
+        function.add_constant(Constant::of_integer(function[like].ty, number))
     };
 
     let (counter, bound) = (variables[counted.counter], counted.bound);
