@@ -87,15 +87,34 @@ struct Plan {
     rest: Rest,
 }
 
+/// Which calls a round guesses at.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    Everywhere,
+    Loops,
+    Nowhere,
+}
+
+impl Scope {
+    fn after_growth(function: &Function) -> Self {
+        match function.instructions().count() {
+            0..=LARGEST_CALLER => Self::Everywhere,
+            size if size <= LARGEST_CALLER_WITH_LOOPS => Self::Loops,
+            _ => Self::Nowhere,
+        }
+    }
+}
+
 pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut Function) {
     if program.facts.is_cold(id) {
         return;
     }
-    let mut is_first = true;
+    let mut scope = Scope::Everywhere;
     for _ in 0..WAVES {
         let mut rounds = 0;
-        while rounds < ROUNDS && guess_once(program, id, function, std::mem::take(&mut is_first)) {
+        while rounds < ROUNDS && guess_once(program, id, function, scope) {
             *function = simplify(program, id, function.clone());
+            scope = Scope::after_growth(function);
             rounds += 1;
         }
         if rounds == 0 || !program.options.runs("escape") {
@@ -103,21 +122,21 @@ pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut F
         }
         // What was inlined may create objects, or be given them.
         crate::escape::replace_objects(program, id, function);
+        scope = Scope::after_growth(function);
     }
 }
 
 /// True when a call was split.
-fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function, is_first: bool) -> bool {
-    let size = if is_first { 0 } else { function.instructions().count() };
+fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function, scope: Scope) -> bool {
     let is_indirect = |call: Value| {
         matches!(function[call].op, Op::CallVirtual(_) | Op::CallIndirect) && !function[call].is_left_alone
     };
-    if size > LARGEST_CALLER_WITH_LOOPS || !function.instructions().any(is_indirect) {
+    if scope == Scope::Nowhere || !function.instructions().any(is_indirect) {
         return false;
     }
     let cfg = Cfg::new(function);
     let cold = cfg.cold_blocks(function);
-    let loops = if size > LARGEST_CALLER { Some(cfg.loops()) } else { None };
+    let loops = (scope == Scope::Loops).then(|| cfg.loops());
     let may_grow = |block| loops.as_ref().is_none_or(|loops| loops.iter().any(|found| found.blocks.contains(&block)));
     let mut flow = program.flow().reader(program.importer, program.program, id, function);
     let mut plans = Vec::new();
@@ -156,7 +175,10 @@ fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value)
                 .first()
                 .filter(|_| matches!(code.op, Op::Load(..)))
                 .map(|&address| function.base_of(address));
-            let declared = delegate.and_then(|delegate| function.declared_type(delegate)).filter(|ty| ty.is_delegate());
+            // Where a cached delegate meets a new one, only the flow knows the type.
+            let type_of =
+                |delegate| function.declared_type(delegate).or_else(|| Some(flow.kinds(delegate)?.first()?.0));
+            let declared = delegate.and_then(type_of).filter(|ty| ty.is_delegate());
             let (Some(delegate), Some(declared)) = (delegate, declared) else {
                 return Err("where the code comes from is not known".into());
             };

@@ -37,6 +37,22 @@ static class Program
     // ir-has: unlikely
     [MethodImpl(Own)] static long ThroughDelegate(Holder holder) => holder.Convert(1);
 
+    // The C# compiler keeps the delegate in the closure, and makes it in the first turn.
+    // ir-lacks: where the code comes from is not known
+    // ir-has: 7919
+    [MethodImpl(Own)]
+    static int CachedInClosure(int offset, int times)
+    {
+        int sum = 0;
+        for (int i = 0; i < times; i++)
+        {
+            Func<short, int> scale = x => x * 7919 + offset;
+            Launder(scale);
+            sum += scale((short)i);
+        }
+        return sum;
+    }
+
     static int Repeat(IStep step, Func<int, int> after, int x, int times) => times == 0 ? x : after(Repeat(step, after, step.Apply(x), times - 1));
 
     // ir-has: call copy(class "Halve", object
@@ -50,7 +66,7 @@ static class Program
         foreach (Shape shape in new Shape[] { new Square(), new Rhombus(), new Triangle() }) Console.WriteLine(FewClasses(shape));
         foreach (IStep step in new IStep[] { new AddOne(), new Double(), new Negate(), new Halve(), new Invert(), new Scale(3) })
             Console.WriteLine(ManyClasses(step));
-        Console.WriteLine($"{Copied(new Halve(), 4)} {NotCopied(new Negate(), x => x * 2, 3)}");
+        Console.WriteLine($"{Copied(new Halve(), 4)} {NotCopied(new Negate(), x => x * 2, 3)} {CachedInClosure(2, 3)}");
         var holder = new Holder();
         Console.WriteLine($"{ThroughField(holder, 5)} {ThroughField(holder, 0)} {ThroughDelegate(holder)}");
         Twin twin = Unsafe.As<Twin>(Launder(holder));
