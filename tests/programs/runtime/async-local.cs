@@ -1,5 +1,6 @@
 // An async method's changes to an AsyncLocal stay inside it.
 // It is the only context that this program uses, so the code for the others is left out.
+using System.Globalization;
 
 static class Program
 {
@@ -49,8 +50,26 @@ static class Program
         while (items.MoveNextAsync().AsTask().Result) Console.WriteLine($"{items.Current} inside, {Seen} outside");
     }
 
+    /// <summary>A culture that a thread is given before it starts flows from there like any other.</summary>
+    static void StartWithCulture()
+    {
+        var culture = (CultureInfo)CultureInfo.InvariantCulture.Clone();
+        culture.NumberFormat.NegativeSign = "~";
+        Thread Reporter() => new(() => Console.WriteLine($"{-1} {Task.Run(() => $"{-2}").Result} {ReferenceEquals(CultureInfo.CurrentUICulture, culture)}"));
+        Thread[] threads = [Reporter(), Reporter(), Reporter()];
+        threads[0].CurrentCulture = threads[1].CurrentUICulture = culture;
+        foreach (Thread thread in threads)
+        {
+            thread.Start();
+            thread.Join();
+        }
+        try { threads[0].CurrentCulture = culture; }
+        catch (InvalidOperationException error) { Console.WriteLine(error.Message); }
+    }
+
     static void Main()
     {
+        StartWithCulture();
         Run();
         Change("caller");
         Run();
