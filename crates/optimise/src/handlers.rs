@@ -1,18 +1,20 @@
 //! Links the record of a `try` block only where something is about to throw.
 //!
 //! A record matters to the instructions that may throw, unless a clause between them catches everything. When all of
-//! those are checks, rare calls or a few calls outside loops, the block itself links nothing: a check does so once it
+//! those are checks, or calls of which few are likely to run, the block itself links nothing: a check does so once it
 //! has failed, and a call for as long as it runs. That makes the `try` around an async method's body free.
 
 use crate::snapshot::Snapshot;
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::builtins::{ENTER_TRY, LEAVE_TRY};
-use kiln_ir::cfg::Cfg;
+use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::*;
 use rustc_hash::FxHashSet;
 
-/// Linking a record for each of more calls than this is likely to cost more than linking it once.
-const MOST_CALLS: usize = 2;
+/// Linking a record for each call costs too much when one run of the block is likely to make more calls than this.
+const MOST_LIKELY_CALLS: f32 = 2.0;
+/// Or takes too much room.
+const MOST_CALLS: usize = 12;
 
 /// The `enter_try` instruction of each linked record, outermost first.
 type Chain = Vec<Value>;
@@ -24,15 +26,13 @@ pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Fun
     let cfg = Cfg::new(function);
     let Some(Chains { at_end, unlinked }) = Chains::find(function, &cfg) else { return };
     let cold = cfg.cold_blocks(function);
-    let looping: FxHashSet<Block> = cfg.loops().into_iter().flat_map(|found| found.blocks).collect();
+    let (loops, homes) = (cfg.loops(), function.homes());
+    let chances = chances(function, &cfg, &loops, &cold);
     let (mut eager, mut throwers) = (FxHashSet::<Value>::default(), Vec::new());
-    // The copies of one call, for each class that its receiver may have, share a position.
-    let mut calls: SecondaryMap<Value, Vec<Option<Position>>> = SecondaryMap::new();
+    let mut calls: SecondaryMap<Value, (usize, f32)> = SecondaryMap::new();
     for &block in cfg.order.iter().filter(|&&block| function[block].terminator.exit == Exit::Guard) {
-        let thrower = function[block].instructions.last().map(|&value| &function[value]);
-        let (Some(&Instruction { op, position, .. }), Some(chain)) =
-            (thrower.filter(|thrower| program.facts.may_throw(thrower.op)), &at_end[block])
-        else {
+        let thrower = function[block].instructions.last().map(|&value| function[value].op);
+        let (Some(op), Some(chain)) = (thrower.filter(|&op| program.facts.may_throw(op)), &at_end[block]) else {
             continue;
         };
         let searched = &chain[chain.iter().rposition(|&link| catches_all(function, link)).unwrap_or(0)..];
@@ -40,12 +40,12 @@ pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Fun
         if cold.contains(block) || matches!(op, Op::Check(_)) || program.importer.awaits_slowly(op) {
             continue;
         }
-        for &link in searched {
-            if !calls[link].contains(&position) {
-                calls[link].push(position);
-            }
-            if looping.contains(&block) || calls[link].len() > MOST_CALLS {
-                eager.insert(link);
+        for (depth, &link) in searched.iter().enumerate() {
+            let (Some(start), (count, likely)) = (homes[link], &mut calls[link]) else { continue };
+            (*count, *likely) = (*count + 1, *likely + chances[block] / chances[start]);
+            let repeats = loops.iter().any(|found| found.blocks.contains(&block) && !found.blocks.contains(&start));
+            if repeats || *count > MOST_CALLS || *likely > MOST_LIKELY_CALLS {
+                eager.extend(&searched[..=depth]);
             }
         }
     }
@@ -62,12 +62,29 @@ pub(crate) fn link_lazily(program: &Snapshot, id: FunctionId, function: &mut Fun
     }
     let mut failures = Vec::new();
     for (block, searched) in throwers {
-        // A call that searches one record also searches the next, so the lazy records are the innermost.
+        // With an eager record, those that are searched after it are eager too. So the lazy ones are the innermost.
         let lazy: Chain = searched.iter().copied().filter(|link| !eager.contains(link)).collect();
         if !lazy.is_empty() {
             link_around_thrower(function, block, lazy, &mut failures);
         }
     }
+}
+
+/// How likely each block is to run at all, if a branch takes each of its warm ways equally often.
+fn chances(function: &Function, cfg: &Cfg, loops: &[Loop], cold: &EntitySet<Block>) -> SecondaryMap<Block, f32> {
+    let mut chances: SecondaryMap<Block, f32> = SecondaryMap::new();
+    chances[Function::ENTRY] = 1.0;
+    for &block in &cfg.order {
+        let most = cfg.dominator(block).map_or(1.0, |dominator| chances[dominator]);
+        chances[block] = chances[block].min(most).max(f32::MIN_POSITIVE);
+        let ways: Vec<Block> = function[block].terminator.successors().filter(|&way| !cold.contains(way)).collect();
+        // A loop's test mostly goes on, and in the end also leaves.
+        let innermost = loops.iter().rfind(|found| found.blocks.contains(&block));
+        let ends_loop = innermost.is_some_and(|found| ways.iter().any(|way| !found.blocks.contains(way)));
+        let share = chances[block] / if ends_loop { 1.0 } else { ways.len() as f32 };
+        ways.iter().filter(|&&way| !cfg.dominates(way, block)).for_each(|&way| chances[way] += share);
+    }
+    chances
 }
 
 struct Chains {

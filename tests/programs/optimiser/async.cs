@@ -12,6 +12,8 @@ static class Program
     // ir-has: AsyncStateMachineBox
     // ir-lacks: slot s1
     // ir-lacks: AsyncMethodBuilderCore
+    // ir-lacks: SwitchExecution
+    // ir-lacks: Contexts
     [MethodImpl(MethodImplOptions.NoInlining)]
     public static async Task<long> Leaf(long x)
     {
@@ -140,6 +142,39 @@ static class Program
         catch (Exception) { return -3; }
     }
 
+    // Each turn enters the block anew, and makes one of its calls at most.
+    // ir-has: check ThrowIndexOutOfRange(0)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int CallsOneOfMany(string[] texts, int count)
+    {
+        int sum = 0;
+        for (int i = 0; i < count; i++)
+        {
+            try
+            {
+                string text = texts[i];
+                sum += text.Length == 1 ? Parse(text) : text.Length == 2 ? -Parse(text) : text.Length == 3 ? 2 * Parse(text) : 1;
+            }
+            catch (FormatException) { sum += 1000; }
+            catch (IndexOutOfRangeException) { sum += 100_000; }
+        }
+        return sum;
+    }
+
+    // The inner block makes many calls whenever it runs, so the outer one is linked at its start too.
+    // ir-lacks: check ThrowIndexOutOfRange(0)
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static int SeldomCallsMany(string[] texts, int index)
+    {
+        try
+        {
+            if (index < 0 || texts[index].Length > 12) return 0;
+            try { return Parse(texts[index]) + Parse(texts[0]) + Parse(texts[0]); }
+            catch (FormatException) { return -1; }
+        }
+        catch (SystemException) { return -2; }
+    }
+
     [MethodImpl(MethodImplOptions.NoInlining)]
     static int Parse(string text) => int.Parse(text);
 
@@ -151,7 +186,7 @@ static class Program
 
     static async Task Main(string[] args)
     {
-        if (args.Length > 0) pause = Task.Delay(1);
+        if (args.Length > 0) pause = Task.Run(() => { });
         Console.WriteLine($"{Blocks(1)} {await Inlines(1)} {await ThroughOthers(1)} {Polls(2)} {await ThroughInterface(new Source(), 3)} {await ThroughInterface(new Source(), -3)}");
         await AwaitsNothing(3);
         Keeps(4);
@@ -161,5 +196,7 @@ static class Program
         Console.WriteLine($"{OnlyChecks([7], 0)} {OnlyChecks(null!, 0)} {OnlyChecks([7], 1)}");
         Console.WriteLine($"{AlsoCalls([7, 8], 0)} {AlsoCalls([7, 8], 1)} {AlsoCalls([7], 1)}");
         for (int i = 0; i < 6; i++) Console.WriteLine(CallsOnce(["1", "x", "9999999999", "9999999999", "2"], i));
+        for (int i = -1; i < 4; i++) Console.WriteLine(SeldomCallsMany(["1", "x", "9999999999"], i));
+        Console.WriteLine(CallsOneOfMany(["1", "x", "20", "300", "x0", "long"], 7));
     }
 }

@@ -4,6 +4,7 @@
 //! The loop gains an entry for each case, so no pass that looks for loops can follow this one.
 
 use crate::edges::{copy_blocks, keep_in_slots, redirect};
+use cranelift_entity::EntitySet;
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::{Block, Builtin, Effects, Exit, Function, Op, Type};
 
@@ -21,7 +22,7 @@ pub(crate) fn thread_dispatch(function: &mut Function) {
     let (loops, cold) = (cfg.loops(), cfg.cold_blocks(function));
     let mut taken: Vec<Block> = Vec::new();
     for found in loops.iter().rev().filter(|found| found.is_natural && !cold.contains(found.header)) {
-        let Some(dispatch) = path_to_switch(function, &cfg, found) else { continue };
+        let Some(dispatch) = path_to_switch(function, &cfg, &cold, found) else { continue };
         if found.blocks.iter().any(|block| taken.contains(block)) {
             continue;
         }
@@ -91,14 +92,16 @@ fn second_switch(function: &mut Function, first: Block) -> Block {
 }
 
 /// The blocks that every turn starts with, if they are short and end in a `switch` of many cases.
-fn path_to_switch(function: &Function, cfg: &Cfg, found: &Loop) -> Option<Vec<Block>> {
+fn path_to_switch(function: &Function, cfg: &Cfg, cold: &EntitySet<Block>, found: &Loop) -> Option<Vec<Block>> {
     let (mut path, mut length) = (vec![found.header], 0);
     loop {
         let data = &function[*path.last()?];
         length += data.instructions.len() + 1;
         let mut onward: Vec<Block> = data.terminator.successors().filter(|next| found.blocks.contains(next)).collect();
-        if data.terminator.exit == Exit::Guard {
-            onward.retain(|&next| next == data.terminator.edges[0].target);
+        match data.terminator.exit {
+            Exit::Guard => onward.retain(|&next| next == data.terminator.edges[0].target),
+            Exit::Branch => onward.retain(|&next| !cold.contains(next)),
+            _ => {}
         }
         onward.sort();
         onward.dedup();
