@@ -65,7 +65,9 @@ impl Importer {
     }
 
     pub(crate) fn keeps_frame(&self, id: FunctionId) -> bool {
-        asynchronous::needs_frame(id) || id.method.is_no_inlining() && !self.forwards_async(id)
+        let is_waived =
+            || self.overlay.replacement(id.method).ok().flatten().is_some_and(Method::is_aggressive_inlining);
+        asynchronous::needs_frame(id) || id.method.is_no_inlining() && !self.forwards_async(id) && !is_waived()
     }
 
     fn never_returns(&self, method: Method) -> bool {

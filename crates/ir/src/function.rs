@@ -48,7 +48,7 @@ pub struct Instruction {
     pub position: Option<Position>,
     /// The C# variable that holds the value.
     pub name: Option<&'static str>,
-    /// For a reference, the type of the variable, field or result that it comes from.
+    /// For a reference, the type of the variable, field or result that it comes from. A value type stands for its box.
     pub declared: Option<Ty>,
     /// For an allocation or an indirect call: its pass has found that there is nothing more to gain from it.
     pub is_left_alone: bool,

@@ -35,6 +35,16 @@ sealed class Shouting : IFormatProvider, ICustomFormatter
     public string Format(string? format, object? value, IFormatProvider? provider) => value is int or null ? $"{value}!{format ?? "null"}" : null!;
 }
 
+readonly struct ProviderName : IFormattable
+{
+    public string ToString(string? format, IFormatProvider? provider) => provider?.GetType().Name ?? "no provider";
+}
+
+sealed class Eavesdropper : StringWriter
+{
+    public override void WriteLine(string format, object? first, object? second) => Write($"({format}; {first}; {second})");
+}
+
 static class Program
 {
     // ir-lacks: box
@@ -63,6 +73,25 @@ static class Program
     // ir-lacks: ArrayPool
     [MethodImpl(MethodImplOptions.NoInlining)]
     static string Interpolated(int count, Colour colour) => $"{count:D4} {colour,7} {count / 8.0:F1}";
+
+    // ir-lacks: box
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static string Nullables(int? count, Colour? colour, Counter? counter) => string.Format("{0,4:D2}|{1}|{2:a}{2:b}|{0}", count, colour, counter);
+
+    // ir-lacks: box
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static string NullableInSpan(IFormatProvider? provider, int? count) => string.Format(provider, "{0}{1}{2}{3,-3}|", 1, 2, 3, count);
+
+    // The boxes are made only for a writer of the program's own.
+    // ir-has: StringComposer
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void Printed(int count, double price)
+    {
+        Console.Write("{0}:", count);
+        Console.WriteLine("{0,3} at {1:F2}", count, price);
+        Console.WriteLine("{3}{2}{1}{0}", count, price, 'c', Colour.Red);
+        Console.WriteLine("{0}", new ProviderName());
+    }
 
     // ir-has: box
     [MethodImpl(MethodImplOptions.NoInlining)]
@@ -93,6 +122,17 @@ static class Program
         Console.WriteLine(InSpan(null, 1234, null) + InSpan(odd, -5, "x") + InSpan(new Shouting(), 1, "y"));
         Console.WriteLine(Built(Built(new StringBuilder(), -1), 1L << 40).AppendFormat(new Shouting(), "{0,5:q}{1}", 1, 2.5));
         Console.WriteLine(AllocatesOnlyResult(() => Interpolated(5, Colour.Green)));
+        Console.WriteLine(Nullables(3, Colour.Blue, new Counter()) + Nullables(null, null, null) + Nullables(-1, null, new Counter()));
+        Console.WriteLine(NullableInSpan(null, 4) + NullableInSpan(odd, null) + NullableInSpan(new Shouting(), null) + NullableInSpan(new Shouting(), 5));
+
+        Printed(1, 2.5);
+        TextWriter console = Console.Out, eavesdropper = new Eavesdropper();
+        Console.SetOut(eavesdropper);
+        Printed(2, 3.5);
+        Console.SetOut(console);
+        Console.Write(eavesdropper);
+        Try(() => { Console.WriteLine("{0} {1}", new Noisy("printed")); return ""; });
+        Try(() => { Console.Write(null!, 1, 2, 3); return ""; });
 
         object shared = new Counter();
         Console.WriteLine(string.Format("{0:a} {0:b}", new Counter()) + string.Format(" {0}", shared) + $" {shared} {new Counter():c}");

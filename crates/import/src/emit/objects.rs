@@ -96,10 +96,14 @@ impl Emitter<'_> {
         let boxed = match ty.nullable_argument() {
             Some(inner) => {
                 let has_value = self.has_value(ty, value)?;
-                self.choose(has_value, Type::Ref, |this, holds| {
+                let boxed = self.choose(has_value, Type::Ref, |this, holds| {
                     let content = this.extract(value, ty.field("value")?);
                     Ok(if holds { this.emit(Op::Box(inner), Type::Ref, &[content]) } else { this.zero(Type::Ref) })
-                })?
+                })?;
+                if self.function[boxed].op == Op::Parameter {
+                    self.function[boxed].declared = Some(inner);
+                }
+                boxed
             }
             None if ty.is_value_type() => self.emit(Op::Box(ty), Type::Ref, &[value]),
             None => return invalid(format!("{ty} cannot be boxed")),

@@ -123,7 +123,23 @@ fn item(out: &mut Emitter, items: &Items, index: usize) -> Value {
 /// Formats a copy of what a new box holds. The box is then used only for its contents, so it need not exist.
 fn append_unboxed(out: &mut Emitter, composer: Ty, arguments: &[Value]) -> Result<Option<Value>> {
     let &[this, object, alignment, format] = arguments else { return Ok(None) };
-    let Op::Box(ty) = out.function[object].op else { return Ok(None) };
+    let result = match (out.function[object].op, out.function[object].declared) {
+        (Op::Box(ty), _) => append_contents(out, composer, ty, [this, object, alignment, format])?,
+        // A nullable, which is a box or null.
+        (Op::Parameter, Some(ty)) if ty.is_value_type() => {
+            let (has_value, null) = (out.is_not_zero(object), out.zero(Type::Ref));
+            out.choose(has_value, Type::Void, |out, holds| match holds {
+                true => append_contents(out, composer, ty, [this, object, alignment, format]),
+                false => out.call(composer.method("AppendObject")?, &[this, null, alignment, format].map(Typed::from)),
+            })?
+        }
+        _ => return Ok(None),
+    };
+    Ok(Some(result))
+}
+
+fn append_contents(out: &mut Emitter, composer: Ty, ty: Ty, arguments: [Value; 4]) -> Result<Value> {
+    let [this, object, alignment, format] = arguments;
     let (append, storage) = (composer.method("AppendValue")?.instantiate(&[ty])?, Type::of(ty)?);
     let contents = out.emit(Op::BoxData, Type::Addr, &[object]);
     let value = out.load(storage, contents);
@@ -134,7 +150,7 @@ fn append_unboxed(out: &mut Emitter, composer: Ty, arguments: &[Value]) -> Resul
         let changed = out.load(storage, copy);
         out.store(storage, contents, changed);
     }
-    Ok(Some(result))
+    Ok(result)
 }
 
 /// `None` for a format with a mistake, which is left to throw at run time.
