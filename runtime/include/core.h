@@ -118,6 +118,16 @@ KILN_INLINE Object* create_in_frame(Descriptor* type, Addr memory, int64_t words
     return (Object*)memory;
 }
 
+// Chooses without a branch.
+template <class T>
+KILN_INLINE T choose(int32_t condition, T x, T y) {
+#if defined(__clang__)
+    return __builtin_unpredictable(condition != 0) ? x : y;
+#else
+    return __builtin_expect_with_probability(condition != 0, 1, 0.5) ? x : y;
+#endif
+}
+
 // Hides a number from the optimiser.
 KILN_INLINE int32_t opaque(int32_t number) {
     __asm__("" : "+r"(number));

@@ -16,6 +16,7 @@ mod memory;
 mod passes;
 mod polls;
 mod roots;
+mod selects;
 mod snapshot;
 mod stack;
 mod tighten;

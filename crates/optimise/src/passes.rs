@@ -53,6 +53,15 @@ pub(crate) const TIGHTENING: &[Pass] = &[
 pub(crate) const FINISHING: &[Pass] = &[
     Pass { name: "stack", is_optional: true, run: crate::stack::allocate_in_frame },
     Pass {
+        name: "selects",
+        is_optional: true,
+        run: |program, id, function| {
+            if program.traits(id).serves_user {
+                crate::selects::replace_branches(function)
+            }
+        },
+    },
+    Pass {
         name: "polls",
         is_optional: false,
         run: |program, id, function| polls::insert(function, program.facts.is_recursive(id)),

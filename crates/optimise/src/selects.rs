@@ -1,0 +1,166 @@
+//! Turns a branch that only chooses between two cheap results into a choice of values.
+//!
+//! Which of two numbers is the larger, or whether a bit is set, tends to follow the data, and a branch on it is often
+//! mispredicted. The C++ compiler converts only the very cheapest of those, and none whose sides make a check.
+
+use cranelift_entity::SecondaryMap;
+use kiln_ir::cfg::Cfg;
+use kiln_ir::*;
+
+/// `[condition, x, y]` Like `select`, but the C++ compiler is told to make no branch of it.
+const CHOOSE: Builtin = Builtin::new("choose", Effects::Pure);
+/// The most that both sides and the choices may cost together, in simple instructions.
+const DEAREST: usize = 8;
+
+pub(crate) fn replace_branches(function: &mut Function) {
+    let cfg = Cfg::new(function);
+    let cold = cfg.cold_blocks(function);
+    let is_side = |function: &Function, block: Block| {
+        cfg.predecessors[block].len() == 1 && function[block].parameters.is_empty() && !cold.contains(block)
+    };
+    let mut replacements = SecondaryMap::new();
+    for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
+        let terminator = &function[block].terminator;
+        if terminator.exit == Exit::Branch
+            && terminator.operand.is_some_and(|condition| follows_data(function, condition))
+            && terminator.successors().all(|successor| !cold.contains(successor))
+        {
+            let fork = share_openings(function, block, &is_side, &mut replacements);
+            convert(function, fork, &is_side);
+        }
+    }
+    function.replace_uses(&replacements);
+}
+
+/// Other tests for equality mostly come out the same way each time.
+fn follows_data(function: &Function, condition: Value) -> bool {
+    let Instruction { op, ref operands, .. } = function[condition];
+    let takes_bits = |op| matches!(op, Op::Binary(Binary::And | Binary::Remainder | Binary::RemainderUnsigned));
+    match op {
+        Op::Compare(Condition::Equal | Condition::NotEqual) => takes_bits(function[operands[0]].op),
+        Op::Compare(_) => true,
+        _ => takes_bits(op),
+    }
+}
+
+type IsSide<'a> = dyn Fn(&Function, Block) -> bool + 'a;
+type Replacements = SecondaryMap<Value, Option<Value>>;
+
+/// Moves before the branch what both of its sides start with. Gives the block that then ends in the branch.
+fn share_openings(
+    function: &mut Function,
+    mut fork: Block,
+    is_side: &IsSide,
+    replacements: &mut Replacements,
+) -> Block {
+    loop {
+        let sides = [0, 1].map(|edge| function[fork].terminator.edges[edge].target);
+        if !sides.iter().all(|&side| is_side(function, side)) {
+            return fork;
+        }
+        let Some(twins) = find_twins(function, sides, replacements) else { return fork };
+        let pads = [0, 1].map(|side| pad_of(function, sides[side], twins[side]));
+        let onward = sides.map(|side| function[side].terminator.edges.first().cloned());
+        match (pads, onward) {
+            ([None, None], _) => function[fork].instructions.push(twins[0]),
+            ([Some(pad), Some(other)], [Some(yes), Some(no)]) if pad == other => {
+                let mut branch = std::mem::take(&mut function[fork].terminator);
+                // What the sides have left is pure, so it can wait until after the check.
+                for (edge, onward) in [yes, no].into_iter().enumerate() {
+                    if function[sides[edge]].instructions.len() == 1 {
+                        branch.edges[edge] = onward.clone();
+                    }
+                    function[sides[edge]].terminator = Terminator::jump(onward);
+                }
+                let next = function.blocks.push(BlockData { terminator: branch, ..BlockData::default() });
+                function[fork].instructions.push(twins[0]);
+                function[fork].terminator = Terminator::new(Exit::Guard, None, [next.into(), pad]);
+                fork = next;
+            }
+            _ => return fork,
+        }
+        sides.iter().for_each(|&side| function[side].instructions.retain(|value| !twins.contains(value)));
+        replacements[twins[1]] = Some(twins[0]);
+    }
+}
+
+/// An instruction of each side that does the same as the other, and has only pure ones before it.
+fn find_twins(function: &Function, sides: [Block; 2], replacements: &Replacements) -> Option<[Value; 2]> {
+    let [first, second] = sides.map(|side| {
+        let all = &function[side].instructions;
+        let impure = all.iter().position(|&value| function[value].op.effects() != Effects::Pure);
+        &all[..impure.map_or(all.len(), |index| index + 1)]
+    });
+    let operands = |value: Value| {
+        let current = |&operand| std::iter::successors(Some(operand), |&value| replacements[value]).last();
+        function[value].operands.iter().map(current)
+    };
+    let frames = |value: Value| function[value].position.map(|position| position.inlined);
+    let are_twins = |&[a, b]: &[Value; 2]| {
+        let op = function[a].op;
+        (op.effects() == Effects::Pure || matches!(op, Op::Load(_, Access::Plain) | Op::Check(_)))
+            && (op, function[a].ty) == (function[b].op, function[b].ty)
+            && operands(a).eq(operands(b))
+            && (!op.may_throw() || frames(a) == frames(b))
+    };
+    first.iter().flat_map(|&a| second.iter().map(move |&b| [a, b])).find(are_twins)
+}
+
+/// Where the instruction goes on when it throws, if that is in this function.
+fn pad_of(function: &Function, block: Block, value: Value) -> Option<Edge> {
+    let BlockData { instructions, terminator, .. } = &function[block];
+    (terminator.exit == Exit::Guard && instructions.last() == Some(&value)).then(|| terminator.edges[1].clone())
+}
+
+/// Runs both sides of the branch and chooses among their results, where they are cheap and then meet.
+fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
+    let Terminator { operand: Some(condition), ref edges, .. } = function[fork].terminator else { return };
+    let [(mut work, mut end), (other_work, other_end)] = [0, 1].map(|edge| match &edges[edge] {
+        edge if is_side(function, edge.target) => {
+            (function[edge.target].instructions.clone(), function[edge.target].terminator.clone())
+        }
+        edge => (Vec::new(), Terminator::jump(edge.clone())),
+    });
+    work.extend(other_work);
+    let meet = matches!(end.exit, Exit::Jump | Exit::Return)
+        && end.exit == other_end.exit
+        && end.successors().eq(other_end.successors());
+    // With no work in the sides, the C++ compiler sees for itself, and may know a minimum or a maximum.
+    if !meet || work.is_empty() {
+        return;
+    }
+    let differing: Vec<(Value, Value)> = end.uses().zip(other_end.uses()).filter(|(x, y)| x != y).collect();
+    let is_number = |&(x, _): &(Value, Value)| function[x].ty.is_integer() || function[x].ty.is_float();
+    let cost: Option<usize> = work.iter().map(|&value| cost_ahead(function, value)).sum();
+    if !differing.iter().all(is_number) || cost.is_none_or(|cost| cost + differing.len() > DEAREST) {
+        return;
+    }
+    for side in function[fork].terminator.clone().successors() {
+        if is_side(function, side) {
+            function[side] = BlockData::default();
+        }
+    }
+    function[fork].instructions.extend(work);
+    let results = end.operand.iter_mut().chain(end.edges.iter_mut().flat_map(|edge| &mut edge.arguments));
+    for (result, other) in results.zip(other_end.uses()).filter(|(result, other)| **result != *other) {
+        *result = function.append(fork, Op::Builtin(CHOOSE), function[other].ty, &[condition, *result, other]);
+    }
+    function[fork].terminator = end;
+}
+
+/// `None` for what is slow, or is safe only on its own side of the branch.
+fn cost_ahead(function: &Function, value: Value) -> Option<usize> {
+    use Binary::*;
+    let Instruction { op, ty, ref operands, .. } = function[value];
+    match op {
+        _ if !ty.is_integer() && !ty.is_float() => None,
+        Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned) => {
+            let divisor = function.integer(operands[1]).filter(|&divisor| divisor > 0)?;
+            Some(if divisor.count_ones() == 1 { 2 } else { 4 })
+        }
+        Op::Convert(Conversion::FloatToSigned | Conversion::FloatToUnsigned | Conversion::UnsignedToFloat) => None,
+        Op::Extract(_) | Op::Convert(Conversion::Truncate | Conversion::ZeroExtend) => Some(0),
+        Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) => Some(1),
+        _ => None,
+    }
+}
