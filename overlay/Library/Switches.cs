@@ -56,10 +56,12 @@ public static class TaskDebuggingOverlay
     public static void RemoveFromActiveTasks(Task task) { }
 }
 
+/// <summary>Emitting code opens a program, so it is supported in any. The importer lists who is told otherwise.</summary>
 [Replaces(typeof(RuntimeFeature))]
 public static class RuntimeFeatureOverlay
 {
-    public static bool get_IsDynamicCodeSupported() => false;
+    public static bool get_IsDynamicCodeSupported() =>
+        Intrinsics.RuntimeOption("System.Runtime.CompilerServices.RuntimeFeature.IsDynamicCodeSupported") is not ("false" or "False");
 
     public static bool get_IsDynamicCodeCompiled() => false;
 }

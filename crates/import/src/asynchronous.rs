@@ -101,7 +101,7 @@ impl Importer {
 pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, &'static str>> {
     let body = method.body().ok()?.filter(|body| body.locals_token != 0)?;
     method.attribute(COMPILER_SERVICES, "AsyncStateMachineAttribute")?;
-    let locals = method.assembly().resolve_locals(body.locals_token, method.context()).ok()?;
+    let locals = method.locals(body.locals_token).ok()?;
     let Some(machine) = locals.first().and_then(|local| Machine::of(local.ty)) else {
         return Some(Err("it is not C# with the builder of Task or ValueTask"));
     };
@@ -109,8 +109,9 @@ pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, 
         use Opcode::*;
         let instruction = instruction.canonical();
         match (instruction.opcode, instruction.operand) {
-            (Call, Operand::Token(token)) => (method.assembly().resolve_method(token, method.context()))
-                .is_ok_and(|callee| callee.owner() == machine.task.owner()),
+            (Call, Operand::Token(token)) => {
+                method.method_operand(token).is_ok_and(|callee| callee.owner() == machine.task.owner())
+            }
             (opcode, _) => matches!(opcode, Ldloca | Ldarg | Ldobj | LdcI4 | Stfld | Ldflda | Ret),
         }
     };

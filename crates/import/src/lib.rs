@@ -17,7 +17,7 @@ pub use failure::describe;
 pub use overlay::OverlayError;
 pub use traits::Traits;
 
-use emit::{Emitter, Typed};
+use emit::{Emitter, Typed, fails_whole};
 use failure::Failure;
 use kiln_ir::{Builder, Function, FunctionId, Helper, Role, Type, Value};
 use kiln_types::{Assembly, Method, Resolved, Ty, Universe};
@@ -133,6 +133,10 @@ impl Importer {
             let mut emitter = Emitter::new(self, &mut builder, id.method);
             match generated::define(&mut emitter, id, &mut widenings) {
                 Err(Failure::StackWidened) => continue,
+                Err(failure) if fails_whole(id.method) => {
+                    builder = Builder::new(&parameters, result);
+                    Emitter::new(self, &mut builder, id.method).stop(failure);
+                }
                 Err(failure) => emitter.stop(failure),
                 Ok(()) => {}
             }

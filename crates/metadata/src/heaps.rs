@@ -1,6 +1,6 @@
 //! The four heaps that rows and IL point into (II.24.2.3 to II.24.2.5).
 
-use crate::{Reader, Result};
+use crate::{Growing, Reader, Result};
 
 /// An absent heap is empty. Index 0 means the empty value even then.
 #[derive(Default)]
@@ -9,6 +9,8 @@ pub(crate) struct Heaps<'a> {
     pub blobs: &'a [u8],
     pub guids: &'a [u8],
     pub user_strings: &'a [u8],
+    /// When present, it holds the entries of all four.
+    pub growing: Option<&'a Growing>,
 }
 
 impl<'a> Heaps<'a> {
@@ -16,14 +18,14 @@ impl<'a> Heaps<'a> {
         if offset == 0 {
             return Ok("");
         }
-        Reader::new(self.strings, "the #Strings heap").at(offset as usize).terminated_text()
+        self.entry(self.strings, "the #Strings heap", offset).terminated_text()
     }
 
     pub fn blob(&self, offset: u32) -> Result<&'a [u8]> {
         if offset == 0 {
             return Ok(&[]);
         }
-        Reader::new(self.blobs, "the #Blob heap").at(offset as usize).blob()
+        self.entry(self.blobs, "the #Blob heap", offset).blob()
     }
 
     pub fn guid(&self, number: u32) -> Result<[u8; 16]> {
@@ -32,13 +34,22 @@ impl<'a> Heaps<'a> {
 
     pub fn guid_bytes(&self, number: u32) -> Result<&'a [u8]> {
         let Some(index) = number.checked_sub(1) else { return Ok(&[0; 16]) };
-        Reader::new(self.guids, "the #GUID heap").at((index as usize).saturating_mul(16)).bytes(16)
+        let offset = if self.growing.is_some() { number } else { index.saturating_mul(16) };
+        self.entry(self.guids, "the #GUID heap", offset).bytes(16)
     }
 
     pub fn user_string(&self, offset: u32) -> Result<&'a [u8]> {
-        let bytes = Reader::new(self.user_strings, "the #US heap").at(offset as usize).blob()?;
+        let bytes = self.entry(self.user_strings, "the #US heap", offset).blob()?;
         // This drops the odd last byte, which only says whether any character needs care in sorting.
         Ok(&bytes[..bytes.len() & !1])
+    }
+
+    #[inline]
+    fn entry(&self, heap: &'a [u8], name: &'static str, offset: u32) -> Reader<'a> {
+        match self.growing {
+            Some(growing) => Reader::new(growing.entry(offset), name),
+            None => Reader::new(heap, name).at(offset as usize),
+        }
     }
 }
 

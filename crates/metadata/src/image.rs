@@ -7,7 +7,7 @@ use object::read::pe::{DataDirectories, ImageNtHeaders, SectionTable, optional_h
 use object::{LittleEndian, ReadRef};
 
 use crate::rows::{Assembly, MethodDef};
-use crate::{Body, Cause, Metadata, Place, Reader, Result, Table, Token, flags};
+use crate::{Body, Cause, Growing, Metadata, Place, Reader, Result, Table, Token, flags};
 
 /// An assembly. It dereferences to its [`Metadata`].
 ///
@@ -34,6 +34,18 @@ impl<'a> Image<'a> {
             .map_err(|()| Cause::Truncated.at(Place::Within { structure: "the CLI header", offset: 0 }))?;
         let metadata = Metadata::parse(header.meta_data.data(bytes, &sections)?)?;
         Ok(Self { bytes, sections, directories, header, metadata })
+    }
+
+    /// A module that comes from no file, and so has no headers, sections or resources.
+    pub fn over(growing: &'a Growing) -> Self {
+        let zeros: &[u8] = &[0; size_of::<pe::ImageCor20Header>()];
+        Self {
+            bytes: &[],
+            sections: SectionTable::default(),
+            directories: DataDirectories::parse(&[], 0).expect("no directories need no bytes"),
+            header: zeros.read_at(0).expect("the header needs no alignment"),
+            metadata: Metadata::over(growing),
+        }
     }
 
     /// The manifest row, which a bare module lacks.
@@ -64,6 +76,9 @@ impl<'a> Image<'a> {
 
     /// From `rva` to the end of its section.
     fn bytes_at(&self, rva: u32, referrer: Token) -> Result<&'a [u8]> {
+        if let Some(growing) = self.growing() {
+            return Ok(growing.data(rva));
+        }
         self.sections.pe_data_at(self.bytes, rva).ok_or(Cause::invalid("address", rva).at(Place::Row(referrer)))
     }
 }

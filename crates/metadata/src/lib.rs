@@ -7,8 +7,10 @@
 
 mod body;
 mod debug_directory;
+mod encode;
 mod error;
 pub mod flags;
+mod growing;
 mod heaps;
 pub mod il;
 mod image;
@@ -28,7 +30,9 @@ mod untyped;
 
 pub use body::{Body, Clause, ClauseKind};
 pub use debug_directory::PdbReference;
+pub use encode::translate_signature;
 pub use error::{Cause, Error, Place, Result};
+pub use growing::Growing;
 pub use image::Image;
 pub use metadata::Metadata;
 pub use pdb::{LocalName, Pdb, SequencePoint, SourceSpan};

@@ -3,7 +3,7 @@
 use crate::heaps::{Heaps, utf16_units};
 use crate::schema::column;
 use crate::tables::{Tables, read_row_counts};
-use crate::{Cause, Place, Reader, Result, Row, Table, Token};
+use crate::{Cause, Growing, Place, Reader, Result, Row, Table, Token};
 
 const SIGNATURE: u32 = u32::from_le_bytes(*b"BSJB");
 const USER_STRING_TOKEN: u32 = 0x70;
@@ -51,6 +51,16 @@ impl<'a> Metadata<'a> {
         }
         let tables = tables.ok_or(Cause::Missing("table stream").at(Place::File))?;
         Ok(Self { raw: bytes, runtime_version, tables: Tables::parse(tables, &external_counts)?, heaps, pdb_id })
+    }
+
+    pub(crate) fn over(growing: &'a Growing) -> Self {
+        let (tables, heaps) = (Tables::over(growing), Heaps { growing: Some(growing), ..Heaps::default() });
+        Self { raw: &[], runtime_version: b"v4.0.30319\0", tables, heaps, pdb_id: None }
+    }
+
+    /// Present for a module that is built at run time.
+    pub fn growing(&self) -> Option<&'a Growing> {
+        self.heaps.growing
     }
 
     /// Decodes the row that `token` names, which must be in `R`'s table.

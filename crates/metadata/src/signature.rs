@@ -8,14 +8,32 @@ pub const MAXIMUM_DEPTH: u32 = 128;
 const MAXIMUM_RANK: u32 = 32;
 
 const KIND_MASK: u8 = 0x0F;
-const FIELD: u8 = 0x06;
+pub(crate) const FIELD: u8 = 0x06;
 const LOCALS: u8 = 0x07;
 const PROPERTY: u8 = 0x08;
 const INSTANTIATION: u8 = 0x0A;
-const GENERIC: u8 = 0x10;
-const HAS_THIS: u8 = 0x20;
-const EXPLICIT_THIS: u8 = 0x40;
-const SENTINEL: u8 = 0x41;
+pub(crate) const GENERIC: u8 = 0x10;
+pub(crate) const HAS_THIS: u8 = 0x20;
+pub(crate) const EXPLICIT_THIS: u8 = 0x40;
+pub(crate) const SENTINEL: u8 = 0x41;
+pub(crate) const UNMANAGED: u8 = 0x09;
+
+/// The first bytes of the types that take more than one (II.23.1.16).
+pub(crate) mod code {
+    pub const POINTER: u8 = 0x0F;
+    pub const BY_REF: u8 = 0x10;
+    pub const VALUE_TYPE: u8 = 0x11;
+    pub const CLASS: u8 = 0x12;
+    pub const TYPE_PARAMETER: u8 = 0x13;
+    pub const MULTI_ARRAY: u8 = 0x14;
+    pub const INSTANCE: u8 = 0x15;
+    pub const FUNCTION_POINTER: u8 = 0x1B;
+    pub const ARRAY: u8 = 0x1D;
+    pub const METHOD_PARAMETER: u8 = 0x1E;
+    pub const REQUIRED: u8 = 0x1F;
+    pub const OPTIONAL: u8 = 0x20;
+    pub const PINNED: u8 = 0x45;
+}
 
 macro_rules! element_types {
     ($($name:ident = $code:literal),*) => {
@@ -170,7 +188,7 @@ fn read_after_header(reader: &mut Reader, header: u8, depth: u32) -> Result<Meth
         0x3 => Convention::ThisCall,
         0x4 => Convention::FastCall,
         0x5 => Convention::VarArg,
-        0x9 => Convention::Unmanaged,
+        UNMANAGED => Convention::Unmanaged,
         other => return Err(reader.invalid("calling convention", other)),
     };
     let generic_arity = if header & GENERIC != 0 { reader.compressed()? } else { 0 };
@@ -202,21 +220,21 @@ fn read_type(reader: &mut Reader, depth: u32) -> Result<Type> {
     let inner = |reader: &mut Reader| read_type(reader, depth + 1).map(Box::new);
     let start = reader.clone();
     Ok(match reader.u8()? {
-        0x0F => Type::Pointer(inner(reader)?),
-        0x10 => Type::ByRef(inner(reader)?),
-        code @ (0x11 | 0x12) => {
-            Type::Named { token: read_token(reader)?, is_value_type: code == 0x11, arguments: Vec::new() }
+        code::POINTER => Type::Pointer(inner(reader)?),
+        code::BY_REF => Type::ByRef(inner(reader)?),
+        code @ (code::VALUE_TYPE | code::CLASS) => {
+            Type::Named { token: read_token(reader)?, is_value_type: code == code::VALUE_TYPE, arguments: Vec::new() }
         }
-        0x13 => Type::TypeParameter(reader.compressed()?),
-        0x14 => read_shape(inner(reader)?, reader)?,
-        0x15 => read_instance(reader, depth + 1)?,
-        0x1B => Type::FunctionPointer(Box::new(read_method(reader, depth + 1)?)),
-        0x1D => Type::Array(inner(reader)?),
-        0x1E => Type::MethodParameter(reader.compressed()?),
-        code @ (0x1F | 0x20) => {
-            Type::Modified { modifier: read_token(reader)?, is_required: code == 0x1F, inner: inner(reader)? }
+        code::TYPE_PARAMETER => Type::TypeParameter(reader.compressed()?),
+        code::MULTI_ARRAY => read_shape(inner(reader)?, reader)?,
+        code::INSTANCE => read_instance(reader, depth + 1)?,
+        code::FUNCTION_POINTER => Type::FunctionPointer(Box::new(read_method(reader, depth + 1)?)),
+        code::ARRAY => Type::Array(inner(reader)?),
+        code::METHOD_PARAMETER => Type::MethodParameter(reader.compressed()?),
+        code @ (code::REQUIRED | code::OPTIONAL) => {
+            Type::Modified { modifier: read_token(reader)?, is_required: code == code::REQUIRED, inner: inner(reader)? }
         }
-        0x45 => Type::Pinned(inner(reader)?),
+        code::PINNED => Type::Pinned(inner(reader)?),
         code => Type::Element(ElementType::from_code(code).ok_or_else(|| start.invalid("element type", code))?),
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::schema::{Column, ColumnKind};
-use crate::{Cause, Place, Reader, Result, Table, Token};
+use crate::{Cause, Growing, Place, Reader, Result, Table, Token};
 
 const TABLE_SLOTS: usize = 64;
 const MAXIMUM_COLUMNS: usize = 9;
@@ -19,6 +19,8 @@ pub(crate) type RowCounts = [u32; TABLE_SLOTS];
 pub(crate) struct Tables<'a> {
     tables: [StoredTable<'a>; TABLE_SLOTS],
     sorted: u64,
+    /// When present, it holds the rows, and `tables` only their layout.
+    growing: Option<&'a Growing>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -34,7 +36,7 @@ struct StoredTable<'a> {
 /// The cells of one row, from left to right.
 pub(crate) struct Cells<'t, 'a> {
     table: &'t StoredTable<'a>,
-    row: u32,
+    row: &'a [u8],
     column: usize,
 }
 
@@ -61,26 +63,31 @@ impl<'a> Tables<'a> {
             stored.rows = counts[table as usize];
             stored.bytes = reader.bytes(stored.rows as usize * stored.row_size)?;
         }
-        Ok(Self { tables, sorted })
+        Ok(Self { tables, sorted, growing: None })
+    }
+
+    pub fn over(growing: &'a Growing) -> Self {
+        let boundaries = std::array::from_fn(|column| (column * size_of::<u32>()) as u8);
+        Self { tables: [StoredTable { boundaries, ..StoredTable::default() }; _], sorted: 0, growing: Some(growing) }
     }
 
     #[inline]
     pub fn row_count(&self, table: Table) -> u32 {
-        self.tables[table as usize].rows
+        self.growing.map_or(self.tables[table as usize].rows, |growing| growing.row_count(table))
     }
 
     #[inline]
     pub fn cells(&self, table: Table, token: Token) -> Result<Cells<'_, 'a>> {
-        Ok(Cells { table: self.table_with(table, token)?, row: token.row(), column: 0 })
+        Ok(Cells { table: &self.tables[table as usize], row: self.row(table, token)?, column: 0 })
     }
 
     pub fn cell(&self, column: Column, token: Token) -> Result<u32> {
-        Ok(self.table_with(column.table, token)?.cell(token.row(), column.index))
+        self.cell_bytes(column, token).map(number)
     }
 
     /// The cell as it lies in the file.
     pub fn cell_bytes(&self, column: Column, token: Token) -> Result<&'a [u8]> {
-        Ok(self.table_with(column.table, token)?.cell_bytes(token.row(), column.index))
+        Ok(self.tables[column.table as usize].cell_in(self.row(column.table, token)?, column.index))
     }
 
     /// The rows whose `column` refers to `target`: by binary search when the table is declared sorted, which is always
@@ -99,23 +106,35 @@ impl<'a> Tables<'a> {
             Some(_) => 1,
         };
         let matches = move |&row: &u32| Some(table.cell(row, column.index)) == key;
+        let grown = self.growing.zip(key).map(|(growing, key)| growing.rows_holding(column, key));
         (first..table.rows + 1)
             .take_while(move |row| !is_sorted || matches(row))
             .filter(matches)
             .map(move |row| Token::new(column.table, row))
+            .chain(grown.unwrap_or_default())
     }
 
     /// The members of `owner`, given the column that begins its run of them.
     pub fn run(&self, column: Column, owner: Token) -> Result<impl ExactSizeIterator<Item = Token> + use<'_, 'a>> {
         let (members, order) = self.members(column);
-        let positions = self.positions(column, owner, order.map_or(self.row_count(members), |order| order.rows))?;
-        Ok(positions.map(move |position| Token::new(members, order.map_or(position, |order| order.cell(position, 0)))))
+        let grown = self.growing.map(|growing| growing.members(members, owner));
+        let positions = match &grown {
+            Some(grown) => 0..grown.len() as u32,
+            None => self.positions(column, owner, order.map_or(self.row_count(members), |order| order.rows))?,
+        };
+        Ok(positions.map(move |position| match &grown {
+            Some(grown) => grown[position as usize],
+            None => Token::new(members, order.map_or(position, |order| order.cell(position, 0))),
+        }))
     }
 
     /// The row whose run includes `member`.
     pub fn owner(&self, column: Column, member: Token) -> Result<Token> {
         let (members, order) = self.members(column);
-        self.table_with(members, member)?;
+        self.row(members, member)?;
+        if let Some(owner) = self.growing.and_then(|growing| growing.owner(member)) {
+            return Ok(owner);
+        }
         let position = match order {
             None => Some(member.row()),
             Some(order) => (1..=order.rows).find(|&position| order.cell(position, 0) == member.row()),
@@ -128,9 +147,9 @@ impl<'a> Tables<'a> {
     }
 
     fn positions(&self, column: Column, owner: Token, member_count: u32) -> Result<Range<u32>> {
-        let owners = self.table_with(column.table, owner)?;
+        let owners = &self.tables[column.table as usize];
         let limit = member_count + 1;
-        let start = owners.cell(owner.row(), column.index);
+        let start = self.cell(column, owner)?;
         let end = if owner.row() < owners.rows { owners.cell(owner.row() + 1, column.index) } else { limit };
         match start {
             0 => Ok(0..0),
@@ -154,33 +173,32 @@ impl<'a> Tables<'a> {
         (members, Some(&self.tables[order as usize]).filter(|order| order.rows > 0))
     }
 
-    /// `table`, having checked that `token` is one of its rows.
     #[inline]
-    fn table_with(&self, table: Table, token: Token) -> Result<&StoredTable<'a>> {
+    fn row(&self, table: Table, token: Token) -> Result<&'a [u8]> {
         let stored = &self.tables[table as usize];
         if token.is(table) && (1..=stored.rows).contains(&token.row()) {
-            Ok(stored)
-        } else {
-            Err(Cause::NoSuchRow(table).at(Place::Row(token)))
+            return Ok(stored.row(token.row()));
         }
+        let grown = self.growing.and_then(|growing| growing.row(table, token));
+        grown.ok_or_else(|| Cause::NoSuchRow(table).at(Place::Row(token)))
     }
 }
 
 impl<'a> StoredTable<'a> {
     /// `row` must be in `1..=self.rows`.
     #[inline]
-    fn cell_bytes(&self, row: u32, column: usize) -> &'a [u8] {
-        let start = (row as usize - 1) * self.row_size;
-        &self.bytes[start + usize::from(self.boundaries[column])..start + usize::from(self.boundaries[column + 1])]
+    fn row(&self, row: u32) -> &'a [u8] {
+        &self.bytes[(row as usize - 1) * self.row_size..]
+    }
+
+    #[inline]
+    fn cell_in(&self, row: &'a [u8], column: usize) -> &'a [u8] {
+        &row[self.boundaries[column].into()..self.boundaries[column + 1].into()]
     }
 
     #[inline]
     fn cell(&self, row: u32, column: usize) -> u32 {
-        match *self.cell_bytes(row, column) {
-            [a, b] => u16::from_le_bytes([a, b]).into(),
-            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
-            _ => unreachable!("a cell has two or four bytes"),
-        }
+        number(self.cell_in(self.row(row), column))
     }
 
     /// The first row whose cell is not `before` the one sought, or one past the last row.
@@ -198,7 +216,16 @@ impl Cells<'_, '_> {
     #[inline]
     pub fn take(&mut self) -> u32 {
         self.column += 1;
-        self.table.cell(self.row, self.column - 1)
+        number(self.table.cell_in(self.row, self.column - 1))
+    }
+}
+
+#[inline]
+fn number(cell: &[u8]) -> u32 {
+    match *cell {
+        [a, b] => u16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => u32::from_le_bytes([a, b, c, d]),
+        _ => unreachable!("a cell has two or four bytes"),
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use kiln_metadata::{Image, Table, Token, rows};
 use rustc_hash::FxHashMap;
 
+use crate::dynamic_module::DynamicModule;
 use crate::intern::{cached, handle, hash_text, leak};
 use crate::tokens::TokenCache;
 use crate::{Attribute, Context, Method, Result, Ty, TypeError, Universe};
@@ -23,16 +24,20 @@ pub(crate) struct AssemblyData {
     image: Image<'static>,
     name: &'static str,
     display_name: String,
-    /// A TypeDef, or for a forwarded type the AssemblyRef to look in.
-    type_index: OnceLock<FxHashMap<TypeKey<'static>, Token>>,
+    type_index: OnceLock<TypeIndex>,
     pub tokens: TokenCache,
+    pub dynamic: Option<Box<DynamicModule>>,
+    pub emitted_methods_class: OnceLock<Ty>,
 }
 
+/// Gives a TypeDef, or for a forwarded type the AssemblyRef to look in.
+pub(crate) type TypeIndex = FxHashMap<TypeKey<'static>, Token>;
+
 #[derive(PartialEq, Eq, Hash)]
-struct TypeKey<'a> {
-    enclosing: Option<Token>,
-    namespace: &'a str,
-    name: &'a str,
+pub(crate) struct TypeKey<'a> {
+    pub enclosing: Option<Token>,
+    pub namespace: &'a str,
+    pub name: &'a str,
 }
 
 impl Assembly {
@@ -43,11 +48,21 @@ impl Assembly {
         expected_name: &str,
         serial: u64,
     ) -> Result<Self> {
+        Self::new(universe, bytes, Image::parse(bytes), expected_name, serial)
+    }
+
+    pub(crate) fn new(
+        universe: &'static Universe,
+        bytes: &'static [u8],
+        image: kiln_metadata::Result<Image<'static>>,
+        expected_name: &str,
+        serial: u64,
+    ) -> Result<Self> {
         let malformed = |error: kiln_metadata::Error| TypeError::BadImage {
             assembly: expected_name.to_owned(),
             message: error.to_string(),
         };
-        let image = Image::parse(bytes).map_err(malformed)?;
+        let image = image.map_err(malformed)?;
         let rows::Assembly { name, major, minor, build, revision, culture, public_key, .. } =
             image.assembly().map_err(malformed)?;
         Ok(Self(leak(AssemblyData {
@@ -59,6 +74,8 @@ impl Assembly {
             display_name: display_name(name, [major, minor, build, revision], culture, &key_token(public_key)),
             type_index: OnceLock::new(),
             tokens: TokenCache::new(&image),
+            dynamic: image.growing().map(|_| Box::default()),
+            emitted_methods_class: OnceLock::new(),
             image,
         })))
     }
@@ -110,11 +127,13 @@ impl Assembly {
     /// The namespace and name of the first type that differs from `key` only in case, or else those of `key`.
     fn respell<'a>(self, key: TypeKey<'a>) -> Result<(&'a str, &'a str)> {
         let same = |a: &str, b: &str| a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase));
-        let matches = self.type_index()?.iter().filter(|(other, _)| {
-            other.enclosing == key.enclosing && same(other.name, key.name) && same(other.namespace, key.namespace)
-        });
-        let found = matches.min_by_key(|&(_, token)| token).map_or(&key, |(found, _)| found);
-        Ok((found.namespace, found.name))
+        self.search_index(|index| {
+            let matches = index.iter().filter(|(other, _)| {
+                other.enclosing == key.enclosing && same(other.name, key.name) && same(other.namespace, key.namespace)
+            });
+            let found = matches.min_by_key(|&(_, token)| token).map_or(&key, |(found, _)| found);
+            (found.namespace, found.name)
+        })
     }
 
     pub(crate) fn top_level_type(self, namespace: &str, name: &str) -> Result<Ty> {
@@ -129,16 +148,19 @@ impl Assembly {
         Err(TypeError::invalid(qualified(namespace, name), "its forwarders form a loop"))
     }
 
-    fn missing_type(self, name: String) -> TypeError {
+    pub(crate) fn missing_type(self, name: String) -> TypeError {
         TypeError::MissingType { name, assembly: self.display_name().to_owned() }
     }
 
     fn look_up(self, key: TypeKey) -> Result<Option<Token>> {
-        Ok(self.type_index()?.get(&key).copied())
+        self.search_index(|index| index.get(&key).copied())
     }
 
-    fn type_index(self) -> Result<&'static FxHashMap<TypeKey<'static>, Token>> {
-        cached(&self.0.type_index, || self.read(index_types))
+    fn search_index<T>(self, search: impl FnOnce(&TypeIndex) -> T) -> Result<T> {
+        match &self.0.dynamic {
+            Some(module) => Ok(search(&module.index.lock())),
+            None => cached(&self.0.type_index, || self.read(index_types)).map(search),
+        }
     }
 
     /// The types defined here, nested ones too, leaving out any whose rows are damaged.
@@ -187,7 +209,7 @@ impl Ty {
     }
 }
 
-fn index_types(image: &Image<'static>) -> kiln_metadata::Result<FxHashMap<TypeKey<'static>, Token>> {
+fn index_types(image: &Image<'static>) -> kiln_metadata::Result<TypeIndex> {
     let nesting = image.rows::<rows::NestedClass>().map(|row| row.map(|(_, row)| (row.nested, row.enclosing)));
     let enclosing: FxHashMap<Token, Token> = nesting.collect::<kiln_metadata::Result<_>>()?;
     let mut index = FxHashMap::default();
@@ -206,7 +228,7 @@ fn index_types(image: &Image<'static>) -> kiln_metadata::Result<FxHashMap<TypeKe
     Ok(index)
 }
 
-fn qualified(namespace: &str, name: &str) -> String {
+pub(crate) fn qualified(namespace: &str, name: &str) -> String {
     if namespace.is_empty() { name.to_owned() } else { format!("{namespace}.{name}") }
 }
 

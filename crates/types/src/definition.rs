@@ -68,14 +68,17 @@ impl Assembly {
         self.type_definition_within(token, ENCLOSING_LIMIT)
     }
 
-    fn type_definition_within(self, token: Token, levels: usize) -> Result<Ty> {
+    pub(crate) fn type_definition_within(self, token: Token, levels: usize) -> Result<Ty> {
         self.0.tokens.type_definitions.get_or_load(token, || {
-            let levels =
-                levels.checked_sub(1).ok_or_else(|| self.malformed(format_args!("{token} encloses itself")))?;
-            let enclosing = self.read(|image| image.enclosing_type(token))?;
-            let declaring = enclosing.map(|outer| self.type_definition_within(outer, levels)).transpose()?;
-            self.define(token, declaring)
+            self.check_complete(token)?;
+            self.define(token, self.declaring_definition(token, levels)?)
         })
+    }
+
+    pub(crate) fn declaring_definition(self, token: Token, levels: usize) -> Result<Option<Ty>> {
+        let levels = levels.checked_sub(1).ok_or_else(|| self.malformed(format_args!("{token} encloses itself")))?;
+        let enclosing = self.read(|image| image.enclosing_type(token))?;
+        enclosing.map(|outer| self.enclosing_definition(outer, levels)).transpose()
     }
 
     fn define(self, token: Token, declaring: Option<Ty>) -> Result<Ty> {
@@ -86,25 +89,23 @@ impl Assembly {
             self.read(|image| image.methods(token))?.map(|method| Ok(MethodRow::new(method, self.row(method)?)));
         let parameters = self.metadata().generic_params(token).map(|parameter| self.row(parameter));
         let parameters: Vec<rows::GenericParam> = parameters.collect::<Result<_>>()?;
-        let definition = leak(TypeDefinition {
-            assembly: self,
-            token,
-            row,
-            declaring,
+        let definition = TypeDefinition {
             category: self.category(&row, &fields)?,
             variances: parameters.iter().map(variance).collect(),
             fields,
             methods: methods.collect::<Result<_>>()?,
-            instances: Instances::default(),
-            dispatch: DispatchCache::default(),
-            is_byref_like: OnceLock::new(),
-            kept_fields: OnceLock::new(),
-            methods_by_name: OnceLock::new(),
             overrides: self.override_rows(token)?,
-        });
-        let scope = declaring.map_or(self.stable_hash(), Ty::stable_hash);
-        let hash = hash_text(hash_text(scope, row.namespace), row.name);
-        Ok(Ty::new_definition(definition, hash))
+            ..TypeDefinition::hollow(self, token, row, declaring)
+        };
+        let hash = definition.name_hash();
+        Ok(Ty::new_definition(leak(definition), hash))
+    }
+
+    /// A class with nothing but a name, which no token leads to.
+    pub(crate) fn hollow_class(self, token: Token, row: rows::TypeDef<'static>, declaring: Option<Ty>) -> Ty {
+        let definition = TypeDefinition::hollow(self, token, rows::TypeDef { extends: Token(0), ..row }, declaring);
+        let hash = !definition.name_hash();
+        Ty::new_definition(leak(definition), hash)
     }
 
     /// Decided by the base class's name, so that it loads nothing and cannot fail later.
@@ -149,6 +150,30 @@ fn variance(parameter: &rows::GenericParam) -> Variance {
 }
 
 impl TypeDefinition {
+    fn hollow(assembly: Assembly, token: Token, row: rows::TypeDef<'static>, declaring: Option<Ty>) -> Self {
+        Self {
+            assembly,
+            token,
+            row,
+            declaring,
+            category: Category::Class,
+            variances: Box::default(),
+            fields: Box::default(),
+            methods: Box::default(),
+            instances: Instances::default(),
+            dispatch: DispatchCache::default(),
+            is_byref_like: OnceLock::new(),
+            kept_fields: OnceLock::new(),
+            methods_by_name: OnceLock::new(),
+            overrides: Box::default(),
+        }
+    }
+
+    fn name_hash(&self) -> u64 {
+        let scope = self.declaring.map_or(self.assembly.stable_hash(), Ty::stable_hash);
+        hash_text(hash_text(scope, self.row.namespace), self.row.name)
+    }
+
     /// Indexes of `methods`, in declaration order.
     pub fn overloads(&self, name: &str) -> &[usize] {
         let name_of = |&index: &usize| self.methods[index].row.name;

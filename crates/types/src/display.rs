@@ -27,7 +27,10 @@ impl Display for Field {
 
 impl Display for Method {
     fn fmt(&self, f: &mut Formatter<'_>) -> Result {
-        write!(f, "{}.{}", self.owner(), self.name())?;
+        match self.emitted_body() {
+            Some(body) => f.write_str(&body.name)?,
+            None => write!(f, "{}.{}", self.owner(), self.name())?,
+        }
         if !self.arguments().is_empty() {
             write!(f, "<{}>", List(self.arguments()))?;
         }

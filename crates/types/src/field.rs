@@ -112,6 +112,16 @@ impl Field {
         .copied()
     }
 
+    /// Whether the signature alone says that the field holds a reference, so that a layout need not load its type.
+    pub(crate) fn names_class(self) -> bool {
+        use signature::Type::{Array, Modified, MultiArray, Named};
+        let Ok(mut tree) = signature::field(self.0.row.signature) else { return false };
+        while let Modified { inner, .. } = tree {
+            tree = *inner;
+        }
+        matches!(tree, Named { is_value_type: false, .. } | Array(_) | MultiArray { .. })
+    }
+
     /// ECMA-335's `FieldAttributes`.
     pub fn attributes_flags(self) -> u16 {
         self.0.row.flags

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use kiln_metadata::flags::{access, impl_map, method, method_impl};
 use kiln_metadata::{Body, Token, rows};
 
+use crate::emitted::BodyCell;
 use crate::intern::{Instances, cached, empty_cells, handle, hash_number, hash_text, hash_types, leak};
 use crate::signature::DeclaredSignature;
 use crate::ty::depth_over;
@@ -33,6 +34,7 @@ pub(crate) struct MethodRow {
     pub token: Token,
     pub row: rows::MethodDef<'static>,
     pub accessor: Option<ArrayAccessor>,
+    pub emitted: Option<Box<BodyCell>>,
     pub signature: OnceLock<Box<DeclaredSignature>>,
     pub slot: OnceLock<Method>,
     pub parameters: OnceLock<&'static [Ty]>,
@@ -41,7 +43,7 @@ pub(crate) struct MethodRow {
 impl MethodRow {
     pub fn new(token: Token, row: rows::MethodDef<'static>) -> Self {
         let (signature, slot, parameters) = Default::default();
-        Self { token, row, accessor: None, signature, slot, parameters }
+        Self { token, row, accessor: None, emitted: None, signature, slot, parameters }
     }
 }
 
@@ -327,8 +329,8 @@ impl Method {
 
     /// `None` for a method without IL.
     pub fn body(self) -> Result<Option<Body<'static>>> {
-        if self.array_accessor().is_some() {
-            return Ok(None);
+        if self.array_accessor().is_some() || self.is_emitted() {
+            return self.emitted_body().map(|body| self.assembly().read(|_| Body::parse(body.bytes, 0))).transpose();
         }
         self.assembly().read(|image| image.body(self.row().token))
     }

@@ -7,7 +7,7 @@ use kiln_metadata::{Table, Token};
 
 use crate::instantiate::substitute_all;
 use crate::intern::cached;
-use crate::{Assembly, Context, Method, Primitive, Result, Ty, Universe};
+use crate::{Assembly, Context, LoadedTypes, Local, Method, Primitive, Result, Ty, Universe};
 
 /// Custom modifiers are left out.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -97,8 +97,9 @@ impl Method {
 }
 
 /// Turns trees into types. Generic parameters become placeholders, to be [substituted](Ty::substitute) later.
-pub(crate) struct Decoder {
+pub(crate) struct Decoder<'a> {
     assembly: Assembly,
+    loaded: Option<LoadedTypes<'a>>,
     /// When present, these stand for the type's parameters in place of placeholders.
     type_arguments: Option<&'static [Ty]>,
     marks: Marks,
@@ -106,9 +107,18 @@ pub(crate) struct Decoder {
     position: usize,
 }
 
-impl Decoder {
+impl<'a> Decoder<'a> {
     pub fn new(assembly: Assembly) -> Self {
-        Self { assembly, type_arguments: None, marks: Vec::new(), position: 0 }
+        Self { assembly, loaded: None, type_arguments: None, marks: Vec::new(), position: 0 }
+    }
+
+    pub fn with_loaded(assembly: Assembly, loaded: LoadedTypes<'a>) -> Self {
+        Self { loaded: Some(loaded), ..Self::new(assembly) }
+    }
+
+    pub fn locals(&mut self, blob: &[u8]) -> Result<Vec<Local>> {
+        let trees = self.assembly.read(|_| signature::locals(blob))?;
+        trees.iter().map(|tree| Ok(Local { ty: self.ty(tree)?, pinned: is_pinned(tree) })).collect()
     }
 
     pub fn method(&mut self, tree: &MethodSignature) -> Result<Signature> {
@@ -159,9 +169,17 @@ impl Decoder {
     /// As in CoreCLR, a signature may not name a TypeSpec, which could name itself.
     fn named(&self, token: Token) -> Result<Ty> {
         if token.is(Table::TypeSpec) {
-            return Err(self.assembly.malformed(format_args!("a signature refers to {token}")));
+            let loaded = self.loaded.and_then(|loaded| loaded(token));
+            return loaded.ok_or_else(|| self.assembly.malformed(format_args!("a signature refers to {token}")));
         }
         self.assembly.resolve_type(token.0, Context::EMPTY)
+    }
+}
+
+fn is_pinned(tree: &Type) -> bool {
+    match tree {
+        Type::Modified { inner, .. } => is_pinned(inner),
+        other => matches!(other, Type::Pinned(_)),
     }
 }
 

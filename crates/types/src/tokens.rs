@@ -9,7 +9,7 @@ use kiln_metadata::{Image, Table, Token, rows};
 
 use crate::definition::ENCLOSING_LIMIT;
 use crate::instantiate::substitute_all;
-use crate::intern::{cached, empty_cells};
+use crate::intern::{Memo, cached, empty_cells};
 use crate::member_reference::Reference;
 use crate::signature::Decoder;
 use crate::{Assembly, Context, Field, Method, Result, Signature, Ty, TypeError};
@@ -60,18 +60,20 @@ impl TokenCache {
 pub(crate) struct RowCache<T> {
     table: Table,
     cells: Box<[OnceLock<T>]>,
+    /// For the rows that a dynamic module gains.
+    later: Memo<Token, T>,
 }
 
 impl<T: Copy> RowCache<T> {
     fn new(image: &Image, table: Table) -> Self {
-        Self { table, cells: empty_cells(image.row_count(table) as usize + 1) }
+        Self { table, cells: empty_cells(image.row_count(table) as usize + 1), later: Memo::default() }
     }
 
     /// A token that is not a row of the table is left for `load` to report.
     pub fn get_or_load(&self, token: Token, load: impl FnOnce() -> Result<T>) -> Result<T> {
         match self.cells.get(token.row() as usize) {
             Some(cell) if token.is(self.table) => cached(cell, load).copied(),
-            _ => load(),
+            _ => self.later.get_or_compute(token, load),
         }
     }
 }
@@ -131,9 +133,7 @@ impl Assembly {
         let Some(token) = Token(token).non_null() else { return Ok(Vec::new()) };
         let locals = self.0.tokens.locals.get_or_load(token, || {
             let row: rows::StandAloneSig = self.row(token)?;
-            let trees = self.read(|_| signature::locals(row.signature))?;
-            let local = |tree| Ok(Local { ty: Decoder::new(self).ty(tree)?, pinned: is_pinned(tree) });
-            Ok(trees.iter().map(local).collect::<Result<Vec<_>>>()?.leak())
+            Ok(Decoder::new(self).locals(row.signature)?.leak())
         })?;
         locals.iter().map(|&local| Ok(Local { ty: local.ty.substitute(context)?, ..local })).collect()
     }
@@ -208,14 +208,7 @@ impl Assembly {
         self.resolve_method(generic.0, context)?.instantiate(&substitute_all(arguments, context)?)
     }
 
-    fn unexpected(self, token: Token, expected: &str) -> TypeError {
+    pub(crate) fn unexpected(self, token: Token, expected: &str) -> TypeError {
         self.malformed(format_args!("{token} is not {expected}"))
-    }
-}
-
-fn is_pinned(tree: &Type) -> bool {
-    match tree {
-        Type::Modified { inner, .. } => is_pinned(inner),
-        other => matches!(other, Type::Pinned(_)),
     }
 }

@@ -211,7 +211,10 @@ impl Ty {
 
     /// The definition of the enclosing type.
     pub fn declaring_type(self) -> Option<Ty> {
-        self.type_definition()?.declaring
+        let (declaring, assembly) = (self.type_definition()?.declaring?, self.assembly());
+        // It may have been a stand-in for an incomplete type.
+        let complete = assembly.is_dynamic().then(|| assembly.type_definition(Token(declaring.token())).ok());
+        Some(complete.flatten().unwrap_or(declaring))
     }
 
     /// ECMA-335's `TypeAttributes`, or 0 for a type that is not [`TyKind::Named`].

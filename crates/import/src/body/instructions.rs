@@ -152,7 +152,7 @@ impl Translator<'_> {
             (_, Operand::Float32(number)) => Constant::F32(number.to_bits()),
             (_, Operand::Float64(number)) => Constant::F64(number.to_bits()),
             (_, &Operand::Token(token)) => {
-                let text = Constant::utf16(self.out.method.assembly().user_string(token)?);
+                let text = Constant::utf16(self.out.method.string_operand(token)?);
                 return Ok(Typed::new(self.out.constant(text), self.out.importer.universe.known.string));
             }
             _ => Constant::Zero(Type::Ref),
@@ -180,8 +180,7 @@ impl Translator<'_> {
     }
 
     fn load_token(&mut self) -> Result<()> {
-        let source = self.out.method;
-        match source.assembly().resolve_token(self.token(), source.context())? {
+        match self.out.method.member_operand(self.token())? {
             Member::Type(ty) => {
                 let (handle, descriptor) =
                     (ty.universe().core_type("System.RuntimeTypeHandle")?, self.out.descriptor(ty));

@@ -50,8 +50,7 @@ impl Translator<'_> {
         if self.prefixes.tail {
             return unsupported("a tail call through a function pointer");
         }
-        let source = self.out.method;
-        let signature = source.assembly().resolve_signature(self.token(), source.context())?;
+        let signature = self.out.method.signature_operand(self.token())?;
         let code = self.pop_as(Type::I64)?;
         let arguments = self.pop_many(signature.parameters.len())?;
         let mut operands = vec![code];

@@ -11,7 +11,7 @@ mod memory;
 mod regions;
 mod variables;
 
-use crate::emit::{Emitter, Typed};
+use crate::emit::{Emitter, Typed, fails_whole};
 use crate::failure::{Failure, Result, invalid};
 use flow::Label;
 use kiln_ir::{Position, Type, Value};
@@ -80,7 +80,7 @@ pub(crate) fn translate(
         Part::Filter(clause) => match body.clauses.get(clause).map(|clause| clause.kind) {
             Some(ClauseKind::Filter(offset)) => offset,
             Some(ClauseKind::Catch(token)) => {
-                return out.filter_by_type(source.assembly().resolve_type(token, source.context())?);
+                return out.filter_by_type(source.type_operand(token)?);
             }
             _ => return invalid("no such filter"),
         },
@@ -137,6 +137,9 @@ impl<'a> Translator<'a> {
             self.out.position = Some(Position::new(self.out.method, instruction.offset));
             match self.translate_instruction().and_then(|()| self.advance()) {
                 Err(Failure::StackWidened) => return Err(Failure::StackWidened),
+                Err(failure @ (Failure::Invalid(_) | Failure::Type(_))) if fails_whole(self.out.method) => {
+                    return Err(failure);
+                }
                 Err(Failure::Invalid(problem)) => {
                     self.out.stop(Failure::Invalid(format!("IL_{:04x}: {problem}", instruction.offset)));
                 }
@@ -206,7 +209,7 @@ impl<'a> Translator<'a> {
     }
 
     fn type_operand(&self) -> Result<Ty> {
-        let ty = self.out.method.assembly().resolve_type(self.token(), self.out.method.context())?;
+        let ty = self.out.method.type_operand(self.token())?;
         if ty.is_open() { invalid(format!("{ty} is not a complete type")) } else { Ok(ty) }
     }
 
@@ -215,12 +218,12 @@ impl<'a> Translator<'a> {
     }
 
     fn field_named_by(&self, instruction: &Instruction) -> Result<Field> {
-        let field = self.out.method.assembly().resolve_field(token_of(instruction), self.out.method.context())?;
+        let field = self.out.method.field_operand(token_of(instruction))?;
         if field.owner().is_open() { invalid(format!("{field} is not in a complete type")) } else { Ok(field) }
     }
 
     fn method_named_by(&self, instruction: &Instruction) -> Result<Method> {
-        let method = self.out.method.assembly().resolve_method(token_of(instruction), self.out.method.context())?;
+        let method = self.out.method.method_operand(token_of(instruction))?;
         let is_open = method.owner().is_open() || method.arguments().iter().any(|argument| argument.is_open());
         if is_open { invalid(format!("{method} lacks type arguments")) } else { Ok(method) }
     }

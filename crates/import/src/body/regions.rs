@@ -69,6 +69,7 @@ impl<'a> Translator<'a> {
         if triggers && !owner.is_before_field_init() {
             self.out.initialize(owner);
         }
+        self.out.enter_emitted_body();
         let handler = Type::of(self.out.importer.overlay.handler)?;
         for clause in &self.body.clauses {
             let kinds = [
@@ -169,7 +170,7 @@ impl<'a> Translator<'a> {
 
     /// `None` for a clause that catches everything. Whatever is thrown travels as an `Exception`.
     fn caught_type(&self, token: u32) -> Result<Option<Ty>> {
-        let ty = self.out.method.assembly().resolve_type(token, self.out.method.context())?;
+        let ty = self.out.method.type_operand(token)?;
         let universe = ty.universe();
         let catches_all =
             ty == universe.known.object || ty == universe.known.exception && self.out.wraps_thrown_objects();

@@ -61,7 +61,7 @@ impl Translator<'_> {
             .collect();
         if self.body.locals_token != 0 {
             let names = (self.out.importer.settings.local_names)(source);
-            let locals = source.assembly().resolve_locals(self.body.locals_token, source.context())?;
+            let locals = source.locals(self.body.locals_token)?;
             variables.extend(locals.iter().enumerate().map(|(index, local)| {
                 let name = names.iter().find(|named| usize::from(named.0) == index).map(|named| named.1);
                 (Name::Local(index), local.ty, name, local.pinned)

@@ -2,11 +2,13 @@
 
 mod arrays;
 mod calls;
+mod emitted;
 mod fields;
 mod numbers;
 mod objects;
 mod thrown;
 
+pub(crate) use emitted::fails_whole;
 pub(crate) use numbers::Integer;
 
 use crate::failure::{Result, invalid};
@@ -57,7 +59,8 @@ impl std::ops::DerefMut for Emitter<'_> {
 
 impl<'a> Emitter<'a> {
     pub fn new(importer: &'a Importer, builder: &'a mut Builder, method: Method) -> Self {
-        Self { importer, builder, method, origin: importer.origin(method.assembly()) }
+        let origin = if method.is_emitted() { Origin::Library } else { importer.origin(method.assembly()) };
+        Self { importer, builder, method, origin }
     }
 
     /// The same function, for code that belongs to `method`.

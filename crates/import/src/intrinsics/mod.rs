@@ -2,6 +2,7 @@
 
 mod atomics;
 mod compiler;
+mod dynamic_code;
 pub(crate) mod formats;
 mod math;
 mod memory;
@@ -56,6 +57,7 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         ("System.Runtime.InteropServices", "MemoryMarshal") | ("System", "SpanHelpers") => memory::expand_spans,
         ("System.Runtime.InteropServices", "Marshal") => memory::expand_marshal,
         ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
+        ("System.Runtime.CompilerServices", "RuntimeFeature") => dynamic_code::expand,
         ("System", "Object" | "String" | "Enum" | "Array" | "GC" | "Environment")
         | ("System.Reflection", "Assembly") => objects::expand,
         ("System.Threading.Tasks", "Task") => tasks::expand,

@@ -5,7 +5,7 @@ use std::fs;
 use anyhow::Context;
 use kiln_metadata::il::{self, Opcode, Operand, OperandKind};
 use kiln_metadata::rows::*;
-use kiln_metadata::{Image, Result, Token, signature};
+use kiln_metadata::{Image, Result, Token, signature, translate_signature};
 use kiln_toolchain::files_in;
 
 use crate::fixtures::DOTNET;
@@ -20,6 +20,21 @@ fn every_body_decodes_with_all_that_it_refers_to() -> anyhow::Result<()> {
         bodies += decode_bodies(&image).with_context(|| path.display().to_string())?;
     }
     assert!(bodies > 100_000, "only {bodies} bodies");
+    Ok(())
+}
+
+#[test]
+fn signatures_are_written_as_they_are_read() -> anyhow::Result<()> {
+    let bytes = fs::read(DOTNET.framework_assembly("System.Private.CoreLib"))?;
+    let image = Image::parse(&bytes)?;
+    let methods = image.rows::<MethodDef>().map(|row| row.map(|(_, row)| row.signature));
+    let fields = image.rows::<Field>().map(|row| row.map(|(_, row)| row.signature));
+    // `int32[-3...2, -9000...]`, which C# cannot declare.
+    let bounded: &[u8] = &[0x06, 0x14, 0x08, 2, 1, 6, 2, 0x7B, 0xDF, 0xFF, 0xB9, 0xB1];
+    for blob in methods.chain(fields).chain([Ok(bounded)]) {
+        let blob = blob?;
+        assert_eq!(translate_signature(blob, |error| error, Ok)?, blob);
+    }
     Ok(())
 }
 

@@ -100,9 +100,10 @@ fn compute(ty: Ty, levels: usize) -> Result<Layout> {
         Some(base) if ty.is_reference() => Some(base.layout_within(levels)?),
         _ => None,
     };
-    let mut members = Vec::new();
+    let (known, mut members) = (&ty.universe().known, Vec::new());
     for field in ty.instance_fields() {
-        let shape = field.ty()?.shape(levels)?;
+        let ty_or_object = field.ty().or_else(|error| field.names_class().then_some(known.object).ok_or(error));
+        let shape = ty_or_object?.shape(levels)?;
         if shape.has_byrefs && !ty.is_byref_like() {
             return Err(TypeError::invalid(ty, format_args!("only a ref struct can have field '{}'", field.name())));
         }
