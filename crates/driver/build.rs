@@ -1,4 +1,4 @@
-//! Builds the runtime's archive and gathers its header, for `src/runtime.rs` to embed.
+//! Builds the archives that programs link and gathers their header, for `src/runtime.rs` to embed.
 
 use std::error::Error;
 use std::path::{Path, PathBuf};
@@ -7,27 +7,35 @@ use std::{env, fs};
 
 /// In the order in which they depend on each other.
 const HEADERS: [&str; 4] = ["core.h", "memory.h", "simd.h", "x86.h"];
+const VM_CRATES: [&str; 9] = ["abi", "metadata", "types", "ir", "import", "eval", "simplify", "payload", "vm"];
 
 fn main() -> Result<(), Box<dyn Error>> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
     let out = PathBuf::from(env::var_os("OUT_DIR").ok_or("cargo sets OUT_DIR")?);
-    for input in ["runtime", "crates/abi", "Cargo.toml"] {
+    let crates = VM_CRATES.map(|name| format!("crates/{name}/src"));
+    for input in ["runtime", "Cargo.toml"].into_iter().chain(crates.iter().map(String::as_str)) {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
 
     let headers = HEADERS.iter().map(|name| root.join("runtime/include").join(name));
     fs::write(out.join("runtime.h"), headers.map(fs::read_to_string).collect::<Result<Vec<_>, _>>()?.join("\n"))?;
 
+    build_archive(&root, &out, "runtime", "runtime")?;
+    build_archive(&root, &out, "vm", if env::var("PROFILE")? == "release" { "runtime" } else { "vm-dev" })
+}
+
+fn build_archive(root: &Path, out: &Path, name: &str, profile: &str) -> Result<(), Box<dyn Error>> {
     // The outer cargo holds the lock of its own target folder. This one is shared by its builds and checks.
     let target = out.ancestors().nth(2).ok_or("OUT_DIR lies in a target folder")?.join("kiln-runtime-archive");
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(&root).args(["rustc", "--package=kiln-runtime", "--profile=runtime", "--crate-type=staticlib"]);
-    cargo.arg("--target").arg(env::var("TARGET")?).arg("--target-dir").arg(&target);
+    cargo.current_dir(root).args(["rustc", "--package", &format!("kiln-{name}"), "--profile", profile]);
+    cargo.args(["--crate-type=staticlib", "--target", &env::var("TARGET")?]).arg("--target-dir").arg(&target);
     // Programs link this archive, so it takes neither clippy nor the flags that were meant for kiln itself.
     cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env("CARGO_ENCODED_RUSTFLAGS", "");
     if !cargo.status()?.success() {
-        return Err("the runtime does not build".into());
+        return Err(format!("kiln-{name} does not build").into());
     }
-    fs::copy(target.join(env::var("TARGET")?).join("runtime/libkiln_runtime.a"), out.join("libkiln_runtime.a"))?;
+    let file = format!("libkiln_{name}.a");
+    fs::copy(target.join(env::var("TARGET")?).join(profile).join(&file), out.join(&file))?;
     Ok(())
 }

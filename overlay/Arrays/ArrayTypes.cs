@@ -29,6 +29,11 @@ internal static unsafe class ArrayTypes
 
     private static Descriptor* Find(Descriptor* element, int rank)
     {
+        if (Intrinsics.IsOpen)
+        {
+            RejectElement(element);
+            return Vm.ArrayOf(element, rank);
+        }
         lock (known)
         {
             if (!known.TryGetValue(((nint)element, rank), out nint array))
@@ -74,17 +79,21 @@ internal static unsafe class ArrayTypes
 
     private static Descriptor* Missing(Descriptor* element)
     {
-        string name = TypeNames.Display(element);
+        RejectElement(element);
+        Helpers.Refuse("reflection: the array type " + TypeNames.Display(element) + "[], which no code in the program names");
+        return null;
+    }
+
+    private static void RejectElement(Descriptor* element)
+    {
         string? forbidden = element->Kind == ELEMENT_TYPE_VOID ? "System.Void"
             : element->Kind == ELEMENT_TYPE_BYREF ? "ByRef"
             : element->Has(TypeFlags.ByrefLike) ? "ByRef-like"
             : null;
         if (forbidden is not null)
         {
-            throw new TypeLoadException("Could not create array type '" + name + (element->Kind == ELEMENT_TYPE_BYREF ? "" : "[]")
+            throw new TypeLoadException("Could not create array type '" + TypeNames.Display(element) + (element->Kind == ELEMENT_TYPE_BYREF ? "" : "[]")
                 + "' from assembly '" + TypeNames.Assembly(element) + "' because the element type is " + forbidden + ".");
         }
-        Helpers.Refuse("reflection: the array type " + name + "[], which no code in the program names");
-        return null;
     }
 }

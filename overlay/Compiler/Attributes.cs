@@ -50,6 +50,24 @@ public sealed class RefusesAttribute : Attribute
     public RefusesAttribute(string typeName, string reason, params string[] methodNames) { }
 }
 
+/// <summary>Reaching the target makes the program open. There it keeps its own body, or has another replacement.</summary>
+[AttributeUsage(AttributeTargets.Method | AttributeTargets.Assembly, AllowMultiple = true)]
+public sealed class OpensAttribute : Attribute
+{
+    public OpensAttribute(string reason) { }
+
+    /// <summary>For the methods of a core library type by name; all of them if none is named.</summary>
+    public OpensAttribute(string typeName, string reason, params string[] methodNames) { }
+}
+
+/// <summary>The class or method replaces its target only in an open program.</summary>
+[AttributeUsage(AttributeTargets.Class | AttributeTargets.Method)]
+public sealed class WhenOpenAttribute : Attribute;
+
+/// <summary>The class or method replaces its target only in a closed program.</summary>
+[AttributeUsage(AttributeTargets.Class | AttributeTargets.Method)]
+public sealed class WhenClosedAttribute : Attribute;
+
 /// <summary>
 /// Calls a C function without leaving managed mode. By default it receives the <see cref="ThreadContext"/> first and
 /// may collect or block. It never throws.

@@ -8,6 +8,9 @@ namespace Kiln;
 /// <summary>What the overlay asks of the compiler, which expands each call in place.</summary>
 public static unsafe class Intrinsics
 {
+    /// <summary>Whether the program carries metadata and an interpreter.</summary>
+    public static extern bool IsOpen { get; }
+
     public static extern ThreadContext* CurrentThread();
 
     public static extern Descriptor* DescriptorOf(object value);

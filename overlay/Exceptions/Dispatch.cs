@@ -23,7 +23,9 @@ public static unsafe partial class Helpers
     {
         // The trace already ends with the method that caught it.
         var frame = (FrameRecord*)Intrinsics.FrameAddress();
-        Dispatch.FindCatcher(Unsafe.As<Exception>(caught), frame->Caller);
+        // An interpreted one has a second record, for the bridge to compiled code.
+        bool isInterpreted = Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress);
+        Dispatch.FindCatcher(Unsafe.As<Exception>(caught), isInterpreted ? frame->Caller->Caller : frame->Caller);
         Intrinsics.Unwind();
     }
 

@@ -33,7 +33,7 @@ internal static unsafe class Frames
     /// <summary>The first frame that returns to native code.</summary>
     internal static FrameRecord* EndOfManagedCode(FrameRecord* frame)
     {
-        while (IsManaged(frame->ReturnAddress))
+        while (IsManaged(frame->ReturnAddress) || (Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress)))
         {
             frame = frame->Caller;
         }
@@ -99,6 +99,29 @@ internal static unsafe class Frames
             Parameters = text + name->Parameters,
             IsAsync = name->IsAsync,
         };
+    }
+
+    /// <summary>The function that a return address lies in, unless traces hide it.</summary>
+    internal static InlinedFrame? Shown(nuint returnAddress)
+    {
+        if (Intrinsics.IsOpen && Vm.OwnsFrame(returnAddress))
+        {
+            InlinedFrame* interpreted = Vm.NameOfFrame(returnAddress);
+            return interpreted == null ? null : *interpreted;
+        }
+        FrameName* name = NameOf(returnAddress);
+        return name != null && name->MethodName != 0 ? Spelled(name) : null;
+    }
+
+    /// <summary>The simple name of the assembly whose code a return address lies in, unless that is the overlay.</summary>
+    internal static string? AssemblyOf(nuint returnAddress)
+    {
+        if (Intrinsics.IsOpen && Vm.OwnsFrame(returnAddress))
+        {
+            return Vm.AssemblyOfFrame(returnAddress);
+        }
+        FrameName* name = NameOf(returnAddress);
+        return name != null && name->AssemblyName != 0 ? Text(name->AssemblyName) : null;
     }
 
     internal static string Text(uint offset) => Utf8Text.Decode(Intrinsics.FrameNames()->Text + offset);

@@ -64,10 +64,9 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
                 {
                     lines?[count] = new TraceLine(*frame, endsEarlierThrow: false);
                 }
-                FrameName* name = Frames.NameOf(addresses[j]);
-                if (name != null && name->MethodName != 0)
+                if (Frames.Shown(addresses[j]) is { } name)
                 {
-                    lines?[count] = new TraceLine(Frames.Spelled(name), precedesBreak && j == addresses.Length - 1);
+                    lines?[count] = new TraceLine(name, precedesBreak && j == addresses.Length - 1);
                     count++;
                 }
             }
@@ -95,10 +94,9 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
         }
         foreach (nuint address in first.Addresses!)
         {
-            FrameName* name = Frames.NameOf(address);
-            if (name != null && name->AssemblyName != 0)
+            if (Frames.AssemblyOf(address) is { } assembly)
             {
-                return Frames.Text(name->AssemblyName);
+                return assembly;
             }
         }
         return null;

@@ -39,6 +39,10 @@ internal static unsafe class Casts
         {
             return true;
         }
+        if (Intrinsics.IsOpen && (source->Id == 0 || target->Id == 0))
+        {
+            return Vm.CanCast(source, target);
+        }
         for (Descriptor** supertype = source->Supertypes; *supertype != null; supertype++)
         {
             if (*supertype == target)

@@ -180,6 +180,11 @@ public static unsafe class RunClassConstructorOverlay
     public static void RunClassConstructor(RuntimeTypeHandle type)
     {
         RuntimeType named = type.m_type ?? throw new ArgumentException(SR.InvalidOperation_HandleIsNotInitialized, nameof(type));
+        if (Intrinsics.IsOpen)
+        {
+            Vm.Initialize(Descriptor.Of(named));
+            return;
+        }
         Table* table = Intrinsics.ClassInitializers();
         var items = (NamedInitializer*)table->Items;
         for (NamedInitializer* item = items; item < items + table->Count; item++)

@@ -5,14 +5,18 @@ using static System.Reflection.CorElementType;
 
 namespace Kiln;
 
-/// <summary>A type object is its descriptor. It knows names and relations, but no members.</summary>
-[Replaces(typeof(RuntimeType), Whole = true, Keeps =
+/// <summary>What is neither kept nor replaced needs metadata, and so opens the program.</summary>
+[WhenClosed, Replaces(typeof(RuntimeType), Whole = true, Keeps =
 [
     ".cctor", "Clone", "Equals", "GetEnumName", "GetEnumNames", "GetEnumValues", "GetEnumValuesAsUnderlyingType",
     "GetEnumUnderlyingType", "IsCOMObjectImpl", "IsContextfulImpl", "IsEnumDefined", "ThrowMustBeEnum",
     "get_IsSecurityCritical", "get_IsSecuritySafeCritical", "get_IsSecurityTransparent", "get_MemberType",
     "get_ReflectedType", "get_TypeHandle", "get_UnderlyingSystemType",
 ])]
+public static class ClosedRuntimeType;
+
+/// <summary>A type object is its descriptor, which knows names and relations.</summary>
+[Replaces(typeof(RuntimeType), Fields = [])]
 public static unsafe class RuntimeTypeOverlay
 {
 #pragma warning disable SYSLIB0050 // Array types do carry the obsolete flag.

@@ -22,6 +22,10 @@ public static unsafe class StringOverlay
     public static string Intern(string str)
     {
         ArgumentNullException.ThrowIfNull(str);
+        if (Intrinsics.IsOpen)
+        {
+            return Vm.Intern(str);
+        }
         lock (Pool.Strings)
         {
             return Pool.Strings.TryAdd(str, str) ? str : Pool.Strings[str];
@@ -31,6 +35,10 @@ public static unsafe class StringOverlay
     public static string? IsInterned(string str)
     {
         ArgumentNullException.ThrowIfNull(str);
+        if (Intrinsics.IsOpen)
+        {
+            return Vm.FindInterned(str);
+        }
         lock (Pool.Strings)
         {
             return Pool.Strings.TryGetValue(str, out string? interned) ? interned : null;

@@ -149,6 +149,19 @@ KILN_FAST_PATH bool has_type_in_set(Object* object, const uint32_t* set) {
     return object && (set[object->descriptor->id / 32] >> object->descriptor->id % 32 & 1);
 }
 
+// Open programs
+
+// Whether the object's type was made at run time.
+KILN_FAST_PATH bool has_loaded_type(Object* object) { return object && KILN_UNLIKELY(object->descriptor->id == 0); }
+
+extern "C" __attribute__((cold)) void* kiln_vm_find_slot(Descriptor* type, uint32_t slot, uint64_t selector);
+
+// A slot is empty until its first call if the compiler did not expect the type, and for good if two methods need it.
+KILN_FAST_PATH void* open_slot(Object* object, uint32_t slot, uint64_t selector) {
+    void* code = SLOT(object, slot);
+    return KILN_LIKELY(code) ? code : kiln_vm_find_slot(object->descriptor, slot, selector);
+}
+
 // Bytes
 
 KILN_INLINE void copy_bytes(Addr destination, Addr source, int64_t size) { __builtin_memmove(destination, source, size); }

@@ -14,11 +14,6 @@ fn panic(info: &PanicInfo<'_>) -> ! {
     }
 }
 
-// The precompiled `alloc` crate names these two. A panic aborts, so nothing ever unwinds.
-#[unsafe(no_mangle)]
-extern "C" fn rust_eh_personality() {}
-
-#[unsafe(no_mangle)]
-extern "C" fn _Unwind_Resume() -> ! {
-    unreachable!("the runtime never unwinds")
-}
+// The precompiled `alloc` crate names these two. A panic aborts, so nothing ever unwinds. They are weak because an open
+// program also links `std`.
+core::arch::global_asm!(".weak rust_eh_personality, _Unwind_Resume", "rust_eh_personality:", "_Unwind_Resume:", "ud2");

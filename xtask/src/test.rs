@@ -11,7 +11,7 @@ pub struct Conformance {
     /// Only the programs whose path contains this text
     filter: Option<String>,
     /// Only these modes
-    #[arg(long, value_delimiter = ',', default_value = "dev,clang,gcc,stress")]
+    #[arg(long, value_delimiter = ',', default_value = "dev,clang,gcc,stress,interpreted")]
     mode: Vec<String>,
 }
 

@@ -16,7 +16,8 @@ records! {
         rank: u8,
         /// ECMA-335's `ELEMENT_TYPE`. Enums, like other structs, are `VALUETYPE`; strings and `object` are `CLASS`.
         element_kind: u8,
-        /// Numbers classes so that each is followed by those derived from it.
+        /// Numbers classes so that each is followed by those derived from it. In an open program, 0 marks a
+        /// descriptor that was made at run time; no list of supertypes holds one, and it has no list of its own.
         id: u32,
         flags: u32,
         /// Bit `i` is set when word `i` of the object, or of each array element, is a reference. With

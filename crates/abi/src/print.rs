@@ -1,7 +1,7 @@
 //! The layouts as C++ and as C#.
 
 use crate::declare::{Constants, Record};
-use crate::{descriptor, heap, object, program, thread};
+use crate::{descriptor, heap, object, open, program, thread};
 use core::fmt::{self, Display, Formatter, Write};
 
 /// Prints C++ structs and constants under their Rust names. The fixed-width integer types must be declared first.
@@ -11,7 +11,9 @@ pub struct CppDeclarations;
 pub struct CSharpDeclarations;
 
 fn records() -> impl Iterator<Item = &'static Record> {
-    [object::RECORDS, descriptor::RECORDS, program::RECORDS, thread::RECORDS, heap::RECORDS].into_iter().flatten()
+    [object::RECORDS, descriptor::RECORDS, program::RECORDS, thread::RECORDS, heap::RECORDS, open::RECORDS]
+        .into_iter()
+        .flatten()
 }
 
 fn constants() -> impl Iterator<Item = &'static Constants> {

@@ -68,8 +68,8 @@ struct Context<'a> {
 }
 
 pub fn print(importer: &Importer, program: &Program, facts: &Facts, profile: Profile) -> Printed {
-    let context =
-        Context { importer, program, facts, profile, names: Names::default(), numbering: Numbering::of(program) };
+    let numbering = Numbering::of(importer, program);
+    let context = Context { importer, program, facts, profile, names: Names::default(), numbering };
     let code = partition::partition(&context).into_iter().map(|part| print_part(&context, part));
     let units = code.chain(data::print(&context)).collect();
     Printed { units, symbols: context.names.into_symbols() }

@@ -1,10 +1,11 @@
 //! From assemblies to C++.
 
-use crate::report;
+use crate::Openness;
+use crate::report::{self, Opening};
 use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
 use kiln_cpp::Printed;
-use kiln_import::{Importer, Instrument, Settings};
+use kiln_import::{Importer, Instrument, Linkage, Settings};
 use kiln_optimise::Observer;
 use kiln_reach::Program;
 use kiln_simplify::Profile;
@@ -27,6 +28,7 @@ pub struct Request<'a> {
     /// What the runtime's archive defines.
     pub runtime_symbols: &'a HashSet<String>,
     pub dev: bool,
+    pub openness: Openness,
     pub disabled_passes: &'a [String],
     /// A folder for the IR, and for what was reached and why.
     pub dump: Option<&'a Path>,
@@ -50,6 +52,8 @@ pub struct Translation {
     pub loaded: Loaded,
     pub program: Program,
     pub cpp: Printed,
+    /// Why the program had to be open.
+    pub opening: Option<Opening>,
 }
 
 impl Request<'_> {
@@ -75,17 +79,29 @@ pub fn compile(request: &Request) -> Result<Translation> {
 
 fn translate(request: &Request) -> Result<Translation> {
     let options = request.optimiser_options();
-    let Loaded { importer, sources } = tracing::info_span!("load").in_scope(|| load(request))?;
-    let (program, facts) = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&importer, &options))?;
+    let attempt = |linkage| -> Result<_> {
+        let loaded = tracing::info_span!("load").in_scope(|| load(request, linkage))?;
+        let built = tracing::info_span!("optimise").in_scope(|| kiln_optimise::build(&loaded.importer, &options))?;
+        Ok((loaded, built))
+    };
+    let first = attempt(match request.openness {
+        Openness::AsNeeded | Openness::Closed => Linkage::Closed,
+        Openness::Open | Openness::Interpreted => Linkage::Open,
+    })?;
+    let (Loaded { importer, sources }, (program, _)) = &first;
+    let opening = Opening::of(program, importer, sources);
+    // The two kinds of program lay out some types differently, so the second attempt shares nothing with the first.
+    let starts_again = opening.is_some() && request.openness == Openness::AsNeeded;
+    let (Loaded { importer, sources }, (program, facts)) = if starts_again { attempt(Linkage::Open)? } else { first };
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }
     report::check_refusals(&program, &importer, &sources)?;
     let cpp = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, options.profile));
-    Ok(Translation { loaded: Loaded { importer, sources }, program, cpp })
+    Ok(Translation { loaded: Loaded { importer, sources }, program, cpp, opening })
 }
 
-pub fn load(request: &Request) -> Result<Loaded> {
+pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let options = request.optimiser_options();
     let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let mut framework = HashMap::new();
@@ -108,9 +124,11 @@ pub fn load(request: &Request) -> Result<Loaded> {
     let settings = Settings {
         entry,
         overlay,
+        linkage,
         framework: framework.into_keys().collect(),
         runtime_symbols: request.runtime_symbols.clone(),
         runtime_options: request.runtime_options.to_vec(),
+        defers_user_code: request.openness == Openness::Interpreted,
         debuggable: request.dev,
         expands_formats: options.runs(kiln_optimise::FORMATS),
         splits_async: options.runs(kiln_optimise::ASYNC),

@@ -12,6 +12,7 @@ mod sources;
 pub use compile::{Hooks, Loaded, Translation};
 pub use kiln_optimise::optional_passes;
 pub use output::Destination;
+pub use report::Opening;
 pub use runtime::header;
 pub use sources::Sources;
 
@@ -28,22 +29,47 @@ pub struct Options {
     pub inputs: Vec<PathBuf>,
     pub references: Vec<PathBuf>,
     pub dev: bool,
+    pub openness: Openness,
     /// Optional passes of the optimiser to leave out, when looking for the one at fault.
     pub disabled_passes: Vec<String>,
     /// A folder for the generated C++. With it, the program is translated even if nothing changed.
     pub dump: Option<PathBuf>,
 }
 
-/// Builds the program, and returns the path of its executable in the cache. The file is named after the assembly.
-pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<PathBuf> {
+/// Whether the executable may carry metadata, a type loader and an interpreter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Openness {
+    #[default]
+    AsNeeded,
+    Closed,
+    Open,
+    /// Open, with the user's own methods left to the interpreter. It needs the dev profile, which inlines none of them.
+    Interpreted,
+}
+
+pub struct Built {
+    /// In the cache, and named after the assembly.
+    pub executable: PathBuf,
+    /// Whether the program is closed or open, and why.
+    pub summary: String,
+}
+
+/// What the C++ compiler is given.
+struct Native {
+    units: Vec<Unit>,
+    is_open: bool,
+    summary: String,
+}
+
+pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<Built> {
     let _span = tracing::info_span!("build").entered();
     let job = Job::new(options, warn)?;
     let cxx = Cxx::find()?;
-    let translate = || Ok(units(job.translate(&Hooks::default())?.cpp.units.into_iter()));
+    let translate = || Ok(Native::of(&job.translate(&Hooks::default())?));
     let dumped = options.dump.as_deref().map(|folder| dump(folder, translate)).transpose()?;
 
     let mut key = Key::new("program");
-    key.bytes(options.disabled_passes.join(","));
+    key.bytes(options.disabled_passes.join(",")).bytes([options.openness as u8]);
     job.dotnet.identify(&mut key)?;
     for (name, value) in &job.runtime_options {
         key.bytes(name).bytes(value);
@@ -85,7 +111,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn load(&self) -> Result<Loaded> {
-        self.request(&Hooks::default(), compile::load)
+        self.request(&Hooks::default(), |request| compile::load(request, kiln_import::Linkage::Closed))
     }
 
     pub fn translate(&self, hooks: &Hooks) -> Result<Translation> {
@@ -95,14 +121,14 @@ impl<'a> Job<'a> {
     /// The executable for a translation, in the cache. It has line tables for the units that `needs_lines` picks.
     pub fn link(&self, translation: &Translation, needs_lines: impl Fn(&kiln_cpp::Unit) -> bool) -> Result<PathBuf> {
         let printed = &translation.cpp.units;
-        let mut units = units(printed.iter().cloned());
+        let mut native = Native::of(translation);
         let mut key = Key::new("program");
         key.path(Path::new(self.name()));
-        for (unit, printed) in units.iter_mut().zip(printed) {
+        for (unit, printed) in native.units.iter_mut().zip(printed) {
             unit.line_table = needs_lines(printed);
             key.bytes(&unit.text).bytes([unit.cold, unit.line_table].map(u8::from));
         }
-        self.executable(&Cxx::find()?, key, || Ok(units))
+        self.executable(&Cxx::find()?, key, || Ok(native)).map(|built| built.executable)
     }
 
     fn request<T>(&self, hooks: &Hooks, stage: fn(&Request) -> Result<T>) -> Result<T> {
@@ -115,6 +141,7 @@ impl<'a> Job<'a> {
             runtime_options: &self.runtime_options,
             runtime_symbols: &runtime::symbols()?,
             dev: self.options.dev,
+            openness: self.options.openness,
             disabled_passes: &self.options.disabled_passes,
             dump: self.options.dump.as_deref(),
             hooks,
@@ -126,27 +153,42 @@ impl<'a> Job<'a> {
     }
 
     /// `key` stands for the units, which are asked for only when the executable is not in the cache.
-    fn executable(&self, cxx: &Cxx, mut key: Key, units: impl FnOnce() -> Result<Vec<Unit>>) -> Result<PathBuf> {
+    fn executable(&self, cxx: &Cxx, mut key: Key, native: impl FnOnce() -> Result<Native>) -> Result<Built> {
         let (cache, dev) = (&self.cache, self.options.dev);
+        let summary_in = |folder: &Path| folder.join(self.name()).with_added_extension("txt");
         cxx.identify(key.stamp(&env::current_exe()?)?.bytes([u8::from(dev)]))?;
         let folder = cache.entry(&key, |folder| {
-            let (units, archives) = (units()?, &[runtime::archive(cache)?]);
+            let Native { units, is_open, summary } = native()?;
+            fs::write(summary_in(folder), summary)?;
+            let archives = &runtime::archives(cache, is_open)?;
             NativeBuild { cxx, cache, header: &header(), archives, dev }.build(&units, &folder.join(self.name()))
         })?;
-        Ok(folder.join(self.name()))
+        Ok(Built { executable: folder.join(self.name()), summary: fs::read_to_string(summary_in(&folder))? })
     }
 }
 
-fn units(printed: impl Iterator<Item = kiln_cpp::Unit>) -> Vec<Unit> {
-    printed.map(|unit| Unit { name: unit.name, text: unit.text, cold: unit.is_cold, line_table: false }).collect()
+impl Native {
+    fn of(Translation { program, cpp, opening, .. }: &Translation) -> Self {
+        let unit = |unit: &kiln_cpp::Unit| Unit {
+            name: unit.name.clone(),
+            text: unit.text.clone(),
+            cold: unit.is_cold,
+            line_table: false,
+        };
+        let summary = match opening {
+            Some(opening) => format!("open, since {}", opening.cause),
+            None => if program.is_open { "open" } else { "closed" }.into(),
+        };
+        Self { units: cpp.units.iter().map(unit).collect(), is_open: program.is_open, summary }
+    }
 }
 
-fn dump(folder: &Path, translate: impl Fn() -> Result<Vec<Unit>>) -> Result<Vec<Unit>> {
+fn dump(folder: &Path, translate: impl Fn() -> Result<Native>) -> Result<Native> {
     let unwritable = || format!("cannot write to {}", folder.display());
     fs::create_dir_all(folder).and_then(|()| fs::write(folder.join(HEADER_NAME), header())).with_context(unwritable)?;
-    let units = translate()?;
-    for unit in &units {
+    let native = translate()?;
+    for unit in &native.units {
         fs::write(folder.join(unit.file_name()), &unit.text).with_context(unwritable)?;
     }
-    Ok(units)
+    Ok(native)
 }

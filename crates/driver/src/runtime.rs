@@ -1,4 +1,4 @@
-//! The runtime's header and archive, which kiln carries inside itself.
+//! The runtime's header and archives, which kiln carries inside itself.
 
 use anyhow::{Context, Result};
 use kiln_toolchain::Cache;
@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 const ARCHIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libkiln_runtime.a"));
+const VM_ARCHIVE: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libkiln_vm.a"));
 const HEADER: &str = include_str!(concat!(env!("OUT_DIR"), "/runtime.h"));
 
 /// The text of `kiln.h`.
@@ -14,8 +15,10 @@ pub fn header() -> String {
     format!("#include <stdint.h>\n\nnamespace kiln {{\n{}}}\n\n{HEADER}", kiln_abi::CppDeclarations)
 }
 
-pub(crate) fn archive(cache: &Cache) -> Result<PathBuf> {
-    cache.file("runtime", "libkiln_runtime.a", ARCHIVE)
+/// In the order in which they are linked.
+pub(crate) fn archives(cache: &Cache, is_open: bool) -> Result<Vec<PathBuf>> {
+    let archives = is_open.then_some(("libkiln_vm.a", VM_ARCHIVE)).into_iter().chain([("libkiln_runtime.a", ARCHIVE)]);
+    archives.map(|(name, bytes)| cache.file("runtime", name, bytes)).collect()
 }
 
 /// What the archive defines.

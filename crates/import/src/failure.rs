@@ -1,7 +1,7 @@
 //! Why an instruction could not be imported, and the code that takes its place.
 
 use crate::{Emitter, Origin};
-use kiln_ir::{Constant, Op, Refusal, Terminator, Type, intern};
+use kiln_ir::{Constant, Op, Outcome, Refusal, Terminator, Type, intern};
 use kiln_types::TypeError;
 
 pub(crate) enum Failure {
@@ -10,6 +10,8 @@ pub(crate) enum Failure {
     Invalid(String),
     /// Something that CoreCLR does and kiln does not.
     Unsupported(String),
+    /// Something that only an open program does.
+    Opens(String),
     /// Paths bring different number types to one place on the stack, so the import starts again with the wider one.
     StackWidened,
 }
@@ -22,6 +24,10 @@ pub(crate) fn invalid<T>(problem: impl Into<String>) -> Result<T> {
 
 pub(crate) fn unsupported<T>(what: impl Into<String>) -> Result<T> {
     Err(Failure::Unsupported(what.into()))
+}
+
+pub(crate) fn opens<T>(what: impl Into<String>) -> Result<T> {
+    Err(Failure::Opens(what.into()))
 }
 
 impl From<TypeError> for Failure {
@@ -39,7 +45,6 @@ impl From<kiln_metadata::Error> for Failure {
 /// What to tell the user about a type or member that cannot be loaded.
 pub fn describe(error: &TypeError) -> String {
     match error {
-        TypeError::TooDeep { name } => format!("kiln does not support unbounded generic recursion: {name}"),
         TypeError::MissingAssembly { .. } => format!("{error}; put it beside the program or name it with -r"),
         _ => error.to_string(),
     }
@@ -48,9 +53,11 @@ pub fn describe(error: &TypeError) -> String {
 impl Emitter<'_> {
     /// Ends the current block with what the program does on reaching `failure`.
     pub(crate) fn stop(&mut self, failure: Failure) {
-        let in_program = self.origin == Origin::Program;
-        let (what, fails_build, helper, argument) = match failure {
-            Failure::Type(error @ TypeError::TooDeep { .. }) => (describe(&error), true, "Refuse", None),
+        let failing_if = |fails| if fails { Outcome::FailsBuild } else { Outcome::EndsProgram };
+        let in_program = failing_if(self.origin == Origin::Program);
+        let (what, outcome, helper, argument) = match failure {
+            Failure::Type(error @ TypeError::TooDeep { .. }) => (describe(&error), Outcome::FailsBuild, "Refuse", None),
+            Failure::Opens(what) => (what, Outcome::OpensProgram, "Refuse", None),
             Failure::Type(error) => {
                 let (helper, argument) = match &error {
                     TypeError::MissingAssembly { display_name } => ("ThrowMissingAssembly", Some(display_name.clone())),
@@ -64,12 +71,12 @@ impl Emitter<'_> {
                 (format!("invalid IL in {}: {problem}", self.method), in_program, "ThrowInvalidProgram", None)
             }
             Failure::Unsupported(what) => {
-                let fails_build = self.origin.is_user() && !self.is_generated_code();
-                (format!("kiln does not support {what}"), fails_build, "Refuse", Some(what))
+                let outcome = failing_if(self.origin.is_user() && !self.is_generated_code());
+                (format!("kiln does not support {what}"), outcome, "Refuse", Some(what))
             }
             Failure::StackWidened => return,
         };
-        self.emit(Op::Refusal(Refusal { what: intern(&what), fails_build }), Type::Void, &[]);
+        self.emit(Op::Refusal(Refusal { what: intern(&what), outcome }), Type::Void, &[]);
         let text = self.constant(Constant::string(&argument.unwrap_or(what)));
         let arguments = if helper == "ThrowInvalidProgram" { &[][..] } else { &[text] };
         if let Ok(helper) = self.importer.overlay.helpers.method(helper) {
@@ -78,7 +85,7 @@ impl Emitter<'_> {
         self.terminate(Terminator::default());
     }
 
-    /// Source generators write reflection into paths that only tools run, and the user cannot take it out.
+    /// Source generators write unsupported calls into paths that only tools run, and the user cannot take it out.
     fn is_generated_code(&self) -> bool {
         let mut owners = std::iter::successors(Some(self.method.owner()), |ty| ty.declaring_type());
         owners.any(|ty| ty.has_attribute("System.CodeDom.Compiler", "GeneratedCodeAttribute"))

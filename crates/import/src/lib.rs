@@ -7,6 +7,7 @@ mod asynchronous;
 mod body;
 mod emit;
 mod failure;
+mod frames;
 mod generated;
 mod intrinsics;
 mod overlay;
@@ -14,6 +15,7 @@ mod traits;
 
 pub use asynchronous::TaskPart;
 pub use failure::describe;
+pub use frames::FrameText;
 pub use overlay::OverlayError;
 pub use traits::Traits;
 
@@ -29,11 +31,14 @@ use std::collections::HashSet;
 pub struct Settings {
     pub entry: Assembly,
     pub overlay: Assembly,
+    pub linkage: Linkage,
     /// The simple names of the class library's assemblies.
     pub framework: HashSet<String>,
     /// The C functions that the runtime defines.
     pub runtime_symbols: HashSet<String>,
     pub runtime_options: Vec<(String, String)>,
+    /// Leaves all the user's methods to the interpreter.
+    pub defers_user_code: bool,
     /// Keeps the variables of the user's methods where a debugger finds them.
     pub debuggable: bool,
     /// Parses constant composite formats at compile time.
@@ -47,6 +52,17 @@ pub struct Settings {
 
 /// Changes a function that has just been imported.
 pub type Instrument = fn(&Importer, FunctionId, &mut Function);
+
+/// What kind of program the code is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// Reachability sees all that it can run.
+    Closed,
+    /// It also carries metadata, a type loader and an interpreter.
+    Open,
+    /// An open program that is running. Its interpreter has no vector instructions.
+    Interpreted,
+}
 
 /// Whose code an assembly holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -72,7 +88,10 @@ pub struct Importer {
 
 impl Importer {
     pub fn new(universe: &'static Universe, settings: Settings) -> Result<Self, OverlayError> {
-        let overlay = Overlay::bind(universe, settings.overlay)?;
+        let overlay = Overlay::read(universe, settings.overlay, settings.linkage)?;
+        if settings.linkage != Linkage::Interpreted {
+            overlay.check()?;
+        }
         let helpers = Helper::ALL.iter().map(|&helper| Ok((helper, overlay.helpers.method(helper.word())?)));
         let helpers = helpers.collect::<kiln_types::Result<_>>()?;
         Ok(Self { universe, settings, overlay, helpers })
@@ -85,6 +104,14 @@ impl Importer {
     /// The assembly that holds the program's entry point.
     pub fn entry(&self) -> Assembly {
         self.settings.entry
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.settings.linkage != Linkage::Closed
     }
 
     pub fn origin(&self, assembly: Assembly) -> Origin {
@@ -101,7 +128,20 @@ impl Importer {
 
     /// The function that the runtime calls to start the program.
     pub fn start(&self) -> kiln_types::Result<FunctionId> {
-        Ok(self.overlay.helpers.method("Start")?.into())
+        self.helper_named("Start")
+    }
+
+    /// A method of `Kiln.Helpers`.
+    pub fn helper_named(&self, name: &str) -> kiln_types::Result<FunctionId> {
+        Ok(self.overlay.helpers.method(name)?.into())
+    }
+
+    /// The C functions that the overlay calls.
+    pub fn overlay_symbols(&self) -> Vec<String> {
+        let methods = self.settings.overlay.types().into_iter().flat_map(Ty::methods);
+        let imports =
+            methods.filter_map(|method| overlay::find_attribute(method.attributes(), "RuntimeImportAttribute"));
+        imports.filter_map(|import| Some(overlay::text(import.arguments().ok()?.fixed.first()?).to_owned())).collect()
     }
 
     pub fn helper(&self, helper: Helper) -> FunctionId {
@@ -147,6 +187,17 @@ impl Importer {
         }
     }
 
+    /// A body for `method` that leaves its work to the interpreter.
+    pub fn defer(&self, method: Method) -> kiln_types::Result<Function> {
+        let (parameters, result) = signature_of(method.into())?;
+        let mut builder = Builder::new(&parameters, result);
+        let mut emitter = Emitter::new(self, &mut builder, method);
+        if let Err(failure) = emitter.call_interpreted(method) {
+            emitter.stop(failure);
+        }
+        Ok(builder.function)
+    }
+
     /// What a virtual call of `selector` runs on an object of exactly type `ty`, which can be cast to its owner.
     pub fn resolve(&self, ty: Ty, selector: Method) -> kiln_types::Result<FunctionId> {
         let for_type = FunctionId { method: selector, role: Role::ForType(ty) };
@@ -183,7 +234,7 @@ impl Importer {
 }
 
 /// The storage of each argument of `method`, `this` included.
-fn argument_storage(method: Method) -> kiln_types::Result<Vec<Type>> {
+pub fn argument_storage(method: Method) -> kiln_types::Result<Vec<Type>> {
     argument_types(method)?.into_iter().map(Type::of).collect()
 }
 

@@ -1,7 +1,10 @@
 //! Binds the overlay's replacements to the members of the class library.
 
+use crate::Linkage;
+use crate::failure::Failure;
 use kiln_types::{Assembly, Attribute, AttributeValue, Field, Method, Ty, TyKind, TypeError, Universe};
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 
 const NAMESPACE: &str = "Kiln";
 
@@ -23,73 +26,168 @@ impl From<TypeError> for OverlayError {
     }
 }
 
-/// Keys are definitions.
 pub(crate) struct Overlay {
     pub helpers: Ty,
     pub intrinsics: Ty,
     pub handler: Ty,
+    linkage: Linkage,
+    /// By definition.
+    targets: FxHashMap<Ty, Target>,
+}
+
+/// What the overlay says about one type. Its members are bound on first use, so that an interpreter starts quickly.
+#[derive(Default)]
+struct Target {
+    classes: Vec<Ty>,
+    /// Each with the names of the methods; none means all.
+    refusals: Vec<(Refusal, Vec<String>)>,
+    /// For a type that is replaced whole, the names of the methods that keep their IL.
+    kept: Option<Vec<String>>,
+    members: OnceLock<Members>,
+}
+
+#[derive(Clone)]
+struct Refusal {
+    reason: String,
+    /// Only a closed program refuses it.
+    opens: bool,
+}
+
+#[derive(Default)]
+struct Members {
     replacements: FxHashMap<Method, Method>,
-    accessors: FxHashMap<(Ty, &'static str), Method>,
-    /// For each type that is replaced whole, the names of the methods that keep their IL.
-    kept: FxHashMap<Ty, Vec<String>>,
-    /// The reason for each.
-    refused: FxHashMap<Method, String>,
+    accessors: FxHashMap<&'static str, Method>,
+    refused: FxHashMap<Method, Refusal>,
+    problems: Vec<String>,
 }
 
 impl Overlay {
-    pub fn bind(universe: &'static Universe, assembly: Assembly) -> Result<Self, OverlayError> {
+    pub fn read(universe: &'static Universe, assembly: Assembly, linkage: Linkage) -> Result<Self, OverlayError> {
         let mut overlay = Self {
             helpers: assembly.find_type("Kiln.Helpers")?,
             intrinsics: assembly.find_type("Kiln.Intrinsics")?,
             handler: assembly.find_type("Kiln.Handler")?,
-            replacements: FxHashMap::default(),
-            accessors: FxHashMap::default(),
-            kept: FxHashMap::default(),
-            refused: FxHashMap::default(),
+            linkage,
+            targets: FxHashMap::default(),
         };
-        let mut problems = Vec::new();
         for class in assembly.types() {
-            let Some(attribute) = find_attribute(class.attributes(), "ReplacesAttribute") else { continue };
-            let target = overlay.bind_class(universe, attribute)?;
-            for &method in class.methods().iter().filter(|method| method.is_public()) {
-                if !overlay.bind_member(target, method)? {
-                    problems.push(format!("{target} has no member that matches {method}"));
+            let attributes = class.attributes();
+            if overlay.applies(&attributes)
+                && let Some(attribute) = find_attribute(attributes, "ReplacesAttribute")
+            {
+                match overlay.add_class(universe, class, attribute) {
+                    // A program carries only the assemblies that it refers to.
+                    Err(TypeError::MissingAssembly { .. }) if linkage == Linkage::Interpreted => {}
+                    added => added?,
                 }
             }
         }
-        for attribute in assembly.attributes().into_iter().filter(|a| a.type_name() == (NAMESPACE, "RefusesAttribute"))
-        {
-            problems.extend(overlay.bind_refusals(universe, attribute)?);
+        for attribute in assembly.attributes() {
+            let opens = match attribute.type_name() {
+                (NAMESPACE, "RefusesAttribute") => false,
+                (NAMESPACE, "OpensAttribute") if linkage == Linkage::Closed => true,
+                _ => continue,
+            };
+            if let [name, reason, names] = &attribute.arguments()?.fixed[..] {
+                let target = overlay.targets.entry(universe.core_type(text(name))?).or_default();
+                target.refusals.push((Refusal { reason: text(reason).into(), opens }, texts(names)));
+            }
         }
-        if problems.is_empty() { Ok(overlay) } else { Err(OverlayError(problems)) }
+        Ok(overlay)
     }
 
-    fn bind_class(&mut self, universe: &'static Universe, attribute: Attribute) -> Result<Ty, OverlayError> {
+    /// Binds every member, and fails if any has no target.
+    pub fn check(&self) -> Result<(), OverlayError> {
+        let members = self.targets.keys().filter_map(|&target| self.members(target));
+        let mut problems: Vec<String> = members.flat_map(|members| members.problems.clone()).collect();
+        problems.sort();
+        if problems.is_empty() { Ok(()) } else { Err(OverlayError(problems)) }
+    }
+
+    /// Whether a class or method with these attributes is meant for this kind of program.
+    fn applies(&self, attributes: &[Attribute]) -> bool {
+        let other = if self.linkage == Linkage::Closed { "WhenOpenAttribute" } else { "WhenClosedAttribute" };
+        attributes.iter().all(|attribute| attribute.type_name() != (NAMESPACE, other))
+    }
+
+    fn add_class(&mut self, universe: &'static Universe, class: Ty, attribute: Attribute) -> kiln_types::Result<()> {
         let arguments = attribute.arguments()?;
-        let target = match &arguments.fixed[..] {
-            [AttributeValue::Type(Some(target))] => *target,
+        let ty = match &arguments.fixed[..] {
+            [AttributeValue::Type(Some(ty))] => *ty,
             [name, assembly] => universe.assembly(text(assembly))?.find_type(text(name))?,
-            _ => return Err(OverlayError(vec!["[Replaces] names no type".into()])),
+            _ => return Err(TypeError::InvalidType { name: class.to_string(), message: "it names no target".into() }),
         };
+        let target = self.targets.entry(ty).or_default();
+        target.classes.push(class);
         let named = |name: &str| arguments.named.iter().find(|named| named.0 == name).map(|named| &named.1);
         if let Some(AttributeValue::Bool(true)) = named("Whole") {
-            if !target.is_value_type() {
-                universe.keep_only_fields(target, Vec::new());
+            if !ty.is_value_type() {
+                universe.keep_only_fields(ty, Vec::new());
             }
-            self.kept.entry(target).or_default().extend(named("Keeps").map(texts).unwrap_or_default());
+            target.kept.get_or_insert_default().extend(named("Keeps").map(texts).unwrap_or_default());
         }
         if let Some(fields) = named("Fields") {
-            universe.keep_only_fields(target, texts(fields));
+            universe.keep_only_fields(ty, texts(fields));
         }
-        Ok(target)
+        Ok(())
     }
 
+    fn members(&self, owner: Ty) -> Option<&Members> {
+        let (ty, target) = self.targets.get_key_value(&owner.definition())?;
+        Some(target.members.get_or_init(|| {
+            let mut members = Members::default();
+            let methods = target.classes.iter().flat_map(|class| class.methods());
+            for &method in methods.filter(|method| method.is_public() && self.applies(&method.attributes())) {
+                match members.bind(*ty, method, self.linkage) {
+                    Ok(true) => {}
+                    Ok(false) => members.problems.push(format!("{ty} has no member that matches {method}")),
+                    Err(error) => members.problems.push(error.to_string()),
+                }
+            }
+            target.refusals.iter().for_each(|(refusal, names)| members.refuse(*ty, refusal, names));
+            members
+        }))
+    }
+
+    /// The overlay's method that stands for `method`, with the same type arguments.
+    pub fn replacement(&self, method: Method) -> kiln_types::Result<Option<Method>> {
+        let found = self.members(method.owner()).and_then(|members| members.replacements.get(&method.definition()));
+        found.map(|&replacement| instantiate_like(replacement, method.owner(), method.arguments())).transpose()
+    }
+
+    /// The method that gives the address of `field`.
+    pub fn accessor(&self, field: Field) -> kiln_types::Result<Option<Method>> {
+        let accessor = self.members(field.owner()).and_then(|members| members.accessors.get(field.name()));
+        accessor.map(|&accessor| instantiate_like(accessor, field.owner(), &[])).transpose()
+    }
+
+    /// Why the overlay says that this kind of program may not call `method`.
+    pub fn refusal(&self, method: Method) -> Option<Failure> {
+        Some(self.members(method.owner())?.refused.get(&method.definition())?.of(method))
+    }
+
+    /// A failure if the method's own body assumes a type that the overlay has replaced whole.
+    pub fn dropped(&self, method: Method) -> Option<Failure> {
+        let kept = self.targets.get(&method.owner().definition())?.kept.as_ref()?;
+        let refusal = || Refusal { reason: "reflection".into(), opens: self.linkage == Linkage::Closed };
+        kept.iter().all(|name| name != method.name()).then(|| refusal().of(method))
+    }
+}
+
+impl Refusal {
+    fn of(&self, method: Method) -> Failure {
+        let what = format!("{}: {}.{}", self.reason, method.owner(), method.name());
+        if self.opens { Failure::Opens(what) } else { Failure::Unsupported(what) }
+    }
+}
+
+impl Members {
     /// False when `target` has no such member.
-    fn bind_member(&mut self, target: Ty, method: Method) -> kiln_types::Result<bool> {
+    fn bind(&mut self, target: Ty, method: Method, linkage: Linkage) -> kiln_types::Result<bool> {
         let name = attribute_text(method, "NamedAttribute")?.unwrap_or_else(|| method.name().into());
         if method.has_attribute(NAMESPACE, "FieldAttribute") {
             let Ok(field) = target.field(&name) else { return Ok(false) };
-            self.accessors.insert((target, field.name()), method);
+            self.accessors.insert(field.name(), method);
             return Ok(true);
         }
         // The type of `this` is not compared, so a static overload that matches is the closer match.
@@ -97,9 +195,11 @@ impl Overlay {
             target.methods_named(&name).into_iter().partition(|original| original.is_static());
         for original in statics.into_iter().chain(instances) {
             if replaces(method, original)? {
-                match attribute_text(method, "RefusedAttribute")? {
-                    Some(reason) => _ = self.refused.insert(original, reason),
-                    None => _ = self.replacements.insert(original, method),
+                match (attribute_text(method, "RefusedAttribute")?, attribute_text(method, "OpensAttribute")?) {
+                    (Some(reason), _) => _ = self.refused.insert(original, Refusal { reason, opens: false }),
+                    (_, Some(_)) if linkage != Linkage::Closed => {}
+                    (_, Some(reason)) => _ = self.refused.insert(original, Refusal { reason, opens: true }),
+                    (None, None) => _ = self.replacements.insert(original, method),
                 }
                 return Ok(true);
             }
@@ -107,44 +207,17 @@ impl Overlay {
         Ok(false)
     }
 
-    /// Gives a problem for each name that matches nothing.
-    fn bind_refusals(&mut self, universe: &'static Universe, attribute: Attribute) -> kiln_types::Result<Vec<String>> {
-        let [name, reason, names] = &attribute.arguments()?.fixed[..] else { return Ok(Vec::new()) };
-        let (target, names) = (universe.core_type(text(name))?, texts(names));
+    fn refuse(&mut self, target: Ty, refusal: &Refusal, names: &[String]) {
         let mut methods = if names.is_empty() { target.methods().to_vec() } else { Vec::new() };
-        let mut problems = Vec::new();
         for name in names {
-            let overloads = target.methods_named(&name);
+            let overloads = target.methods_named(name);
             if overloads.is_empty() {
-                problems.push(format!("{target} has no method {name} to refuse"));
+                self.problems.push(format!("{target} has no method {name} to refuse"));
             }
             methods.extend(overloads);
         }
         let unreplaced = methods.into_iter().filter(|method| !self.replacements.contains_key(method));
-        self.refused.extend(unreplaced.map(|method| (method, text(reason).to_owned())));
-        Ok(problems)
-    }
-
-    /// The overlay's method that stands for `method`, with the same type arguments.
-    pub fn replacement(&self, method: Method) -> kiln_types::Result<Option<Method>> {
-        let Some(&replacement) = self.replacements.get(&method.definition()) else { return Ok(None) };
-        instantiate_like(replacement, method.owner(), method.arguments()).map(Some)
-    }
-
-    /// The method that gives the address of `field`.
-    pub fn accessor(&self, field: Field) -> kiln_types::Result<Option<Method>> {
-        let accessor = self.accessors.get(&(field.owner().definition(), field.name()));
-        accessor.map(|&accessor| instantiate_like(accessor, field.owner(), &[])).transpose()
-    }
-
-    /// Why the overlay says that no program may call `method`.
-    pub fn refusal(&self, method: Method) -> Option<&str> {
-        self.refused.get(&method.definition()).map(String::as_str)
-    }
-
-    /// Whether the method's own body assumes a type that the overlay has replaced whole.
-    pub fn drops(&self, method: Method) -> bool {
-        self.kept.get(&method.owner().definition()).is_some_and(|kept| !kept.iter().any(|name| name == method.name()))
+        self.refused.extend(unreplaced.map(|method| (method, refusal.clone())));
     }
 }
 

@@ -35,6 +35,10 @@ pub fn array_size(ty: Ty, length: u32) -> u64 {
     (u64::from(base) + u64::from(length) * u64::from(component) + 1).next_multiple_of(object_layout::ALIGNMENT.into())
 }
 
+pub fn can_have_objects(ty: Ty) -> bool {
+    !ty.is_open() && !ty.is_abstract() && (ty.is_reference() || ty.is_value_type())
+}
+
 pub fn rank(ty: Ty) -> u8 {
     if let TyKind::MultiArray(_, rank) = ty.kind() { rank } else { ty.is_array().into() }
 }
@@ -42,6 +46,19 @@ pub fn rank(ty: Ty) -> u8 {
 /// What an array holds, a pointer points to, or an enum or `Nullable<T>` wraps.
 pub fn element(ty: Ty) -> Option<Ty> {
     ty.element().or(ty.nullable_argument()).or(ty.is_enum().then(|| ty.underlying()))
+}
+
+/// The type whose `TypeDefinition` this one shares.
+pub fn definition_of(ty: Ty) -> Option<Ty> {
+    match ty.kind() {
+        TyKind::Named => Some(ty.definition()),
+        TyKind::Parameter { .. } => Some(ty),
+        _ => None,
+    }
+}
+
+pub fn attributes(definition: Ty) -> u32 {
+    definition.parameter_position().unwrap_or(definition.attributes_flags())
 }
 
 pub fn nullable_value_offset(ty: Ty) -> u32 {

@@ -210,8 +210,18 @@ pub struct Native {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Refusal {
     pub what: &'static str,
-    /// The user's own code asked for it, so reaching it is an error at build time.
-    pub fails_build: bool,
+    pub outcome: Outcome,
+}
+
+spelled! {
+    /// What it means for the build that a refusal is reached.
+    pub enum Outcome {
+        EndsProgram = "refusal",
+        /// The user's own code asked for it.
+        FailsBuild = "rejection",
+        /// Only an open program can do it.
+        OpensProgram = "opening",
+    }
 }
 
 impl Op {

@@ -170,7 +170,10 @@ impl<'a> Parser<'a> {
                 let symbol = Some(self.text()?).filter(|symbol| !symbol.is_empty());
                 Op::CallNative(Native { effects, symbol, in_native_mode: word == "platform_invoke" })
             }
-            "refusal" | "rejection" => Op::Refusal(Refusal { what: self.text()?, fails_build: word == "rejection" }),
+            "refusal" | "rejection" | "opening" => {
+                let outcome = Outcome::from_word(word).unwrap_or(Outcome::EndsProgram);
+                Op::Refusal(Refusal { what: self.text()?, outcome })
+            }
             _ => spelled.ok_or_else(|| format!("unknown instruction `{word}`"))?,
         })
     }

@@ -188,9 +188,7 @@ impl Symbols {
                 let word = if in_native_mode { "platform_invoke" } else { "call_native" };
                 format!("{word} {effects} {}", text(symbol.unwrap_or_default()))
             }
-            Op::Refusal(Refusal { what, fails_build }) => {
-                format!("{} {}", if fails_build { "rejection" } else { "refusal" }, text(what))
-            }
+            Op::Refusal(Refusal { what, outcome }) => format!("{outcome} {}", text(what)),
         }
     }
 }

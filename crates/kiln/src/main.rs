@@ -5,7 +5,7 @@ mod doctor;
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Parser};
-use kiln_driver::{Destination, Options};
+use kiln_driver::{Built, Destination, Openness, Options};
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::os::unix::process::CommandExt;
@@ -51,14 +51,36 @@ struct Program {
     /// Build quickly: no optimisation, and full debug information
     #[arg(long)]
     dev: bool,
+    /// Fail if the program needs metadata and an interpreter at run time
+    #[arg(long, conflicts_with = "open")]
+    closed: bool,
+    /// Include metadata and an interpreter even if nothing needs them
+    #[arg(long)]
+    open: bool,
+    /// Leave the program's own methods to the interpreter, to compare it with compiled code; implies --dev and --open
+    #[arg(long, conflicts_with = "closed")]
+    interpret: bool,
     /// Leave out an optional pass of the optimiser, to find the one at fault; may be repeated
     #[arg(long = "disable-pass", value_name = "PASS", value_parser = PossibleValuesParser::new(kiln_driver::optional_passes()))]
     disabled_passes: Vec<String>,
 }
 
 impl From<Program> for Options {
-    fn from(Program { inputs, references, dev, disabled_passes }: Program) -> Self {
-        Self { inputs, references, dev, disabled_passes, dump: kiln_toolchain::setting("KILN_DUMP") }
+    fn from(Program { inputs, references, dev, closed, open, interpret, disabled_passes }: Program) -> Self {
+        let openness = match (closed, open) {
+            _ if interpret => Openness::Interpreted,
+            (true, _) => Openness::Closed,
+            (_, true) => Openness::Open,
+            _ => Openness::AsNeeded,
+        };
+        Self {
+            inputs,
+            references,
+            dev: dev || interpret,
+            openness,
+            disabled_passes,
+            dump: kiln_toolchain::setting("KILN_DUMP"),
+        }
     }
 }
 
@@ -86,14 +108,14 @@ fn execute(command: Command) -> Result<()> {
         Command::Build { program, output } => {
             let options = program.into();
             let chosen = output.map(|path| Destination::new(path, &options)).transpose()?;
-            let executable = build(&options)?;
+            let Built { executable, summary } = build(&options)?;
             let destination = chosen.map_or_else(|| Destination::default_for(&executable, &options), Ok)?;
             destination.write(&executable)?;
-            tell(format_args!("Built {}", destination.path().display()));
+            tell(format_args!("Built {} ({summary})", destination.path().display()));
             Ok(())
         }
         Command::Run { program, arguments } => {
-            let executable = build(&program.into())?;
+            let executable = build(&program.into())?.executable;
             // The program takes over this process, so signals and the exit status are its own.
             let error = process::Command::new(&executable).args(arguments).exec();
             Err(error).with_context(|| format!("cannot run {}", executable.display()))

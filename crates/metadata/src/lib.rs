@@ -15,6 +15,7 @@ mod heaps;
 pub mod il;
 mod image;
 mod metadata;
+mod parts;
 mod pdb;
 mod platform;
 mod publicize;

@@ -58,6 +58,7 @@ fn find_quiet_calls(program: &Program) -> FxHashSet<Op> {
     let mut throwing = Vec::new();
     for (&selector, known) in &program.selectors {
         quiet.insert(Op::CallVirtual(selector));
+        throwing.extend(program.is_open.then_some(Op::CallVirtual(selector)));
         known
             .targets
             .iter()

@@ -212,6 +212,12 @@ fn virtual_targets(
     let likely = classes.and_then(|classes| group_by_target(program.importer, selector, &classes, MOST_TARGETS));
     let likely = likely
         .filter(|likely| !likely.is_empty() && certain.as_ref().is_none_or(|certain| likely.len() < certain.len()));
+    let required = program.importer.receiver_type(selector);
+    let compiled = || {
+        let classes = program.program.hierarchy.search(function.declared_type(receiver).unwrap_or(required));
+        group_by_target(program.importer, selector, &classes, MOST_TARGETS)
+    };
+    let likely = likely.or_else(|| (program.program.is_open && certain.is_none()).then(compiled)?);
     let rest = if likely.is_some() { Rest::Unlikely } else { Rest::Nothing };
     // An array type that is made at run time shares its code with another.
     let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess {

@@ -55,11 +55,11 @@ impl Options {
     }
 }
 
-/// Finds and optimises the whole program. With a refusal that fails the build, the result is incomplete.
+/// Finds and optimises the whole program. With an obstacle, the result is incomplete.
 pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Program, Facts)> {
     let statics = &Statics::new(options.runs(passes::STATIC_CONSTRUCTORS));
     let mut program = find_program(importer, statics, options)?;
-    if program.fails_build() {
+    if program.obstacle().is_some() {
         return Ok((program, Facts::default()));
     }
     let facts = Facts::of(&program, options.profile);
@@ -73,7 +73,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
     let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
     let world = info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests))?;
     world.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY, id, function));
-    if options.profile == Profile::Dev || world.fails_build() {
+    if options.profile == Profile::Dev || world.obstacle().is_some() {
         return Ok(world);
     }
     let informed = local.knowing(&world);
@@ -82,7 +82,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
         .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
     program.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY_AGAIN, id, function));
     for group in [passes::RESHAPING, passes::TIGHTENING] {
-        if program.fails_build() {
+        if program.obstacle().is_some() {
             break;
         }
         let facts = Facts::of(&program, options.profile);

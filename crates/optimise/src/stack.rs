@@ -25,6 +25,10 @@ impl Keepers {
         let mut passed_by: FxHashMap<(Op, usize), Vec<(Op, usize)>> = FxHashMap::default();
         let mut pending = Vec::new();
         for (&selector, known) in &program.selectors {
+            if program.is_open {
+                let arguments = selector.signature().map_or(0, |signature| signature.parameters.len());
+                pending.extend((0..=arguments).map(|index| (Op::CallVirtual(selector), index)));
+            }
             for &target in &known.targets {
                 for index in 0..program.functions[&target].parameters().len() {
                     passed_by.entry((Op::Call(target), index)).or_default().push((Op::CallVirtual(selector), index));

@@ -1,7 +1,7 @@
 //! The result of reachability.
 
 use crate::{Hierarchy, Map, Set};
-use kiln_ir::{Function, FunctionId, Helper, Image, Position, Refusal, StaticObject, Table};
+use kiln_ir::{Function, FunctionId, Helper, Image, Outcome, Position, Refusal, Role, StaticObject, Table};
 use kiln_types::{Field, Method, Ty};
 use std::fmt;
 use std::sync::Arc;
@@ -9,6 +9,8 @@ use std::sync::Arc;
 /// Everything is in the order in which it was reached, which is the same on every run.
 pub struct Program {
     pub start: FunctionId,
+    /// The interpreter may call any function that is no copy, write any field, and make objects of any type.
+    pub is_open: bool,
     pub functions: Map<FunctionId, Arc<Function>>,
     pub helpers: Map<Helper, FunctionId>,
     /// The types that need descriptors.
@@ -22,6 +24,8 @@ pub struct Program {
     pub statics: Set<Field>,
     /// Of the static fields whose constructors ran at compile time.
     pub initial_values: Map<Field, &'static Image>,
+    /// In an open program, the types whose static constructors ran at compile time and left something in it.
+    pub evaluated: Set<Ty>,
     /// The static and read-only fields that may change after construction.
     pub written: Set<Field>,
     /// The static constructor of each type whose initialisation is asked for.
@@ -70,8 +74,14 @@ impl fmt::Display for Item {
 }
 
 impl Program {
-    pub fn fails_build(&self) -> bool {
-        self.refusals.iter().any(|refused| refused.refusal.fails_build)
+    /// The refusal that ended the search, leaving the program incomplete.
+    pub fn obstacle(&self) -> Option<&Refused> {
+        self.refusals.iter().find(|refused| refused.refusal.outcome != Outcome::EndsProgram)
+    }
+
+    /// Whether the interpreter can call the function.
+    pub fn exposes(&self, id: FunctionId) -> bool {
+        self.is_open && !matches!(id.role, Role::Copy(_) | Role::AsyncStart | Role::AsyncStep)
     }
 
     /// What reached `item`, what reached that, and so on to a root.
@@ -81,6 +91,10 @@ impl Program {
 }
 
 impl kiln_simplify::World for Program {
+    fn is_open(&self) -> bool {
+        self.is_open
+    }
+
     fn instances(&self, ty: Ty) -> Arc<[Ty]> {
         self.hierarchy.search(ty)
     }

@@ -6,11 +6,19 @@ use cranelift_entity::EntitySet;
 use kiln_eval::Statics;
 use kiln_import::Importer;
 use kiln_ir::{
-    Block, Boxes, Constant, Function, FunctionId, Helper, Op, Refusal, StaticObject, Table, Type, Value, intern,
+    Block, Boxes, Constant, Function, FunctionId, Helper, ObjectName, Op, Outcome, Refusal, Role, StaticObject, Table,
+    Type, Value, intern,
 };
 use kiln_types::{Assembly, Field, Method, Ty, TyKind, TypeError};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+
+/// How often a method may be reached from itself over deeper types, before that is taken to have no end.
+const GROWTH_WHEN_CLOSED: usize = 12;
+/// Fewer, since the interpreter takes over from there, and recursion that branches doubles at each step.
+const GROWTH_WHEN_OPEN: usize = 3;
+/// The interpreter calls these for single instructions, so they cannot be interpreted themselves.
+const INTERPRETER_HELPERS: [&str; 4] = ["Throw", "Rethrow", "Refuse", "StaticAddress"];
 
 /// Gives the IR of each function that is reached.
 pub type Bodies<'a> = &'a dyn Fn(FunctionId) -> kiln_types::Result<Arc<Function>>;
@@ -23,7 +31,7 @@ pub enum TypeTests {
     Trust,
 }
 
-/// Stops at the first refusal that fails the build.
+/// Stops at the first refusal that fails the build or opens the program.
 pub fn reach(
     importer: &Importer,
     statics: &Statics,
@@ -33,6 +41,8 @@ pub fn reach(
     let start = importer.start()?;
     let program = Program {
         start,
+        is_open: importer.is_open(),
+        evaluated: Set::default(),
         functions: Map::default(),
         helpers: Map::default(),
         described: Set::default(),
@@ -68,6 +78,12 @@ pub fn reach(
     walk.mark(Item::Function(start));
     walk.mark(Item::Constructed(importer.universe().known.runtime_type));
     walk.mark(Item::Constructed(importer.universe().known.string));
+    if importer.is_open() {
+        Helper::ALL.iter().for_each(|&helper| walk.use_helper(helper));
+        for name in INTERPRETER_HELPERS {
+            walk.mark(Item::Function(importer.helper_named(name)?));
+        }
+    }
     while !walk.pending.is_empty() && !walk.has_failed {
         walk.drain();
         walk.apply_requests();
@@ -114,7 +130,7 @@ impl Walk<'_> {
                 Work::Block(id, _) => Item::Function(id),
             });
             match work {
-                Work::Item(Item::Function(id)) => match (self.bodies)(id) {
+                Work::Item(Item::Function(id)) => match self.body(id) {
                     Ok(function) => {
                         self.program.functions.insert(id, function);
                         self.scan_from(id, Function::ENTRY);
@@ -127,6 +143,21 @@ impl Walk<'_> {
                 Work::Item(Item::Object(object)) => self.add_object(object),
                 Work::Block(id, block) => self.scan_from(id, block),
             }
+        }
+    }
+
+    fn body(&self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
+        let callers = self.program.chain(Item::Function(id)).filter_map(|item| match item {
+            Item::Function(caller) => Some(caller.method),
+            _ => None,
+        });
+        let is_deferred = self.importer.settings().defers_user_code && self.is_users(id.method.owner());
+        match (self.program.is_open, if is_deferred { usize::MAX } else { id.method.growth_after(callers) }) {
+            (false, GROWTH_WHEN_CLOSED..) => Err(TypeError::TooDeep { name: id.method.definition().to_string() }),
+            (true, GROWTH_WHEN_OPEN..) if id.original().role == Role::Body => {
+                self.importer.defer(id.method).map(Arc::new)
+            }
+            _ => (self.bodies)(id),
         }
     }
 
@@ -194,7 +225,7 @@ impl Walk<'_> {
             Op::ThreadStatic(field) => _ = self.program.statics.insert(field),
             Op::Boxes(boxes) => _ = self.boxes.insert(boxes),
             Op::Refusal(refusal) => {
-                self.has_failed |= refusal.fails_build;
+                self.has_failed |= refusal.outcome != Outcome::EndsProgram;
                 self.program.refusals.push(Refused { refusal, function: id, position: function[value].position });
             }
             _ => {}
@@ -219,7 +250,20 @@ impl Walk<'_> {
         }
     }
 
+    /// Interpreted code must find all that a static constructor has left, or else none of it and run that again.
+    fn keep_evaluated(&mut self, ty: Ty) {
+        if self.program.is_open
+            && let Some(values) = self.statics.values_of(self.importer, ty)
+            && self.program.evaluated.insert(ty)
+        {
+            ty.fields().iter().filter(|field| values.contains_key(field)).for_each(|&field| self.add_static(field));
+        }
+    }
+
     fn add_static(&mut self, field: Field) {
+        if matches!(field.initial_data(), Ok(None)) {
+            self.keep_evaluated(field.owner());
+        }
         if self.program.statics.insert(field)
             && matches!(field.initial_data(), Ok(None))
             && let Some(image) =
@@ -232,6 +276,9 @@ impl Walk<'_> {
 
     fn add_object(&mut self, object: StaticObject) {
         self.program.objects.insert(object);
+        if let ObjectName::Built(owner, _) = object.name() {
+            self.keep_evaluated(owner);
+        }
         self.mark(Item::Constructed(object.class()));
         // The first address is the header.
         for &(_, address) in &object.contents().addresses[1..] {
@@ -337,7 +384,13 @@ impl Walk<'_> {
     }
 
     fn fail(&mut self, function: FunctionId, error: &TypeError) {
-        let refusal = Refusal { what: intern(&kiln_import::describe(error)), fails_build: true };
+        let (what, outcome) = match error {
+            TypeError::TooDeep { name } if !self.program.is_open => {
+                (format!("generic recursion without a bound: {name}"), Outcome::OpensProgram)
+            }
+            _ => (kiln_import::describe(error), Outcome::FailsBuild),
+        };
+        let refusal = Refusal { what: intern(&what), outcome };
         self.program.refusals.push(Refused { refusal, function, position: None });
         self.has_failed = true;
     }

@@ -53,6 +53,11 @@ pub trait Surroundings {
 
     fn world(&self) -> Option<&dyn World>;
 
+    /// The world, if what it says is certain.
+    fn closed_world(&self) -> Option<&dyn World> {
+        self.world().filter(|world| !world.is_open())
+    }
+
     /// A copy of `callee` that gains from what `caller` knows about these arguments.
     fn copy_for(&self, _callee: FunctionId, _caller: &Function, _arguments: &[Value]) -> Option<FunctionId> {
         None
@@ -61,6 +66,9 @@ pub trait Surroundings {
 
 /// Facts about a whole program.
 pub trait World {
+    /// Whether code that was not seen may run, and make objects of any type. The other answers are then only likely.
+    fn is_open(&self) -> bool;
+
     /// The types of all the objects that can be cast to `ty`.
     fn instances(&self, ty: Ty) -> Arc<[Ty]>;
 

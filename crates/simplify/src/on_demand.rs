@@ -4,11 +4,14 @@ use crate::{Profile, Simplified, Surroundings, World, copies, simplify, verify};
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
 use kiln_ir::{Function, FunctionId, Role, Value};
+use kiln_types::Method;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
 use std::sync::Arc;
 
 const MOST_COPIES: usize = 16;
+/// A method that has called itself over deeper types this often is taken to go on doing so.
+const GROWTH_OF_RECURSION: usize = 2;
 
 pub struct Simplifier<'a> {
     importer: &'a Importer,
@@ -20,6 +23,8 @@ pub struct Simplifier<'a> {
     functions: RefCell<FxHashMap<FunctionId, Option<Simplified>>>,
     /// One member of each cycle that inlining has met.
     recursive: RefCell<FxHashSet<FunctionId>>,
+    /// The methods that are being simplified, outermost first.
+    path: RefCell<Vec<Method>>,
     traits: RefCell<FxHashMap<FunctionId, Traits>>,
     /// The copies of each method so far; `None` when none may be made.
     copies: Option<RefCell<FxHashMap<FunctionId, Vec<Role>>>>,
@@ -27,8 +32,8 @@ pub struct Simplifier<'a> {
 
 impl<'a> Simplifier<'a> {
     pub fn new(importer: &'a Importer, statics: &'a Statics, profile: Profile) -> Self {
-        let (functions, recursive, traits) = Default::default();
-        Self { importer, statics, profile, earlier: None, functions, recursive, traits, copies: None }
+        let (functions, recursive, path, traits) = Default::default();
+        Self { importer, statics, profile, earlier: None, functions, recursive, path, traits, copies: None }
     }
 
     /// A second pass, over this one's results.
@@ -62,7 +67,9 @@ impl<'a> Simplifier<'a> {
         }
         verify(id, "import", &source);
         self.functions.borrow_mut().insert(id, None);
+        self.path.borrow_mut().push(id.method);
         let done = Simplified::new(Arc::new(simplify(self, id, source)));
+        self.path.borrow_mut().pop();
         self.functions.borrow_mut().insert(id, Some(done.clone()));
         Ok(done)
     }
@@ -88,6 +95,9 @@ impl Surroundings for Simplifier<'_> {
     fn callee(&self, id: FunctionId) -> Option<Simplified> {
         if let Some(None) = self.functions.borrow().get(&id) {
             self.recursive.borrow_mut().insert(id);
+            return None;
+        }
+        if id.method.growth_after(self.path.borrow().iter().rev().copied()) >= GROWTH_OF_RECURSION {
             return None;
         }
         self.simplified(id).ok().filter(|_| !self.recursive.borrow().contains(&id))

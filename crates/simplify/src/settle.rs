@@ -19,8 +19,8 @@ pub enum Settled {
 }
 
 pub fn settle(surroundings: &dyn Surroundings, out: &mut Builder, op: Op, ty: Type, operands: &[Value]) -> Settled {
-    let instances = |target| surroundings.world().map(|world| world.instances(target));
-    let is_undescribed = |ty| surroundings.world().is_some_and(|world| !world.describes(ty));
+    let instances = |target| surroundings.closed_world().map(|world| world.instances(target));
+    let is_undescribed = |ty| surroundings.closed_world().is_some_and(|world| !world.describes(ty));
     match op {
         Op::Call(callee) => Settled::Call(callee, 0),
         Op::Initialize(class) => match surroundings.statics().evaluate(surroundings.importer(), class) {
@@ -93,7 +93,7 @@ fn classes_of(surroundings: &dyn Surroundings, function: &Function, value: Value
         return Some([exact].into());
     }
     // When nothing fits, the value is null or `Unsafe.As` has been at work.
-    let classes = surroundings.world()?.instances(function.declared_type(value)?);
+    let classes = surroundings.closed_world()?.instances(function.declared_type(value)?);
     (1..=MOST_CLASSES).contains(&classes.len()).then_some(classes)
 }
 
@@ -109,7 +109,7 @@ pub fn targets(
     let required = importer.receiver_type(selector);
     let is_suitable = |classes: &Arc<[Ty]>| classes.iter().any(|class| class.can_cast_to(required).unwrap_or(false));
     let classes = classes_of(surroundings, function, receiver).filter(is_suitable);
-    let classes = classes.or_else(|| Some(surroundings.world()?.instances(required)))?;
+    let classes = classes.or_else(|| Some(surroundings.closed_world()?.instances(required)))?;
     group_by_target(importer, selector, &classes, most)
 }
 

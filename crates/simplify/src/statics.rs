@@ -17,7 +17,7 @@ pub(crate) fn fold_load(
     while let Op::FieldAddress(field) = out.function[base].op {
         (base, offset, outermost) = (out.function[base].operands[0], offset + offset_of(field), Some(field));
     }
-    let is_never_written = |field| surroundings.world().is_some_and(|world| !world.may_write(field));
+    let is_never_written = |field| surroundings.closed_world().is_some_and(|world| !world.may_write(field));
     let (image, field) = match out.function.constant(base)? {
         Constant::Static(field) => {
             let values = surroundings.statics().values_of(surroundings.importer(), field.owner())?;

@@ -151,7 +151,14 @@ impl NativeBuild<'_> {
             link.arg("-Wl,--strip-debug");
         }
         // libm also comes before the archives, because Rust's carry their own `fmod`, `cbrt` and the like.
-        link.args(objects).arg("-lm").args(self.archives).args(["-lm", "-lpthread", "-ldl", "-lc", "-lgcc"]);
+        link.args(objects).arg("-lm").args(self.archives).args([
+            "-lm",
+            "-lpthread",
+            "-ldl",
+            "-lc",
+            "-lgcc",
+            "-lgcc_eh",
+        ]);
         run(link.arg("-o").arg(output), &format!("{} failed to link the program:", self.cxx)).map(drop)
     }
 }

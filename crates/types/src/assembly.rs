@@ -11,7 +11,7 @@ use crate::tokens::TokenCache;
 use crate::{Attribute, Context, Method, Result, Ty, TypeError, Universe};
 
 /// More forwarders in a row than this are taken for a loop.
-const FORWARDER_LIMIT: usize = 64;
+pub(crate) const FORWARDER_LIMIT: usize = 64;
 
 handle!(Assembly(AssemblyData));
 
@@ -146,6 +146,11 @@ impl Assembly {
             }
         }
         Err(TypeError::invalid(qualified(namespace, name), "its forwarders form a loop"))
+    }
+
+    pub(crate) fn forwarded_to(self, namespace: &str, name: &str) -> Option<Assembly> {
+        let token = self.look_up(TypeKey { enclosing: None, namespace, name }).ok()??;
+        token.is(Table::AssemblyRef).then(|| self.referenced_assembly(token).ok())?
     }
 
     pub(crate) fn missing_type(self, name: String) -> TypeError {

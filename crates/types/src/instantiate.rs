@@ -1,6 +1,7 @@
 //! Replacing generic parameters with arguments.
 
 use std::fmt::Display;
+use std::sync::atomic::Ordering;
 
 use crate::ty::depth_over;
 use crate::{Method, Result, Signature, Ty, TyKind, TypeError};
@@ -63,6 +64,22 @@ impl Method {
         check_arguments(generic.definition(), generic.arguments().len(), arguments)?;
         Ok(generic.instance(arguments))
     }
+
+    /// How many of `callers`, nearest first, are this same method over ever shallower types.
+    pub fn growth_after(self, callers: impl Iterator<Item = Method>) -> usize {
+        /// Types up to this depth are common without any recursion.
+        const ORDINARY_DEPTH: u32 = 3;
+        let mut depth = self.depth();
+        if depth <= ORDINARY_DEPTH {
+            return 0;
+        }
+        let same = callers.filter(|caller| std::ptr::eq(caller.row(), self.row()));
+        same.fold(0, |count, caller| {
+            let is_shallower = caller.depth() < depth;
+            depth = depth.min(caller.depth());
+            count + usize::from(is_shallower)
+        })
+    }
 }
 
 impl Signature {
@@ -85,7 +102,7 @@ fn check_arguments(generic: impl Display, arity: usize, arguments: &[Ty]) -> Res
     if let Some(argument) = arguments.iter().find(is_forbidden) {
         return Err(TypeError::invalid(generic, format_args!("'{argument}' cannot be a generic argument")));
     }
-    if depth_over(arguments) > MAXIMUM_DEPTH {
+    if depth_over(arguments) > MAXIMUM_DEPTH && !arguments[0].universe().allows_any_depth.load(Ordering::Relaxed) {
         return Err(TypeError::TooDeep { name: generic.to_string() });
     }
     Ok(())

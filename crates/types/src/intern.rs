@@ -17,6 +17,7 @@ macro_rules! handle {
     ($(#[$documentation:meta])* $name:ident($data:ty)) => {
         $(#[$documentation])*
         #[derive(Clone, Copy)]
+        #[repr(transparent)]
         pub struct $name(pub(crate) &'static $data);
 
         impl $name {

@@ -72,6 +72,15 @@ impl Ty {
         self.overloads(name).next().ok_or_else(|| TypeError::MissingMethod { name: format!("{self}.{name}") })
     }
 
+    /// The declared method with a MethodDef token.
+    pub fn method_with_token(self, token: u32) -> Result<Method> {
+        let method = self.assembly().method_definition(Token(token))?;
+        if method.owner() != self.definition() {
+            return Err(TypeError::MissingMethod { name: format!("{self}.{}", method.name()) });
+        }
+        Ok(method.with_owner(self))
+    }
+
     pub fn class_constructor(self) -> Option<Method> {
         self.overloads(".cctor").find(|method| method.is_static())
     }

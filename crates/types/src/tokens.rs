@@ -86,6 +86,14 @@ impl Assembly {
         if token.is(Table::TypeSpec) { ty.substitute(context) } else { Ok(ty) }
     }
 
+    /// The assembly that a TypeRef names, and those that it is forwarded to, as far as they can be loaded.
+    pub fn route_to_type(self, token: u32) -> Vec<Assembly> {
+        let Ok(rows::TypeRef { scope, namespace, name }) = self.row(Token(token)) else { return Vec::new() };
+        let first = scope.is(Table::AssemblyRef).then(|| self.referenced_assembly(scope).ok()).flatten();
+        let route = std::iter::successors(first, |assembly| assembly.forwarded_to(namespace, name));
+        route.take(crate::assembly::FORWARDER_LIMIT).collect()
+    }
+
     /// Like [`Self::resolve_type`], where a generic definition without arguments is a mistake.
     pub(crate) fn resolve_complete_type(self, token: Token, context: Context) -> Result<Ty> {
         let ty = self.resolve_type(token.0, context)?;

@@ -156,7 +156,7 @@ impl Universe {
     }
 
     /// A generic parameter that belongs to no particular type or method.
-    pub(crate) fn placeholder(&'static self, position: u32, of_method: bool) -> Ty {
+    pub fn placeholder(&'static self, position: u32, of_method: bool) -> Ty {
         let kind = TyKind::Parameter { position, of_method };
         let hash = || hash_text(position.into(), if of_method { "!!" } else { "!" });
         self.types_by_kind.intern(kind, || Ty(leak(TypeData::new(self, kind, hash(), &[]))))

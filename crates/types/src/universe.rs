@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::OnceLock;
-use std::sync::atomic::AtomicU64;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -32,6 +32,7 @@ pub struct Universe {
     corelib: Late<Assembly>,
     primitives: Late<Vec<Ty>>,
     target: Target,
+    pub(crate) allows_any_depth: AtomicBool,
     resolver: Resolver,
     pub(crate) binder: OnceLock<Binder>,
     pub(crate) last_serial: AtomicU64,
@@ -88,6 +89,7 @@ impl Universe {
             corelib: Late(OnceLock::new()),
             primitives: Late(OnceLock::new()),
             target,
+            allows_any_depth: AtomicBool::new(false),
             resolver,
             binder: OnceLock::new(),
             last_serial: AtomicU64::new(0),
@@ -149,6 +151,18 @@ impl Universe {
             return Err(TypeError::invalid(parsed, "another assembly of that name is already loaded"));
         }
         Ok(assembly)
+    }
+
+    /// Those that have been loaded so far, in order of name.
+    pub fn assemblies(&self) -> Vec<Assembly> {
+        let mut assemblies: Vec<Assembly> = self.assemblies.lock().values().copied().collect();
+        assemblies.sort_by_key(|assembly| assembly.name());
+        assemblies
+    }
+
+    /// Lifts [`crate::MAXIMUM_DEPTH`], for a running program, whose recursion ends by itself.
+    pub fn allow_any_depth(&self) {
+        self.allows_any_depth.store(true, Ordering::Relaxed);
     }
 
     pub fn corelib(&self) -> Assembly {

@@ -4,6 +4,7 @@ use super::blocks::{Block, Blocks};
 use super::object::Slot;
 use super::space::{BLOCK, LINE};
 use super::{Object, Thread, globals, space};
+use crate::platform::Mutex;
 use alloc::vec::Vec;
 use core::ops::Range;
 
@@ -66,8 +67,26 @@ pub fn first_young_object(run: Range<usize>) -> Option<Object> {
     unsafe { (!run.is_empty() && *(run.start as *const usize) != 0).then(|| Object::at(run.start)) }
 }
 
-/// The references in static fields.
-pub fn static_slots() -> &'static [Slot] {
+/// The references in the static fields that an open program has made.
+static ADDED_SLOTS: Mutex<Vec<usize>> = Mutex::new(Vec::new());
+
+/// # Safety
+///
+/// `slot` holds a reference, or null, for as long as the program runs.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_gc_add_root(slot: usize) {
+    ADDED_SLOTS.lock().push(slot);
+}
+
+/// The references in static fields. The world must be stopped.
+pub fn static_slots() -> impl Iterator<Item = Slot> {
+    let added = ADDED_SLOTS.lock();
+    // SAFETY: a slot is an address, and only a running thread can add to the list.
+    let added: &[Slot] = unsafe { core::slice::from_raw_parts(added.as_ptr().cast(), added.len()) };
+    compiled_slots().iter().chain(added).copied()
+}
+
+fn compiled_slots() -> &'static [Slot] {
     let image = globals().image;
     if image.static_roots.is_null() {
         return &[];

@@ -32,8 +32,8 @@ pub enum Fault {
 
 /// Returns how many objects and slots it checked. The world must be stopped.
 pub fn verify(blocks: &Blocks) -> Result<usize, Fault> {
-    let mut work = roots::static_slots().len();
-    roots::static_slots().iter().try_for_each(|&slot| check_slot(blocks, None, slot))?;
+    let mut work = roots::static_slots().count();
+    roots::static_slots().try_for_each(|slot| check_slot(blocks, None, slot))?;
     let mut check = |object: Object| {
         if !has_plausible_header(object) {
             return Err(Fault::BadHeader { object: object.address() });

@@ -5,10 +5,10 @@ use crate::declarations::Declarations;
 use crate::names::Symbol;
 use crate::text::{bytes_literal, comment};
 use kiln_abi::type_flags;
-use kiln_ir::descriptor::{self, value_size};
+use kiln_ir::descriptor::{self, definition_of, value_size};
 use kiln_ir::{FunctionId, Table};
 use kiln_reach::Hierarchy;
-use kiln_types::{Ty, TyKind};
+use kiln_types::Ty;
 use rustc_hash::FxHashMap;
 
 struct Descriptors<'a, 'unit> {
@@ -21,13 +21,12 @@ struct Descriptors<'a, 'unit> {
 
 pub fn print(declarations: &mut Declarations) -> String {
     let context = declarations.context;
-    let mut slots: FxHashMap<Ty, Vec<Option<FunctionId>>> = FxHashMap::default();
+    let counts = &context.numbering.slot_counts;
+    let mut slots: FxHashMap<Ty, Vec<_>> = counts.iter().map(|(&ty, &count)| (ty, vec![None; count])).collect();
     for (selector, known) in &context.program.selectors {
         let slot = context.numbering.slots[selector];
         for &(ty, target) in &known.implementations {
-            let table = slots.entry(ty).or_default();
-            table.resize(table.len().max(slot + 1), None);
-            table[slot] = Some(target);
+            slots.entry(ty).and_modify(|table| table[slot] = Some(target));
         }
     }
     let types = &context.program.described;
@@ -43,14 +42,6 @@ pub fn print(declarations: &mut Declarations) -> String {
     descriptors.out +=
         &define_table(descriptors.declarations, Table::ArrayDescriptors, "kiln::Descriptor*", |_| arrays);
     descriptors.out
-}
-
-fn definition_of(ty: Ty) -> Option<Ty> {
-    match ty.kind() {
-        TyKind::Named => Some(ty.definition()),
-        TyKind::Parameter { .. } => Some(ty),
-        _ => None,
-    }
 }
 
 impl Descriptors<'_, '_> {
@@ -96,8 +87,7 @@ impl Descriptors<'_, '_> {
         let (descriptor, declaring) =
             (self.pointer(Some(ty)), self.pointer(ty.parameter_owner().or(ty.declaring_type())));
         let members = if ty.is_enum() { self.define_enum_members(ty) } else { "nullptr".into() };
-        let attributes =
-            if let TyKind::Parameter { position, .. } = ty.kind() { position } else { ty.attributes_flags() };
+        let attributes = descriptor::attributes(ty);
         let symbol = self.definition_name(ty);
         line!(
             self.out,
@@ -125,7 +115,7 @@ impl Descriptors<'_, '_> {
         let known = &context.importer.universe().known;
         let ((base_size, component_size), rank) = (descriptor::sizes(ty), descriptor::rank(ty));
         let words = descriptor::reference_words(ty);
-        let is_constructed = context.program.constructed.contains(&ty);
+        let is_constructed = context.program.is_open || context.program.constructed.contains(&ty);
         let flags = descriptor::flags(ty) | if is_constructed { type_flags::CONSTRUCTED } else { 0 };
         let references = if flags & type_flags::WIDE_REFERENCES != 0 {
             let items: Vec<String> =

@@ -1,5 +1,7 @@
 //! The static data of a program, and its `main`.
 
+mod assemblies;
+mod catalog;
 mod descriptors;
 mod frames;
 mod objects;
@@ -26,7 +28,20 @@ pub fn print(context: &Context) -> Vec<Unit> {
         let definitions = print(&mut declarations);
         Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true, definitions: Vec::new() }
     };
-    parts.map(unit).into()
+    let mut units = Vec::from(parts.map(unit));
+    if context.program.is_open {
+        let carried = assemblies::carried(context);
+        let mut declarations = Declarations::new(context);
+        let definitions = catalog::print(&mut declarations, &carried);
+        units.push(Unit {
+            name: "catalog".into(),
+            text: declarations.precede(&definitions),
+            is_cold: true,
+            definitions: Vec::new(),
+        });
+        units.extend(carried.into_iter().map(assemblies::print));
+    }
+    units
 }
 
 /// The type and name of a table.

@@ -144,7 +144,12 @@ impl Printer<'_, '_> {
     }
 
     pub(super) fn virtual_slot(&mut self, selector: Method, object: Value) -> Expression {
-        Expression::atom(format!("SLOT({}, {})", self.object(object), self.declarations.slot(selector)))
+        let (object, slot) = (self.object(object), self.declarations.slot(selector));
+        Expression::atom(if self.declarations.context.program.is_open {
+            format!("kiln::open_slot({object}, {slot}, {:#x})", selector.stable_hash())
+        } else {
+            format!("SLOT({object}, {slot})")
+        })
     }
 
     fn as_function(&mut self, code: &Expression, takes_thread: bool, arguments: &[Value], result: Type) -> String {

@@ -13,26 +13,34 @@ impl Printer<'_, '_> {
         let is_multi_array = |ty: &Ty| matches!(ty.kind(), TyKind::MultiArray(..));
         // An array type that is made at run time has the id of the one that it was copied from.
         let has_copies = |ty: &Ty| is_multi_array(ty) && context.program.tables.contains(&Table::ArrayDescriptors);
-        let instances = context
-            .program
-            .hierarchy
-            .members_of(target)
-            .filter(|_| context.profile == Profile::Release && !has_copies(&target));
-        let only = match instances {
-            Some([]) => return Expression::atom("false"),
-            Some(&[only]) if !has_copies(&only) => Some(only),
-            _ => (Class::declared(target).is_exact && !is_multi_array(&target)).then_some(target),
-        };
-        if let Some(only) = only {
-            return Expression::atom(format!("kiln::has_type({operand}, &{})", self.declarations.descriptor(only)));
+        if Class::declared(target).is_exact && !is_multi_array(&target) {
+            return self.has_type(&operand, target);
         }
-        let Some(instances) = instances else {
-            let arguments = format!(", {operand}, (int64_t)&{}", self.declarations.descriptor(target));
-            return Expression::new(
-                Binding::Loose,
-                format!("{operand} && {}", self.helper_call(Helper::IsInstance, &arguments)),
-            );
+        let search = |this: &mut Self| {
+            let arguments = format!(", {operand}, (int64_t)&{}", this.declarations.descriptor(target));
+            this.helper_call(Helper::IsInstance, &arguments)
         };
+        if context.profile == Profile::Dev || has_copies(&target) {
+            return Expression::new(Binding::Loose, format!("{operand} && {}", search(self)));
+        }
+        let is_compiled_instance = match *context.numbering.instances.search(target) {
+            [] => Expression::atom("false"),
+            [only] if !has_copies(&only) => self.has_type(&operand, only),
+            ref instances => self.has_type_among(&operand, target, instances),
+        };
+        if !context.program.is_open {
+            return is_compiled_instance;
+        }
+        let test = format!("{is_compiled_instance} || (kiln::has_loaded_type({operand}) && {})", search(self));
+        Expression::new(Binding::Loose, test)
+    }
+
+    fn has_type(&mut self, operand: &str, ty: Ty) -> Expression {
+        Expression::atom(format!("kiln::has_type({operand}, &{})", self.declarations.descriptor(ty)))
+    }
+
+    fn has_type_among(&mut self, operand: &str, target: Ty, instances: &[Ty]) -> Expression {
+        let context = self.declarations.context;
         let mut ids: Vec<u32> = instances.iter().map(|ty| context.numbering.ids[ty]).collect();
         ids.sort_unstable();
         let (first, count) = (ids[0], ids.len() as u32);

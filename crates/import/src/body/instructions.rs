@@ -189,7 +189,7 @@ impl Translator<'_> {
                 Ok(())
             }
             Member::Field(field) => self.use_field_data(field),
-            Member::Method(method) => unsupported(format!("reflection: the handle of {method}")),
+            Member::Method(method) => self.out.method_handle(method).map(|handle| self.push(handle)),
         }
     }
 

@@ -153,7 +153,7 @@ impl Translator<'_> {
             self.peek(1).filter(|next| next.opcode == Call).map(|next| self.method_named_by(next)).transpose()?;
         let helper = callee.filter(|callee| callee.owner().is("System.Runtime.CompilerServices", "RuntimeHelpers"));
         let (Some(helper), Some(data)) = (helper, field.initial_data()?) else {
-            return unsupported(format!("reflection: the handle of {field}"));
+            return self.out.field_handle(field).map(|handle| self.push(handle));
         };
         let address = self.out.constant(Constant::Static(field));
         match (helper.name(), helper.arguments()) {
@@ -173,7 +173,7 @@ impl Translator<'_> {
                 };
                 self.out.initialize_array(array.value, Type::of(element)?, dimensions, address, data.len())?;
             }
-            _ => return unsupported(format!("reflection: the handle of {field}")),
+            _ => return self.out.field_handle(field).map(|handle| self.push(handle)),
         }
         self.cursor += 1;
         Ok(())

@@ -151,7 +151,7 @@ impl Emitter<'_> {
     /// The user's own use of what the overlay refuses is refused at that place.
     pub fn check_allowed(&self, method: Method) -> Result<()> {
         match self.origin.is_user().then(|| self.importer.overlay.refusal(method)).flatten() {
-            Some(reason) => unsupported(format!("{reason}: {}.{}", method.owner(), method.name())),
+            Some(failure) => Err(failure),
             None => Ok(()),
         }
     }

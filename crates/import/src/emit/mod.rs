@@ -4,6 +4,7 @@ mod arrays;
 mod calls;
 mod emitted;
 mod fields;
+mod handles;
 mod numbers;
 mod objects;
 mod thrown;

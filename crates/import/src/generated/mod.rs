@@ -62,13 +62,10 @@ fn define_method(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -
         return finish(out, result);
     }
     let replacement = overlay.replacement(method)?;
-    if replacement.is_none() {
-        if let Some(reason) = overlay.refusal(method) {
-            return unsupported(format!("{reason}: {}.{}", method.owner(), method.name()));
-        }
-        if overlay.drops(method) {
-            return unsupported(format!("reflection: {}.{}", method.owner(), method.name()));
-        }
+    if replacement.is_none()
+        && let Some(failure) = overlay.refusal(method).or_else(|| overlay.dropped(method))
+    {
+        return Err(failure);
     }
     let source = replacement.unwrap_or(method);
     let out = &mut out.for_method(source);

@@ -1,10 +1,10 @@
 //! `Kiln.Intrinsics`: what the overlay asks of the compiler.
 
 use super::{Call, Expansion};
-use crate::Importer;
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, invalid, unsupported};
 use crate::generated::native::CURRENT_THREAD;
+use crate::{Importer, Linkage};
 use kiln_ir::{Boxes, Builtin, Constant, Effects, Exit, Op, StaticObject, Table, Terminator, Type, Value};
 use kiln_types::{Method, Ty};
 
@@ -39,6 +39,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("DescriptorOf", &[ty], []) => out.descriptor(ty),
         ("Constructed", &[ty], []) => out.emit(Op::Constructed(ty), Type::Ref, &[]),
         ("Exists", &[ty], []) => out.emit(Op::Exists(ty), Type::I32, &[]),
+        ("get_IsOpen", ..) => out.bool(settings.linkage != Linkage::Closed),
         ("Unlikely", ..) => out.builtin(kiln_ir::builtins::UNLIKELY, Type::Void, &[]),
         ("AsObject" | "AsPointer", _, &[value]) => value,
         ("Allocate", ..) => with_thread(out, "allocate_described", Effects::Collects),

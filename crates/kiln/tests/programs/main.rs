@@ -27,16 +27,19 @@ struct Mode {
 
 const RELEASE: Mode = Mode { name: "release", options: &[], compiler: None, environment: &[] };
 
-static MODES: [Mode; 5] = [
+static MODES: [Mode; 6] = [
     Mode { name: "dev", options: &["--dev"], ..RELEASE },
     RELEASE,
     Mode { name: "clang", compiler: Some(Family::Clang), ..RELEASE },
     Mode { name: "gcc", compiler: Some(Family::Gcc), ..RELEASE },
     Mode { name: "stress", environment: &[("KILN_GC_STRESS", "1")], ..RELEASE },
+    Mode { name: "interpreted", options: &["--interpret"], ..RELEASE },
 ];
 
 /// What is tested beyond `--dev` by default.
-const SAMPLED: [(&str, &str); 7] = [
+const SAMPLED: &[(&str, &str)] = &[
+    ("dev", "dynamic/growing-generic-recursion"),
+    ("interpreted", "language/exception-filters"),
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),
     ("release", "pitfalls/wrapping-loop-bounds"),
@@ -45,6 +48,12 @@ const SAMPLED: [(&str, &str); 7] = [
     ("release", "runtime/async-tasks"),
     ("stress", "language/garbage-collection"),
 ];
+
+/// The folders whose programs may be open, which takes long to build. All others are built with `--closed`.
+const OPEN: [&str; 2] = ["dynamic/", "library/"];
+
+/// The interpreter has no vector instructions, optimises nothing, and is refused nothing at build time.
+const COMPILED_ONLY: [&str; 3] = ["optimiser/", "refused/", "vectors/"];
 
 /// Ends a program that hangs. It is far beyond what any needs.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -63,15 +72,18 @@ fn main() -> Result<ExitCode> {
         for entry in WalkDir::new(&root).sort_by_file_name() {
             let source = entry?.into_path();
             let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
+            let lies_in = |folders: &[&str]| folders.iter().any(|folder| name.starts_with(folder));
+            let is_closed = !lies_in(&OPEN) && mode.name != "interpreted";
             let is_wanted = match &chosen {
                 // They check what optimisation removes.
                 _ if name.starts_with("optimiser/") && mode.name == "dev" => false,
+                _ if mode.name == "interpreted" && lies_in(&COMPILED_ONLY) => false,
                 Some(modes) => modes.contains(&mode.name),
                 None if name.starts_with("optimiser/") => mode.name == "release",
-                None => mode.name == "dev" || SAMPLED.contains(&(mode.name, &name)),
+                None => mode.name == "dev" && is_closed || SAMPLED.contains(&(mode.name, &name)),
             };
             if is_wanted && source.extension().is_some_and(|extension| extension == "cs") {
-                let check = move || check(&source, mode).map_err(|error| format!("{error:#}").into());
+                let check = move || check(&source, mode, is_closed).map_err(|error| format!("{error:#}").into());
                 trials.push(Trial::test(format!("{}::{name}", mode.name), check));
             }
         }
@@ -79,11 +91,11 @@ fn main() -> Result<ExitCode> {
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())
 }
 
-fn check(source: &Path, mode: &Mode) -> Result<()> {
+fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     let folder = tempfile::tempdir()?;
     let executable = folder.path().join(source.file_stem().context("a program has a name")?);
     let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
-    kiln.arg("build").arg(source).arg("-o").arg(&executable).args(mode.options);
+    kiln.arg("build").arg(source).arg("-o").arg(&executable).args(mode.options).args(is_closed.then_some("--closed"));
     if let Some(family) = mode.compiler {
         kiln.env("CXX", Cxx::newest(family).with_context(|| format!("this mode needs {family:?}"))?.program);
     }

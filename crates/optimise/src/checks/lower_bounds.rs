@@ -14,7 +14,8 @@ fn are_zero(importer: &Importer, program: &Program) -> bool {
         let bound = |position: u32| object.contents().read(ARRAY_DATA_OFFSET + position * Type::I32.size(), Type::I32);
         (u32::from(rank)..2 * u32::from(rank)).all(|position| bound(position) == Some(Constant::I32(0)))
     };
-    !program.functions.contains_key(&importer.helper(Helper::SetLowerBounds))
+    !program.is_open
+        && !program.functions.contains_key(&importer.helper(Helper::SetLowerBounds))
         && program.objects.iter().all(starts_at_zero)
 }
 

@@ -28,6 +28,9 @@ impl Nulls {
         let mut flow = |from: Place, to: Place| flows.entry(from).or_default().push(to);
         let indexes = |id: FunctionId| 0..program.functions[&id].parameters().len();
         for (&selector, known) in &program.selectors {
+            if program.is_open {
+                flow(Place::Unknown, Place::Result(Op::CallVirtual(selector)));
+            }
             for &target in &known.targets {
                 let (dispatch, call) = (Op::CallVirtual(selector), Op::Call(target));
                 flow(Place::Result(call), Place::Result(dispatch));
@@ -114,7 +117,7 @@ fn called_out_of_sight(program: &Program) -> Vec<FunctionId> {
             _ => {}
         }
     }
-    ids.extend(program.functions.keys().filter(|id| id.role == Role::NativeEntry));
+    ids.extend(program.functions.keys().filter(|id| id.role == Role::NativeEntry || program.exposes(**id)));
     ids.retain(|id| program.functions.contains_key(id));
     ids
 }

@@ -17,11 +17,13 @@ pub(super) struct Fields {
     exposed: FxHashSet<Field>,
     /// Written at a time when other code may see them.
     changing: FxHashSet<Field>,
+    /// Interpreted code may write any field, and take its address.
+    is_open: bool,
 }
 
 impl Fields {
     pub fn of(program: &Program) -> Self {
-        let mut fields = Self::default();
+        let mut fields = Self { is_open: program.is_open, ..Self::default() };
         for &class in &program.constructed {
             let ancestors = std::iter::successors(Some(class), |class| class.base().ok().flatten());
             fields.real.extend(ancestors.clone().map(Ty::definition));
@@ -55,12 +57,12 @@ impl Fields {
     }
 
     pub fn is_reachable_by_pointer(&self, region: Region) -> bool {
-        region.field().is_none_or(|field| self.exposed.contains(&field))
+        self.is_open || region.field().is_none_or(|field| self.exposed.contains(&field))
     }
 
     /// Whether it keeps its value once its constructor, or static constructor, lets other code see it.
     pub fn is_settled(&self, region: Region) -> bool {
-        region.field().is_some_and(|field| !self.exposed.contains(&field) && !self.changing.contains(&field))
+        !self.is_reachable_by_pointer(region) && region.field().is_some_and(|field| !self.changing.contains(&field))
     }
 
     fn find_exposed(&mut self, function: &Function) {

@@ -83,7 +83,8 @@ impl Summaries {
             .map(|(&selector, known)| (Op::CallVirtual(selector), known.targets.iter().copied().collect::<Vec<_>>()));
         let initializers = program.initializers.iter().map(|(&class, &id)| (Op::Initialize(class), vec![id]));
         for (op, targets) in dispatches.chain(initializers) {
-            writes.insert(op, Writes::default());
+            let anything = program.is_open && matches!(op, Op::CallVirtual(_));
+            writes.insert(op, Writes { anything, ..Writes::default() });
             targets.into_iter().for_each(|target| callers.entry(Op::Call(target)).or_default().push(op));
         }
         for (&id, function) in &program.functions {
@@ -107,6 +108,7 @@ impl Summaries {
             writes.insert(Op::Call(id), own);
         }
         let mut pending: Vec<Op> = program.functions.keys().map(|&id| Op::Call(id)).collect();
+        pending.extend(program.selectors.keys().map(|&selector| Op::CallVirtual(selector)));
         while let Some(callee) = pending.pop() {
             let written = writes[&callee].clone();
             let callers = callers.get(&callee).into_iter().flatten();

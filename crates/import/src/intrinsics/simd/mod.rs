@@ -10,6 +10,7 @@ mod scalars;
 mod x86;
 
 use super::{Call, Expansion};
+use crate::Linkage;
 use crate::emit::Emitter;
 
 pub(super) use scalars::{convert_natively, estimate};
@@ -21,17 +22,19 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     let class = owner.declaring_type().unwrap_or(owner);
     // An explicit implementation of `ISimdVector` does what the public method of that name does.
     let call = Call { name: call.name.rsplit('.').next().unwrap_or(call.name), ..call };
+    let has_instructions = out.importer.settings.linkage != Linkage::Interpreted;
     match (owner.namespace(), owner.name(), class.namespace().strip_prefix(INTRINSICS)) {
         (INTRINSICS, "Vector128" | "Vector128`1" | "Vector256" | "Vector256`1", _)
         | ("System.Numerics", "Vector" | "Vector`1", _) => match call.name {
-            "get_IsHardwareAccelerated" => Ok(Some(out.bool(true))),
+            "get_IsHardwareAccelerated" => Ok(Some(out.bool(has_instructions))),
+            _ if !has_instructions => Ok(None),
             _ => geometry::expand(out, call)?.map_or_else(|| portable::expand(out, call), |value| Ok(Some(value))),
         },
         (INTRINSICS, "Vector64" | "Vector512", _) if call.name == "get_IsHardwareAccelerated" => {
             Ok(Some(out.bool(false)))
         }
         (.., None | Some("")) => Ok(None),
-        (.., Some(".X86")) if x86::is_supported(owner) => x86::expand(out, call),
+        (.., Some(".X86")) if has_instructions && x86::is_supported(owner) => x86::expand(out, call),
         _ if call.name == "get_IsSupported" => Ok(Some(out.bool(false))),
         _ => {
             out.throw_with("ThrowPlatformNotSupported", &[])?;

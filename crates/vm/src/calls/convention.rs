@@ -1,0 +1,305 @@
+//! Where arguments and results travel under the System V convention for x86-64 (its section 3.2.3).
+//!
+//! A struct is classified as the compiler prints it, with a byte array in each gap that may hold data.
+
+use super::machine::{self, FrameRecord, Registers};
+use super::on_stack;
+use crate::code::Code;
+use crate::runtime::Thread;
+use kiln_ir::{Type, layout_of};
+use rustc_hash::FxBuildHasher;
+use std::hash::BuildHasher;
+use std::mem::{MaybeUninit, offset_of};
+
+const WORD: u32 = 8;
+const INTEGER_REGISTERS: u32 = 6;
+const VECTOR_REGISTERS: u32 = 8;
+
+/// Some bytes of a value, and where they travel.
+#[derive(Clone, Copy)]
+struct Piece {
+    value: u32,
+    offset: u32,
+    /// From the start of the registers, or of the arguments on the stack.
+    place: u32,
+    size: u32,
+    number: Number,
+}
+
+/// How a piece is widened to a word. Bytes are only copied.
+#[derive(Clone, Copy, PartialEq)]
+enum Number {
+    I8,
+    U8,
+    I16,
+    U16,
+    I32,
+    Word,
+    Bytes,
+}
+
+/// How to make or receive a call with one signature.
+#[derive(Default)]
+pub struct Plan {
+    in_registers: Vec<Piece>,
+    on_stack: Vec<Piece>,
+    stack_size: u32,
+    result: Vec<Piece>,
+    /// The size of a result that is written to an address that the caller passes first.
+    result_in_memory: Option<u32>,
+    thread_place: Option<u32>,
+    uses_vectors: bool,
+    /// A hash of the signature.
+    shape: u64,
+}
+
+/// The registers that are taken so far.
+#[derive(Clone, Copy, Default)]
+struct Taken {
+    integers: u32,
+    vectors: u32,
+}
+
+impl Plan {
+    pub fn managed(parameters: &[Type], result: Type) -> Self {
+        Self::new(true, parameters, result)
+    }
+
+    pub fn native(parameters: &[Type], result: Type) -> Self {
+        Self::new(false, parameters, result)
+    }
+
+    fn new(takes_thread: bool, parameters: &[Type], result: Type) -> Self {
+        let (mut plan, mut taken) = (Self::default(), Taken::default());
+        match Taken::default().assign(0, result) {
+            Some(pieces) => plan.result = pieces,
+            None => (plan.result_in_memory, taken.integers) = (Some(result.size()), 1),
+        }
+        plan.thread_place = takes_thread.then(|| taken.next(false));
+        for (value, &ty) in (0..).zip(parameters) {
+            if let Some(pieces) = taken.assign(value, ty) {
+                plan.in_registers.extend(pieces);
+            } else {
+                let alignment = if let Type::Vector(_, bytes) = ty { bytes.into() } else { WORD };
+                let place = plan.stack_size.next_multiple_of(alignment);
+                plan.on_stack.push(Piece { value, offset: 0, place, size: ty.size(), number: Number::of(ty) });
+                plan.stack_size = place + ty.size().next_multiple_of(WORD);
+            }
+        }
+        plan.uses_vectors = taken.vectors > 0;
+        plan.shape = FxBuildHasher.hash_one((takes_thread, parameters, result));
+        plan
+    }
+
+    /// Whether the two have one signature.
+    pub fn is_like(&self, other: &Self) -> bool {
+        self.shape == other.shape
+    }
+
+    /// Calls `code`, which sees `caller` as its caller's frame. A narrow or 32-bit result keeps its size.
+    ///
+    /// # Safety
+    ///
+    /// `code` has this signature, `argument` gives the address of each value, and `result` has room for one.
+    #[inline]
+    pub unsafe fn call(
+        &self,
+        thread: Thread,
+        code: Code,
+        caller: *const FrameRecord,
+        argument: impl Fn(usize) -> *const u8,
+        result: *mut u8,
+    ) {
+        let mut registers = MaybeUninit::<Registers>::uninit();
+        let start = registers.as_mut_ptr().cast::<u8>();
+        // SAFETY: each piece lies within its value, and within the registers or the `stack_size` bytes.
+        unsafe {
+            let send = |pieces: &[Piece], to: *mut u8| {
+                pieces.iter().for_each(|piece| piece.send(argument(piece.value as usize), to));
+            };
+            start.add(offset_of!(Registers, integers)).cast::<*mut u8>().write(result);
+            if let Some(place) = self.thread_place {
+                start.add(place as usize).cast::<Thread>().write(thread);
+            }
+            send(&self.in_registers, start);
+            let call =
+                |stack| machine::call(start.cast(), code, stack, self.stack_size as usize, caller, self.uses_vectors);
+            if self.stack_size == 0 {
+                call(start);
+            } else {
+                on_stack(self.stack_size as usize, |stack| {
+                    send(&self.on_stack, stack);
+                    call(stack);
+                });
+            }
+            for piece in &self.result {
+                copy(start.add(piece.place as usize), result.add(piece.offset as usize), piece.size);
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `registers` are those of a managed call with this signature.
+    pub(super) unsafe fn thread(&self, registers: *mut Registers) -> Option<Thread> {
+        // SAFETY: the place lies within the registers.
+        self.thread_place.map(|place| unsafe { registers.byte_add(place as usize).cast::<Thread>().read() })
+    }
+
+    /// Stores each argument of a call that has been received. An integer is widened to a word.
+    ///
+    /// # Safety
+    ///
+    /// `registers` and `stack` are those of a call with this signature, and each parameter has room for a word or more.
+    #[inline]
+    pub(super) unsafe fn receive(
+        &self,
+        registers: *mut Registers,
+        stack: *const u8,
+        parameter: impl Fn(usize) -> *mut u8,
+    ) {
+        for (pieces, from) in [(&self.in_registers, registers.cast_const().cast()), (&self.on_stack, stack)] {
+            for piece in pieces {
+                // SAFETY: see above.
+                unsafe {
+                    let to = parameter(piece.value as usize).add(piece.offset as usize);
+                    piece.number.widen(from.add(piece.place as usize), to, piece.size);
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    ///
+    /// `registers` are as they were received, and `result` is the address of a value of the result's type.
+    #[inline]
+    pub(super) unsafe fn answer(&self, registers: *mut Registers, result: *const u8) {
+        // SAFETY: see above. The address of a result in memory is already in the register that returns it.
+        unsafe {
+            if let Some(size) = self.result_in_memory {
+                copy(result, (*registers).integers[0] as *mut u8, size);
+            }
+            self.result.iter().for_each(|piece| piece.send(result, registers.cast()));
+        }
+    }
+}
+
+impl Piece {
+    #[inline]
+    unsafe fn send(&self, value: *const u8, places: *mut u8) {
+        // SAFETY: the caller passes a value of the piece's type, and the area that its place counts from.
+        unsafe { self.number.widen(value.add(self.offset as usize), places.add(self.place as usize), self.size) }
+    }
+}
+
+impl Number {
+    fn of(ty: Type) -> Self {
+        match ty {
+            Type::I8 => Self::I8,
+            Type::U8 => Self::U8,
+            Type::I16 => Self::I16,
+            Type::U16 => Self::U16,
+            Type::I32 | Type::F32 => Self::I32,
+            _ if ty.size() == WORD => Self::Word,
+            _ => Self::Bytes,
+        }
+    }
+
+    #[inline]
+    unsafe fn widen(self, from: *const u8, to: *mut u8, size: u32) {
+        // SAFETY: the caller passes `size` bytes, and room for them or for a word.
+        unsafe {
+            let word = match self {
+                Self::Word => from.cast::<i64>().read_unaligned(),
+                Self::I32 => from.cast::<i32>().read_unaligned().into(),
+                Self::I8 => from.cast::<i8>().read().into(),
+                Self::U8 => from.read().into(),
+                Self::I16 => from.cast::<i16>().read_unaligned().into(),
+                Self::U16 => from.cast::<u16>().read_unaligned().into(),
+                Self::Bytes => return copy(from, to, size),
+            };
+            to.cast::<i64>().write_unaligned(word);
+        }
+    }
+}
+
+/// The common sizes need no call.
+#[inline]
+unsafe fn copy(from: *const u8, to: *mut u8, size: u32) {
+    // SAFETY: the caller passes two separate ranges of that size.
+    unsafe {
+        match size {
+            4 => to.copy_from_nonoverlapping(from, 4),
+            WORD => to.copy_from_nonoverlapping(from, WORD as usize),
+            _ => to.copy_from_nonoverlapping(from, size as usize),
+        }
+    }
+}
+
+impl Taken {
+    fn next(&mut self, is_vector: bool) -> u32 {
+        let (count, start, size) = if is_vector {
+            (&mut self.vectors, offset_of!(Registers, vectors), size_of::<machine::Vector>())
+        } else {
+            (&mut self.integers, offset_of!(Registers, integers), size_of::<u64>())
+        };
+        *count += 1;
+        start as u32 + (*count - 1) * size as u32
+    }
+
+    /// `None`, and nothing taken, when the value must travel in memory.
+    fn assign(&mut self, value: u32, ty: Type) -> Option<Vec<Piece>> {
+        let mut after = *self;
+        let piece = |(offset, size, is_vector)| {
+            let number = if size == WORD {
+                Number::Word
+            } else if size == ty.size() {
+                Number::of(ty)
+            } else {
+                Number::Bytes
+            };
+            Piece { value, offset, place: after.next(is_vector), size, number }
+        };
+        let pieces = classify(ty)?.into_iter().map(piece).collect();
+        (after.integers <= INTEGER_REGISTERS && after.vectors <= VECTOR_REGISTERS).then(|| *self = after)?;
+        Some(pieces)
+    }
+}
+
+/// The offset and size of what each register holds, and whether that is a vector register.
+fn classify(ty: Type) -> Option<Vec<(u32, u32, bool)>> {
+    let (size, mut scalars) = (ty.size(), Vec::new());
+    if size > size_of::<machine::Vector>() as u32 {
+        return None;
+    }
+    flatten(ty, 0, &mut scalars);
+    if let [(0, Type::Vector(_, bytes))] = scalars[..]
+        && u32::from(bytes) == size
+    {
+        return Some(vec![(0, size, true)]);
+    }
+    if size > 2 * WORD || scalars.iter().any(|&(offset, scalar)| !offset.is_multiple_of(scalar.size())) {
+        return None;
+    }
+    let word = |start: u32| {
+        let mut within = scalars.iter().filter(|(offset, _)| (start..start + WORD).contains(offset));
+        (start, WORD.min(size - start), within.all(|(_, scalar)| scalar.is_float()))
+    };
+    Some((0..size).step_by(WORD as usize).map(word).collect())
+}
+
+fn flatten(ty: Type, start: u32, scalars: &mut Vec<(u32, Type)>) {
+    let Type::Struct(class) = ty else { return scalars.extend((ty != Type::Void).then_some((start, ty))) };
+    let (layout, mut covered) = (layout_of(class), Vec::new());
+    for &(field, offset) in &layout.fields {
+        let storage = Type::of_field(field);
+        for offset in (0..layout.repeat).map(|index| offset + index * storage.size()) {
+            flatten(storage, start + offset, scalars);
+            covered.push(offset..offset + storage.size());
+        }
+    }
+    if ty.plain_fields().is_none_or(<[_]>::is_empty) {
+        let is_gap = |byte: &u32| layout.overlaps || !covered.iter().any(|range| range.contains(byte));
+        scalars.extend((0..layout.size).filter(is_gap).map(|byte| (start + byte, Type::U8)));
+    }
+}

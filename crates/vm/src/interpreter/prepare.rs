@@ -1,0 +1,59 @@
+//! Imports a function, and simplifies it enough for its variables to become values.
+
+use crate::memo::Memo;
+use crate::vm;
+use kiln_eval::Statics;
+use kiln_import::{Importer, Traits};
+use kiln_ir::{Function, FunctionId};
+use kiln_simplify::{Profile, Simplified, Surroundings, World, simplify};
+use kiln_types::Result;
+
+/// Only accessors are worth the time to inline, and the stack is the program's own.
+const LONGEST_CALLEE: usize = 32;
+const DEEPEST_CALLEE: usize = 3;
+
+pub fn prepare(id: FunctionId) -> Result<Function> {
+    Nearby { statics: &Statics::new(false), depth: 0 }.simplify(id)
+}
+
+struct Nearby<'a> {
+    statics: &'a Statics,
+    depth: usize,
+}
+
+impl Nearby<'_> {
+    fn simplify(&self, id: FunctionId) -> Result<Function> {
+        Ok(simplify(self, id, vm().importer.import(id)?))
+    }
+}
+
+impl Surroundings for Nearby<'_> {
+    fn importer(&self) -> &Importer {
+        &vm().importer
+    }
+
+    fn statics(&self) -> &Statics {
+        self.statics
+    }
+
+    fn profile(&self) -> Profile {
+        Profile::Dev
+    }
+
+    fn traits(&self, id: FunctionId) -> Traits {
+        vm().importer.traits(id)
+    }
+
+    fn callee(&self, id: FunctionId) -> Option<Simplified> {
+        static CALLEES: Memo<FunctionId, &'static Simplified> = Memo::new();
+        if self.depth == DEEPEST_CALLEE || self.traits(id).il_size > LONGEST_CALLEE {
+            return None;
+        }
+        let simplify = || Self { depth: self.depth + 1, ..*self }.simplify(id);
+        CALLEES.get_or_compute(id, || Ok(Box::leak(Box::new(Simplified::new(simplify()?.into()))))).ok().cloned()
+    }
+
+    fn world(&self) -> Option<&dyn World> {
+        None
+    }
+}

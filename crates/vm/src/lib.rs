@@ -1,0 +1,51 @@
+//! The type loader, interpreter and reflection that open programs link. See `docs/reflection.md`.
+//!
+//! It starts on first use. Its functions run in managed mode and hold no lock while they load a type, since binding a
+//! plug-in's reference calls managed code. What they make lasts until the program ends.
+
+mod calls;
+mod code;
+mod dispatch;
+mod failure;
+mod image;
+mod interpreter;
+mod literals;
+mod memo;
+mod runtime;
+mod statics;
+mod types;
+
+use kiln_import::{Importer, Linkage, Settings};
+use kiln_types::{Target, Universe};
+use std::sync::LazyLock;
+
+struct Vm {
+    universe: &'static Universe,
+    importer: Importer,
+}
+
+fn vm() -> &'static Vm {
+    static VM: LazyLock<Vm> = LazyLock::new(|| start().unwrap_or_else(|error| failure::fatal(error)));
+    &VM
+}
+
+fn start() -> Result<Vm, Box<dyn std::error::Error>> {
+    let universe = Universe::new(Box::new(image::unpack_assembly), Target::X64)?;
+    universe.allow_any_depth();
+    let (entry, overlay) = (universe.assembly(image::assembly_name(0))?, universe.assembly(image::assembly_name(1))?);
+    let settings = Settings {
+        entry,
+        overlay,
+        linkage: Linkage::Interpreted,
+        framework: image::framework_names().map(String::from).collect(),
+        runtime_symbols: image::natives().map(|(name, _)| name.into()).collect(),
+        runtime_options: image::options().map(|(name, value)| (name.into(), value.into())).collect(),
+        defers_user_code: false,
+        debuggable: false,
+        expands_formats: false,
+        splits_async: false,
+        local_names: Box::new(|_| Vec::new()),
+        instrument: None,
+    };
+    Ok(Vm { universe, importer: Importer::new(universe, settings)? })
+}
