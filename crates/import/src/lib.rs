@@ -191,6 +191,7 @@ impl Importer {
     pub fn defer(&self, method: Method) -> kiln_types::Result<Function> {
         let (parameters, result) = signature_of(method.into())?;
         let mut builder = Builder::new(&parameters, result);
+        builder.function.keeps_frame = true;
         let mut emitter = Emitter::new(self, &mut builder, method);
         if let Err(failure) = emitter.call_interpreted(method) {
             emitter.stop(failure);

@@ -43,6 +43,7 @@ pub fn reach(
         start,
         is_open: importer.is_open(),
         evaluated: Set::default(),
+        deferred: Set::default(),
         functions: Map::default(),
         helpers: Map::default(),
         described: Set::default(),
@@ -146,15 +147,17 @@ impl Walk<'_> {
         }
     }
 
-    fn body(&self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
+    fn body(&mut self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
         let callers = self.program.chain(Item::Function(id)).filter_map(|item| match item {
             Item::Function(caller) => Some(caller.method),
             _ => None,
         });
         let is_deferred = self.importer.settings().defers_user_code && self.is_users(id.method.owner());
-        match (self.program.is_open, if is_deferred { usize::MAX } else { id.method.growth_after(callers) }) {
+        let growth = id.method.growth_after(callers);
+        match (self.program.is_open, if is_deferred { usize::MAX } else { growth }) {
             (false, GROWTH_WHEN_CLOSED..) => Err(TypeError::TooDeep { name: id.method.definition().to_string() }),
             (true, GROWTH_WHEN_OPEN..) if id.original().role == Role::Body => {
+                self.program.deferred.insert(id);
                 self.importer.defer(id.method).map(Arc::new)
             }
             _ => (self.bodies)(id),

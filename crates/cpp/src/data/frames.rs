@@ -41,7 +41,8 @@ pub fn print(declarations: &mut Declarations) -> String {
     for id in ids() {
         let assembly = if origin(&id) == Origin::Overlay { 0 } else { pool.add(id.method.assembly().name()) };
         let function = &context.program.functions[&id];
-        let has_frame = function.instructions().any(|value| function[value].op.may_throw());
+        let has_frame = !context.program.deferred.contains(&id)
+            && function.instructions().any(|value| function[value].op.may_throw());
         let text = has_frame.then(|| context.importer.frame_text(id)).flatten().unwrap_or_default();
         let [owner, method, parameters] = text.parts.map(|text| pool.add(&text));
         frames.push(format!(

@@ -55,7 +55,8 @@ pub fn lower(function: &Function) -> Result<Program> {
     };
     let order = kiln_ir::cfg::reverse_post_order(function);
     lowering.define_constants(&order)?;
-    order.iter().for_each(|&block| lowering.update_in_place(block));
+    let uses = function.use_counts();
+    order.iter().for_each(|&block| lowering.update_in_place(block, &uses));
     lowering.blocks(&order)?;
     let parameters = function.parameters().iter().map(|&parameter| lowering.place(parameter)).collect();
 
@@ -172,15 +173,18 @@ impl Lowering<'_> {
     }
 
     /// Lets a loop's `i + 1` overwrite `i` where nothing reads the old value afterwards, which saves a move.
-    fn update_in_place(&mut self, block: Block) {
+    fn update_in_place(&mut self, block: Block, uses: &SecondaryMap<Value, u32>) {
         let (function, data) = (self.function, &self.function[block]);
         let (Exit::Jump, [edge]) = (data.terminator.exit, &data.terminator.edges[..]) else { return };
         for (&parameter, &argument) in function[edge.target].parameters.iter().zip(&edge.arguments) {
             let Some(index) = data.instructions.iter().position(|&value| value == argument) else { continue };
-            let later = data.instructions[index + 1..].iter().flat_map(|&value| &function[value].operands);
-            let is_read_later = later.chain(&edge.arguments).any(|&used| self.reads(used, parameter));
-            if matches!(function[argument].op, Op::Binary(_)) && !is_read_later && self.places[argument].is_none() {
-                self.places[argument] = Some(self.place(parameter));
+            let later = data.instructions[index + 1..].iter().filter(|&&value| !self.is_deferred(value));
+            let later = later.flat_map(|&value| &function[value].operands).chain(&edge.arguments);
+            let is_local = later.clone().filter(|&&used| used == argument).count() == uses[argument] as usize;
+            let is_read_later = later.clone().any(|&used| self.reads(used, parameter));
+            if matches!(function[argument].op, Op::Binary(_)) && is_local && !is_read_later {
+                let place = self.place(parameter);
+                self.places[argument].get_or_insert(place);
             }
         }
     }
