@@ -196,7 +196,11 @@ fn enum_members(ty: Ty) -> *mut EnumMembers {
 #[unsafe(no_mangle)]
 pub extern "C" fn kiln_vm_can_cast(source: *mut Descriptor, target: *mut Descriptor) -> bool {
     static CASTS: PairMemo = PairMemo::new();
-    let compute = || type_of(source).can_cast_to(type_of(target)).map(usize::from);
+    // Only a box of `T` counts as a `T?`, and the callers that have one see to that.
+    let compute = || {
+        let (source, target) = (type_of(source), type_of(target));
+        Ok(usize::from(target.nullable_argument().is_none() && source.can_cast_to(target)?))
+    };
     source == target || CASTS.get_or_compute([source as usize, target as usize], compute).is_ok_and(|can| can != 0)
 }
 
