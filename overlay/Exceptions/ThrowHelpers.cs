@@ -78,5 +78,14 @@ public static unsafe partial class Helpers
     public static void ThrowMissingField(string message) => throw new MissingFieldException(message);
 
     [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowBadImage(string message) => throw new BadImageFormatException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowAmbiguousMatch(string message) => throw new System.Reflection.AmbiguousMatchException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowNotSupported(string message) => throw new NotSupportedException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowInvalidProgram() => throw new InvalidProgramException();
 }

@@ -96,7 +96,7 @@ impl Field {
     }
 
     /// `owner` must have the same definition as this field's.
-    pub(crate) fn with_owner(self, owner: Ty) -> Field {
+    pub fn with_owner(self, owner: Ty) -> Field {
         owner.fields()[self.0.index]
     }
 

@@ -25,6 +25,11 @@ macro_rules! handle {
             pub fn stable_hash(self) -> u64 {
                 self.0.hash
             }
+
+            /// The handle as a number, for code in another language.
+            pub fn address(self) -> usize {
+                std::ptr::from_ref(self.0) as usize
+            }
         }
 
         impl PartialEq for $name {

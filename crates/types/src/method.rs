@@ -193,6 +193,21 @@ impl Method {
         if self.0.generic.is_some() { method.instance(self.arguments()) } else { method }
     }
 
+    /// The method that its owner declares after this one.
+    pub fn next_declared(self) -> Option<Method> {
+        match self.array_accessor() {
+            Some(_) => self.owner().array_methods().into_iter().skip_while(|&method| method != self).nth(1),
+            None => self.owner().methods().get(self.0.index + 1).copied(),
+        }
+    }
+
+    /// A string's constructors have no bodies; each has a static method `Ctor` with the same parameters.
+    pub fn string_factory(self) -> Result<Option<Method>> {
+        let parameters = &self.signature()?.parameters;
+        let is_alike = |factory: &Method| factory.signature().is_ok_and(|theirs| theirs.parameters == *parameters);
+        Ok(self.owner().overloads("Ctor").find(is_alike))
+    }
+
     pub fn context(self) -> Context {
         Context { type_arguments: self.owner().arguments(), method_arguments: self.arguments() }
     }
@@ -319,6 +334,13 @@ impl Method {
 
     pub fn attribute(self, namespace: &str, name: &str) -> Option<Attribute> {
         self.assembly().find_attribute(self.token(), namespace, name)
+    }
+
+    /// `sequence` is 0 for the result, and counts the parameters from 1.
+    pub fn parameter_attribute(self, sequence: u16, namespace: &str, name: &str) -> Option<Attribute> {
+        let image = self.assembly().metadata();
+        let is_wanted = |&token: &Token| image.get::<rows::Param>(token).is_ok_and(|row| row.sequence == sequence);
+        self.assembly().find_attribute(image.params(self.row().token).ok()?.find(is_wanted)?.0, namespace, name)
     }
 
     pub fn has_attribute(self, namespace: &str, name: &str) -> bool {

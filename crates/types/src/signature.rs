@@ -20,6 +20,13 @@ pub struct Signature {
     pub parameters: Vec<Ty>,
 }
 
+impl Signature {
+    /// The result, then the parameters.
+    pub fn parts(&self) -> Vec<Ty> {
+        [&[self.result], &self.parameters[..]].concat()
+    }
+}
+
 /// A signature with everything else that tells overloads apart.
 pub(crate) struct DeclaredSignature {
     pub signature: Signature,

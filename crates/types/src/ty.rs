@@ -150,7 +150,7 @@ impl Universe {
         self.function_pointers.intern(signature.clone(), || {
             let convention = [signature.has_this, signature.unmanaged, signature.vararg].map(u64::from);
             let seed = convention.into_iter().fold(hash_text(0, "delegate*"), hash_number);
-            let parts = [&[signature.result], &signature.parameters[..]].concat();
+            let parts = signature.parts();
             Ty(leak(TypeData::new(self, TyKind::FunctionPointer(leak(signature)), seed, &parts)))
         })
     }

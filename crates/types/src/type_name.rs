@@ -27,11 +27,19 @@ enum Suffix {
 }
 
 impl Name {
+    /// `[UnsafeAccessorType]` writes generic parameters as IL does.
+    fn parameter(&self, home: Assembly) -> Option<Ty> {
+        let rest = self.path[0].strip_prefix('!')?;
+        let position = rest.strip_prefix('!').unwrap_or(rest).parse().ok()?;
+        Some(home.universe().placeholder(position, rest.starts_with('!')))
+    }
+
     fn resolve(&self, home: Assembly) -> Result<Ty> {
         let find = |assembly: Assembly| assembly.find_nested(self.path.iter().map(String::as_str));
-        let mut ty = match &self.assembly {
-            Some(name) => find(home.universe().assembly(name)?)?,
-            None => find(home).or_else(|error| find(home.universe().corelib()).or(Err(error)))?,
+        let mut ty = match (self.parameter(home), &self.assembly) {
+            (Some(parameter), _) => parameter,
+            (_, Some(name)) => find(home.universe().assembly(name)?)?,
+            _ => find(home).or_else(|error| find(home.universe().corelib()).or(Err(error)))?,
         };
         if !self.arguments.is_empty() {
             let arguments: Result<Vec<_>> = self.arguments.iter().map(|argument| argument.resolve(home)).collect();

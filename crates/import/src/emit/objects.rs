@@ -44,14 +44,11 @@ impl Emitter<'_> {
         Ok(self.emit(Op::New(ty), Type::Ref, &[]))
     }
 
-    /// A string's constructors have no bodies; each has a static method `Ctor` with the same parameters.
     fn new_string(&mut self, constructor: Method, arguments: &[Typed]) -> Result<Value> {
-        for factory in constructor.owner().methods_named("Ctor") {
-            if factory.signature()?.parameters == constructor.signature()?.parameters {
-                return self.call(factory, arguments);
-            }
+        match constructor.string_factory()? {
+            Some(factory) => self.call(factory, arguments),
+            None => unsupported(constructor.to_string()),
         }
-        unsupported(constructor.to_string())
     }
 
     fn new_delegate(&mut self, ty: Ty, target: Value, code: Value) -> Result<Value> {

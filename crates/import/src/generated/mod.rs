@@ -1,5 +1,6 @@
 //! Decides where a function's body comes from, and writes those that no IL gives.
 
+mod accessors;
 mod asynchronous;
 mod delegates;
 pub(crate) mod native;
@@ -39,6 +40,10 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
         Role::IgnoringTarget if method.is_static() => {
             out.emit(Op::Call(method.into()), result_type(method)?, &parameters[1..])
         }
+        // Only the user's methods have a copy that takes a null receiver.
+        Role::IgnoringTarget if method.is_virtual() || !out.origin.is_user() => {
+            out.call_virtual(method, &as_declared(method, &parameters[1..])?)?
+        }
         Role::IgnoringTarget => out.call_unchecked(method, &as_declared(method, &parameters[1..])?)?,
         Role::NativeEntry => {
             // C leaves the upper bits of a narrow argument undefined.
@@ -76,7 +81,11 @@ fn define_method(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -
         let rewrite = Rewrite::of(out, id)?;
         return body::translate(out, method, Part::Whole, rewrite, widenings);
     }
-    let result = native::define(out, source, &arguments)?;
+    let result = match (source.array_accessor(), accessors::attribute(source)) {
+        (Some(accessor), _) => out.access_array(source.owner(), accessor, &arguments, false)?,
+        (_, Some(attribute)) => accessors::define(out, source, attribute, &arguments)?,
+        _ => native::define(out, source, &arguments)?,
+    };
     finish(out, result)
 }
 

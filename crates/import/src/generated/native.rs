@@ -37,9 +37,7 @@ pub(super) fn define(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         let effects = if is_brief { Effects::Writes } else { Effects::Collects };
         Native { symbol: Some(import.entry_point), effects, in_native_mode: !is_brief }
     } else {
-        let is_accessor = method.has_attribute("System.Runtime.CompilerServices", "UnsafeAccessorAttribute");
-        let kind = if is_accessor { "reflection: [UnsafeAccessor]" } else { "the runtime's internal call" };
-        return unsupported(format!("{kind} {}.{}", method.owner(), method.name()));
+        return unsupported(format!("the runtime's internal call {}.{}", method.owner(), method.name()));
     };
     call(out, native, method.signature()?.result, &operands)
 }

@@ -1,6 +1,6 @@
 //! Slots by number, as CoreCLR's reflection sees them. Dispatch itself needs no numbers.
 
-use super::{Resolved, class};
+use super::{Resolved, class, interface};
 use crate::intern::cached;
 use crate::{Method, Result, Ty};
 
@@ -28,6 +28,14 @@ impl Ty {
         Ok(match class::resolve(self, slot)? {
             Resolved::Method(method) => method,
             Resolved::Abstract | Resolved::Ambiguous => slot,
+        })
+    }
+
+    /// The method that an interface's uninstantiated one is bound to. It is abstract only if it belongs to a class.
+    pub fn implementation_of(self, declared: Method) -> Result<Option<Method>> {
+        Ok(match interface::resolve(self, declared)? {
+            Resolved::Method(method) if !(method.is_abstract() && method.owner().is_interface()) => Some(method),
+            _ => None,
         })
     }
 }
