@@ -28,19 +28,19 @@ public static class ExceptionOverlay
 [Replaces(typeof(FileLoadException))]
 public static class FileLoadExceptionOverlay
 {
-    private const int FileNotFound = unchecked((int)0x80070002);
-    private const int BadFormat = unchecked((int)0x8007000B);
+    internal const int FileNotFound = unchecked((int)0x80070002);
+    internal const int BadImage = unchecked((int)0x8007000B);
+    internal const string NoFile = "Could not find or load a specific file.";
 
-    public static string FormatFileLoadExceptionMessage(string? fileName, int hResult)
+    public static string FormatFileLoadExceptionMessage(string? fileName, int hResult) => Describe(fileName, hResult switch
     {
-        string reason = hResult switch
-        {
-            FileNotFound => "The system cannot find the file specified.\n",
-            BadFormat => "An attempt was made to load a program with an incorrect format.\n",
-            _ => "Could not find or load a specific file. (0x80131621)",
-        };
-        return string.Concat("Could not load file or assembly '", fileName, "'. ", reason);
-    }
+        FileNotFound => "The system cannot find the file specified.\n",
+        BadImage => "An attempt was made to load a program with an incorrect format.\n",
+        _ => Intrinsics.IsOpen ? LoadFailures.Reason(hResult) : NoFile + " (0x80131621)",
+    });
+
+    internal static string Describe(string? fileName, string reason) =>
+        string.Concat("Could not load file or assembly '", fileName, "'. ", reason);
 }
 
 [Replaces(typeof(TypeLoadException))]

@@ -66,7 +66,8 @@ public static unsafe partial class Helpers
     public static void ThrowEntryPointNotFound(string message) => throw new EntryPointNotFoundException(message);
 
     [DoesNotReturn, MethodImpl(NoInlining)]
-    public static void ThrowMissingAssembly(string displayName) => throw new FileNotFoundException(null, displayName);
+    public static void ThrowMissingAssembly(string displayName) =>
+        throw (Intrinsics.IsOpen ? LoadFailures.Missing(displayName) : new FileNotFoundException(null, displayName));
 
     [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowMissingType(string message) => throw new TypeLoadException(message);

@@ -1,5 +1,4 @@
 using System;
-using System.IO;
 using System.Runtime.CompilerServices;
 using System.Runtime.InteropServices;
 
@@ -24,7 +23,7 @@ internal static unsafe class Vm
         string text = Utf8Text.Decode(utf8);
         return kind switch
         {
-            FailureKind.MissingAssembly => new FileNotFoundException(null, text),
+            FailureKind.MissingAssembly => LoadFailures.Missing(text),
             FailureKind.MissingMethod => new MissingMethodException(text),
             FailureKind.MissingField => new MissingFieldException(text),
             FailureKind.BadImage => new BadImageFormatException(text),

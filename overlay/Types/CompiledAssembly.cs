@@ -4,10 +4,10 @@ using System.Reflection;
 
 namespace Kiln;
 
-/// <summary>An assembly that was compiled into the program. Only its name is left, as in a single-file .NET program.</summary>
+/// <summary>An assembly of a closed program. Only its name is left, as in a single-file .NET program.</summary>
 internal sealed class CompiledAssembly(string displayName) : Assembly
 {
-    internal static readonly Dictionary<string, Assembly> Known = [];
+    private static readonly Dictionary<string, Assembly> Known = [];
 
     public override string FullName => displayName;
 
@@ -20,26 +20,28 @@ internal sealed class CompiledAssembly(string displayName) : Assembly
     public override bool ReflectionOnly => false;
 
     public override AssemblyName GetName(bool copiedName) => new(displayName);
-}
 
-public static partial class Helpers
-{
-    /// <summary>Also what <see cref="Assembly.GetExecutingAssembly()"/> becomes.</summary>
-    public static Assembly AssemblyNamed(string displayName)
+    internal static Assembly Named(string displayName)
     {
-        Dictionary<string, Assembly> known = CompiledAssembly.Known;
-        lock (known)
+        lock (Known)
         {
-            return known.TryGetValue(displayName, out Assembly? assembly) ? assembly : known[displayName] = new CompiledAssembly(displayName);
+            return Known.TryGetValue(displayName, out Assembly? assembly) ? assembly : Known[displayName] = new CompiledAssembly(displayName);
         }
     }
 }
 
-[Replaces(typeof(Assembly))]
+public static unsafe partial class Helpers
+{
+    /// <summary>Also what <see cref="Assembly.GetExecutingAssembly()"/> becomes.</summary>
+    public static Assembly AssemblyOf(Descriptor* type) =>
+        Intrinsics.IsOpen ? Modules.Of(type).Assembly : CompiledAssembly.Named(TypeNames.Assembly(type));
+}
+
+[WhenClosed, Replaces(typeof(Assembly))]
 public static class AssemblyOverlay
 {
     public static Assembly? GetEntryAssembly() =>
-        Assembly.s_overriddenEntryAssembly is { } chosen ? chosen as Assembly : Helpers.AssemblyNamed(Intrinsics.EntryAssemblyDisplayName());
+        Assembly.s_overriddenEntryAssembly is { } chosen ? chosen as Assembly : CompiledAssembly.Named(Intrinsics.EntryAssemblyDisplayName());
 
     public static Assembly? GetAssembly(Type type)
     {

@@ -41,7 +41,7 @@ public static unsafe class RuntimeTypeOverlay
 
     public static string? get_Namespace(RuntimeType self) => TypeNames.Namespace(Of(self));
 
-    public static Assembly get_Assembly(RuntimeType self) => Helpers.AssemblyNamed(TypeNames.Assembly(Of(self)));
+    public static Assembly get_Assembly(RuntimeType self) => Helpers.AssemblyOf(Of(self));
 
     // Kinds
 

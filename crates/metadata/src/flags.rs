@@ -48,6 +48,7 @@ pub mod method {
     pub const SPECIAL_NAME: u16 = 0x800;
     pub const RUNTIME_SPECIAL_NAME: u16 = 0x1000;
     pub const PINVOKE: u16 = 0x2000;
+    pub const REQUIRE_SECURITY_OBJECT: u16 = 0x8000;
 }
 
 /// `MethodDef::impl_flags`.

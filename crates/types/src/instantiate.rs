@@ -9,6 +9,9 @@ use crate::{Method, Result, Signature, Ty, TyKind, TypeError};
 /// The greatest [depth](Ty::depth) of an instantiation. It ends generic recursion that would otherwise grow for ever.
 pub const MAXIMUM_DEPTH: u32 = 64;
 
+/// The message of the error for a generic parameter that a [`Context`] lacks.
+pub const PARAMETER_OUT_OF_SCOPE: &str = "no such generic parameter is in scope";
+
 /// What the generic parameters in a method's body stand for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Context {
@@ -48,7 +51,7 @@ impl Ty {
             TyKind::Parameter { position, of_method } => {
                 let arguments = if of_method { context.method_arguments } else { context.type_arguments };
                 let argument = arguments.get(position as usize);
-                *argument.ok_or_else(|| TypeError::invalid(self, "no such generic parameter is in scope"))?
+                *argument.ok_or_else(|| TypeError::invalid(self, PARAMETER_OUT_OF_SCOPE))?
             }
         })
     }

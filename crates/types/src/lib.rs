@@ -40,7 +40,7 @@ pub use dispatch::Resolved;
 pub use emitted::{EmittedBody, LoadedTypes, Operand};
 pub use error::{Result, TypeError};
 pub use field::Field;
-pub use instantiate::{Context, MAXIMUM_DEPTH};
+pub use instantiate::{Context, MAXIMUM_DEPTH, PARAMETER_OUT_OF_SCOPE};
 pub use layout::Layout;
 pub use method::{Method, NativeImport};
 pub use primitive::Primitive;

@@ -299,6 +299,11 @@ impl Method {
         self.name() == ".ctor"
     }
 
+    /// Whether CoreCLR keeps its caller's frame, so that it can see who calls it.
+    pub fn inspects_caller(self) -> bool {
+        self.has_flag(method::REQUIRE_SECURITY_OBJECT)
+    }
+
     pub fn is_internal_call(self) -> bool {
         self.has_implementation_flag(method_impl::INTERNAL_CALL)
     }

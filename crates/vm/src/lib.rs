@@ -3,6 +3,7 @@
 //! It starts on first use. Its functions run in managed mode and hold no lock while they load a type, since binding a
 //! plug-in's reference calls managed code. What they make lasts until the program ends.
 
+mod assemblies;
 mod calls;
 mod code;
 mod dispatch;

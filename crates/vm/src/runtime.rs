@@ -7,6 +7,7 @@ pub type Thread = *mut ThreadContext;
 pub type Object = *mut ObjectHeader;
 
 unsafe extern "C" {
+    pub safe fn kiln_current_thread() -> Thread;
     pub fn kiln_allocate(thread: Thread, ty: *mut Descriptor) -> Object;
     pub fn kiln_allocate_array(thread: Thread, ty: *mut Descriptor, length: usize) -> Object;
     pub safe fn kiln_write_barrier(slot: usize);

@@ -205,6 +205,12 @@ pub(super) unsafe extern "C" fn detach_at_exit(context: *mut c_void) {
     Thread(context.cast()).detach();
 }
 
+/// For native code that runs in managed mode and was not handed the context.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_current_thread() -> *mut c_void {
+    globals().current_thread.get()
+}
+
 #[unsafe(no_mangle)]
 pub(super) extern "C" fn kiln_enter_managed(entry: &mut MaybeUninit<ManagedEntry>, stack_top: usize) -> Thread {
     let context = globals().current_thread.get();

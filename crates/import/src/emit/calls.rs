@@ -18,6 +18,7 @@ impl Emitter<'_> {
             return invalid(format!("{method} is abstract"));
         }
         self.initialize_module(method.assembly());
+        self.note_caller(method)?;
         self.emit_call(Op::Call(method.into()), method, &arguments)
     }
 

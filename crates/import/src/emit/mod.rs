@@ -1,6 +1,7 @@
 //! The operations of the CLI as IR, shared by IL bodies, intrinsics and generated functions.
 
 mod arrays;
+mod callers;
 mod calls;
 mod emitted;
 mod fields;

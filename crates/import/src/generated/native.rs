@@ -20,15 +20,18 @@ pub(super) fn define(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         let is_set = |name: &str| {
             arguments.named.iter().any(|named| named.0 == name && matches!(named.1, AttributeValue::Bool(true)))
         };
+        let symbol = arguments.fixed.first().map(|symbol| intern(text(symbol)));
         let effects = match (is_set("Pure"), is_set("Leaf")) {
             (true, _) => Effects::Pure,
+            // The type loader calls the program's own code to find what a plug-in refers to.
+            (_, true) if symbol.is_some_and(|symbol| symbol.starts_with("kiln_vm_")) => Effects::Collects,
             (_, true) => Effects::Writes,
             _ => {
                 operands.insert(0, out.builtin(CURRENT_THREAD, Type::I64, &[]));
                 Effects::Collects
             }
         };
-        Native { symbol: arguments.fixed.first().map(|symbol| intern(text(symbol))), effects, in_native_mode: false }
+        Native { symbol, effects, in_native_mode: false }
     } else if let Some(import) = method.native_import() {
         if out.origin > Origin::Framework || !out.importer.settings.runtime_symbols.contains(import.entry_point) {
             return unsupported(format!("the native function {} of {}", import.entry_point, import.library));

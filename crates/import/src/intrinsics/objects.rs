@@ -4,7 +4,7 @@ use super::{Call, Expansion};
 use crate::emit::{Emitter, Typed};
 use crate::failure::Result;
 use kiln_ir::builtins::KEEP_ALIVE;
-use kiln_ir::{Binary, Class, Condition, Constant, Op, Type, Value};
+use kiln_ir::{Binary, Class, Condition, Op, Type, Value};
 use kiln_types::{Primitive, Ty, TyKind};
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
@@ -46,9 +46,8 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         }
         ("Array", "Copy", _) => return copy_vector(out, call),
         ("Assembly", "GetExecutingAssembly", []) => {
-            let name = Constant::string(out.method.assembly().display_name());
-            let name = out.constant(name);
-            out.call_helper("AssemblyNamed", &[], &[name])?
+            let caller = out.descriptor(out.method.owner().definition());
+            out.call_helper("AssemblyOf", &[], &[caller])?
         }
         ("Environment", "get_CurrentManagedThreadId", []) => out.constant(kiln_ir::Constant::ThreadId),
         ("GC", "KeepAlive", &[object]) => out.builtin(KEEP_ALIVE, Type::Void, &[object]),

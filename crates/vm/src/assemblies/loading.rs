@@ -1,0 +1,50 @@
+//! Finding the assemblies that the executable carries, and adding others.
+
+use super::{slice, text};
+use crate::failure::report;
+use crate::memo::Memo;
+use crate::runtime::{Thread, kiln_current_thread};
+use crate::{image, vm};
+use kiln_import::Origin;
+use kiln_metadata::Image;
+use kiln_types::{Assembly, TypeError};
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_entry_assembly() -> Assembly {
+    vm().importer.entry()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_is_framework(assembly: Assembly) -> bool {
+    vm().importer.origin(assembly) == Origin::Framework
+}
+
+/// The key is a simple name, or "culture/name" for a satellite. Satellites share their names, so they are loaded apart.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_vm_carried_assembly(key: *const u16, length: u32) -> Option<Assembly> {
+    static SATELLITES: Memo<String, Option<Assembly>> = Memo::new();
+    // SAFETY: the overlay passes a pinned string.
+    let (key, universe) = (unsafe { text(key, length) }, vm().universe);
+    if !key.contains('/') {
+        return universe.assembly(&key).ok().filter(|&found| vm().importer.origin(found) != Origin::Overlay);
+    }
+    let load = || image::unpack_assembly(&key).map(|bytes| universe.load_apart(bytes)).transpose();
+    SATELLITES.get_or_compute(key.to_lowercase(), load).ok()?
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_vm_load_apart(bytes: *const u8, length: u32) -> Option<Assembly> {
+    // SAFETY: the overlay passes a pinned span.
+    let bytes = unsafe { slice(bytes, length as usize) };
+    // The copy is never freed, so none is made of a file that is no assembly.
+    report(match Image::parse(bytes).and_then(|image| image.assembly()) {
+        Ok(_) => vm().universe.load_apart(bytes.to_vec().leak()),
+        Err(error) => Err(TypeError::BadImage { assembly: String::new(), message: error.to_string() }),
+    })
+}
+
+/// `bind` is managed code that throws nothing.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_set_binder(bind: extern "C" fn(Thread, Assembly, u32) -> Option<Assembly>) {
+    vm().universe.set_binder(Box::new(move |assembly, reference| bind(kiln_current_thread(), assembly, reference)));
+}
