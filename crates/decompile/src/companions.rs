@@ -5,6 +5,7 @@ use kiln_types::{AttributeValue, Field, Member, Method, Ty};
 
 use crate::Decompiler;
 
+pub(crate) const STATE_FIELD: &str = "<>1__state";
 pub(crate) const COMPILER_SERVICES: &str = "System.Runtime.CompilerServices";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -47,7 +48,7 @@ impl Decompiler<'_> {
             _ => None,
         })?;
         let [AttributeValue::Type(Some(ty))] = attribute.arguments().ok()?.fixed[..] else { return None };
-        Some(StateMachine { kind, ty, move_next: ty.method("MoveNext").ok()?, state: ty.field("<>1__state").ok()? })
+        Some(StateMachine { kind, ty, move_next: ty.method("MoveNext").ok()?, state: ty.field(STATE_FIELD).ok()? })
     }
 
     /// Definitions, in the order in which they are first needed.

@@ -10,4 +10,8 @@ pub enum Error {
     Types(#[from] kiln_types::TypeError),
     #[error("{0} nests too deeply")]
     TooDeep(&'static str),
+    #[error("invalid IL at IL_{0:04x}: {1}")]
+    InvalidIl(u32, &'static str),
+    #[error("the method has more than {0} instructions")]
+    TooLong(usize),
 }

@@ -27,6 +27,8 @@ pub struct Line {
     pub method: Option<Method>,
     /// In that method's IL.
     pub offset: Option<u32>,
+    /// How many bytes of IL from `offset` on the line stands for.
+    pub length: u32,
     /// `None` for code that the compiler made up.
     pub source: Option<Source>,
 }
@@ -36,6 +38,23 @@ pub struct Source {
     /// An index in [`Listing::documents`].
     pub document: usize,
     pub span: SourceSpan,
+}
+
+/// A range of IL offsets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Span {
+    pub fn join(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+
+    fn last(self) -> u32 {
+        self.end.saturating_sub(1).max(self.start)
+    }
 }
 
 impl Display for Listing {
@@ -97,13 +116,14 @@ impl<'a> Writer<'a> {
         self.line_at(None, text);
     }
 
-    pub fn line_at(&mut self, offset: Option<u32>, text: impl Display) {
+    pub fn line_at(&mut self, at: Option<Span>, text: impl Display) {
         if std::mem::take(&mut self.wants_gap) {
-            self.listing.lines.push(Line { text: String::new(), method: None, offset: None, source: None });
+            self.listing.lines.push(Line { text: String::new(), method: None, offset: None, length: 0, source: None });
         }
         let text = format!("{}{text}", self.indent.repeat(self.depth));
-        let source = offset.and_then(|offset| self.symbols.source(offset));
-        self.listing.lines.push(Line { text, method: self.method, offset, source });
+        let source = at.and_then(|at| self.symbols.source(at.start).or(self.symbols.source(at.last())));
+        let (offset, length) = (at.map(|at| at.start), at.map_or(0, |at| at.end - at.start));
+        self.listing.lines.push(Line { text, method: self.method, offset, length, source });
     }
 
     /// Asks for an empty line, unless a block starts or ends here.

@@ -3,7 +3,7 @@
 use kiln_metadata::signature::ElementType;
 use kiln_metadata::{Reader, Table, Token, rows};
 
-use crate::{Assembly, Context, Primitive, Result, Ty, TyKind};
+use crate::{Assembly, Context, Method, Primitive, Result, Ty, TyKind};
 
 const PROLOG: u16 = 1;
 const NULL_STRING: u8 = 0xFF;
@@ -45,7 +45,7 @@ pub enum AttributeValue {
 
 impl Assembly {
     /// Rows too damaged to name their attribute are left out.
-    pub(crate) fn attributes_of(self, parent: Token) -> impl Iterator<Item = Attribute> {
+    pub fn attributes_of(self, parent: Token) -> impl Iterator<Item = Attribute> {
         let image = self.metadata();
         image.custom_attributes(parent).filter_map(move |row| {
             let rows::CustomAttribute { constructor, value, .. } = row.ok()?;
@@ -69,9 +69,12 @@ impl Attribute {
         self.type_name
     }
 
+    pub fn constructor(&self) -> Result<Method> {
+        self.assembly.resolve_method(self.constructor.0, Context::EMPTY)
+    }
+
     pub fn arguments(&self) -> Result<AttributeArguments> {
-        let constructor = self.assembly.resolve_method(self.constructor.0, Context::EMPTY)?;
-        let parameters = &constructor.signature()?.parameters;
+        let parameters = &self.constructor()?.signature()?.parameters;
         if self.blob.is_empty() && parameters.is_empty() {
             return Ok(AttributeArguments::default());
         }

@@ -5,7 +5,7 @@ use kiln_metadata::{Body, ClauseKind, Token, rows, signature};
 
 use super::syntax::{self, Syntax};
 use crate::error::Result;
-use crate::listing::Writer;
+use crate::listing::{Span, Writer};
 
 /// A range of code that is written in braces.
 #[derive(PartialEq)]
@@ -22,7 +22,8 @@ pub fn write(out: &mut Writer, syntax: Syntax, body: &Body) -> Result<()> {
     let depth = out.depth();
     let mut blocks = blocks(syntax, body)?.into_iter().peekable();
     let mut ends = Vec::new();
-    for instruction in il::decode(body.code)? {
+    let code = il::decode(body.code)?;
+    for (index, instruction) in code.iter().enumerate() {
         while ends.pop_if(|end| *end <= instruction.offset).is_some() {
             out.close();
         }
@@ -34,8 +35,9 @@ pub fn write(out: &mut Writer, syntax: Syntax, body: &Body) -> Result<()> {
             ends.push(block.end);
         }
         let text =
-            format!("{}: {} {}", label(instruction.offset), instruction.opcode.name(), operand(syntax, &instruction)?);
-        out.line_at(Some(instruction.offset), text.trim_end());
+            format!("{}: {} {}", label(instruction.offset), instruction.opcode.name(), operand(syntax, instruction)?);
+        let end = code.get(index + 1).map_or(body.code.len() as u32, |next| next.offset);
+        out.line_at(Some(Span { start: instruction.offset, end }), text.trim_end());
     }
     while out.depth() > depth {
         out.close();

@@ -1,0 +1,190 @@
+//! Built-in operators. C# picks an operator by the types of its operands, so these get the casts that pick IL's.
+
+use kiln_types::{Primitive, Ty};
+
+use super::code::{Code, Precedence};
+use super::expressions::Expressions;
+use super::scope::ancestors;
+use crate::expr::{Binary, Comparison, Expr, Op};
+use crate::numbers::{self, Class};
+
+impl Binary {
+    pub(super) fn symbol(self) -> (&'static str, Precedence) {
+        match self {
+            Self::Add => ("+", Precedence::Additive),
+            Self::Subtract => ("-", Precedence::Additive),
+            Self::Multiply => ("*", Precedence::Multiplicative),
+            Self::Divide => ("/", Precedence::Multiplicative),
+            Self::Remainder => ("%", Precedence::Multiplicative),
+            Self::And => ("&", Precedence::BitAnd),
+            Self::Or => ("|", Precedence::BitOr),
+            Self::Xor => ("^", Precedence::BitXor),
+            Self::ShiftLeft => ("<<", Precedence::Shift),
+            Self::ShiftRight => (">>", Precedence::Shift),
+        }
+    }
+}
+
+impl Comparison {
+    fn between(self, left: Code, right: Code) -> Code {
+        let (symbol, precedence) = match self {
+            Self::Equal => ("==", Precedence::Equality),
+            Self::NotEqual => ("!=", Precedence::Equality),
+            Self::Less => ("<", Precedence::Relational),
+            Self::LessOrEqual => ("<=", Precedence::Relational),
+            Self::Greater => (">", Precedence::Relational),
+            Self::GreaterOrEqual => (">=", Precedence::Relational),
+        };
+        Code::binary(left, symbol, precedence, right)
+    }
+}
+
+impl Expressions<'_> {
+    pub fn arithmetic(self, expr: &Expr) -> Code {
+        let left = &expr.args[0];
+        let Op::Binary { op, checked } = expr.op else {
+            let symbol = if expr.op == Op::Negate { "-" } else { "~" };
+            return self.in_mode(false, |this| this.operand(left, expr.ty).prefixed(symbol));
+        };
+        if numbers::class(expr.ty) == Class::Pointer {
+            return self.pointer_arithmetic(expr, op, checked, expr.ty);
+        }
+        let (symbol, precedence) = op.symbol();
+        let can_overflow = matches!(op, Binary::Add | Binary::Subtract | Binary::Multiply);
+        self.in_mode(if can_overflow { checked } else { self.is_checked }, |this| {
+            Code::binary(this.operand(left, expr.ty), symbol, precedence, this.right_operand(op, expr, true))
+        })
+    }
+
+    /// A pointer plus or minus some bytes, as a pointer of type `ty`.
+    pub fn pointer_arithmetic(self, expr: &Expr, op: Binary, checked: bool, ty: Ty) -> Code {
+        let (symbol, precedence) = op.symbol();
+        let count = expr.ty.element().and_then(|target| elements(&expr.args[1], target));
+        let unit = if count.is_some() { expr.ty } else { ty.universe().primitive(Primitive::U8).pointer() };
+        let sum = self.in_mode(checked, |this| {
+            let offset = this.offset(count.as_ref().unwrap_or(&expr.args[1]));
+            Code::binary(this.exact(&expr.args[0], unit), symbol, precedence, offset)
+        });
+        if unit == ty { sum } else { sum.cast(&self.scope.ty(ty)) }
+    }
+
+    /// The variable that a pointer or an integer points to.
+    pub fn pointee(self, address: &Expr, target: Ty) -> Code {
+        let is_sum = address.op == Op::Binary { op: Binary::Add, checked: false } && address.ty == target.pointer();
+        match is_sum.then(|| elements(&address.args[1], target)).flatten() {
+            Some(index) => self.code(&address.args[0]).then(format_args!("[{}]", self.offset(&index))),
+            None => self.exact(address, target.pointer()).prefixed("*"),
+        }
+    }
+
+    /// C# widens a pointer's offset by itself.
+    fn offset(self, offset: &Expr) -> Code {
+        match (&offset.op, &offset.args[..]) {
+            (&Op::Convert { from_unsigned, checked: false }, [narrow])
+                if numbers::class(narrow.ty) == Class::Int32 && !numbers::is_small(offset.ty) =>
+            {
+                self.operand(narrow, numbers::promoted(narrow.ty, from_unsigned))
+            }
+            (&Op::Int(value), _) if i32::try_from(value).is_ok() => self.scope.integer(value, self.int(offset), true),
+            _ => self.operand(offset, numbers::promoted(offset.ty, false)),
+        }
+    }
+
+    fn int(self, like: &Expr) -> Ty {
+        like.ty.universe().primitive(Primitive::I32)
+    }
+
+    /// Only the value of a compound assignment can leave a conversion to C#.
+    pub fn right_operand(self, op: Binary, expr: &Expr, is_exact: bool) -> Code {
+        let right = &expr.args[1];
+        if matches!(op, Binary::ShiftLeft | Binary::ShiftRight) {
+            // The mask is part of C#'s shift.
+            let mask = numbers::size(expr.ty).map(|size| i64::from(size) * 8 - 1);
+            let is_masked = matches!(right.op, Op::Binary { op: Binary::And, .. }) && right.args[1].int() == mask;
+            return self.converted(if is_masked { &right.args[0] } else { right }, self.int(right));
+        }
+        let adapts = !is_exact || (right.int().is_some() && !numbers::is_small(expr.args[0].ty));
+        if adapts { self.converted(right, expr.ty) } else { self.operand(right, expr.ty) }
+    }
+
+    /// C# promotes small integers to `int` as IL does.
+    fn operand(self, expr: &Expr, ty: Ty) -> Code {
+        if ty.primitive() == Some(Primitive::I32) { self.converted(expr, ty) } else { self.exact(expr, ty) }
+    }
+
+    pub fn comparison(self, op: Comparison, unsigned: bool, left: &Expr, right: &Expr) -> Code {
+        let (leading, other) = if left.is_number() { (right, left) } else { (left, right) };
+        let ty = match (numbers::class(leading.ty), numbers::class(other.ty)) {
+            (Class::Object | Class::Other, _) => return self.identity(op, left, right),
+            (Class::Float, _) if unsigned && !op.is_equality() => {
+                return self.comparison(op.opposite(), false, left, right).prefixed("!");
+            }
+            (Class::Pointer, _) if leading.ty.element().is_some() && (unsigned || op.is_equality()) => leading.ty,
+            _ => {
+                let holds_other = other.ty == leading.ty || other.int().is_some_and(|it| numbers::fits(it, leading.ty));
+                let is_unsigned = numbers::is_unsigned(leading.ty);
+                let orders_alike = unsigned == is_unsigned || (is_unsigned && numbers::is_small(leading.ty));
+                let is_comparable =
+                    leading.ty.underlying().primitive().is_some() && (op.is_equality() || !leading.is_bool());
+                let wider = numbers::wider(leading.ty, other.ty);
+                match op.is_equality() {
+                    _ if is_comparable && holds_other && (op.is_equality() || orders_alike) => leading.ty,
+                    true => numbers::promoted(wider, numbers::is_unsigned(wider) && !numbers::is_small(wider)),
+                    false => numbers::promoted(wider, unsigned),
+                }
+            }
+        };
+        let side = |expr: &Expr| if expr.is_number() { self.converted(expr, ty) } else { self.operand(expr, ty) };
+        op.between(side(left), side(right))
+    }
+
+    /// Compares references, whatever `==` their types declare.
+    fn identity(self, op: Comparison, left: &Expr, right: &Expr) -> Code {
+        let op = if op == Comparison::Equal { op } else { Comparison::NotEqual };
+        let object = left.ty.universe().known.object;
+        let is_plain = |ty: Ty| ancestors(ty).all(|ty| !self.scope.members(ty).names.contains("op_Equality"));
+        if right.op != Op::Null {
+            let ty = if left.ty == right.ty && is_plain(left.ty) { left.ty } else { object };
+            return op.between(self.exact(left, ty), self.exact(right, ty));
+        }
+        let is = |value: Code, pattern: &str| {
+            Code::new(Precedence::Relational, format!("{} is {pattern}", value.within(Precedence::Shift)))
+        };
+        match left.op {
+            Op::TryCast(ty) => {
+                let ty = ty.nullable_argument().unwrap_or(ty);
+                let test = is(self.tested(&left.args[0], ty), &self.scope.ty(ty));
+                if op == Comparison::Equal { test.prefixed("!") } else { test }
+            }
+            Op::Box if left.args[0].ty.parameter_position().is_some() && !self.is_struct_parameter(left.args[0].ty) => {
+                op.between(self.code(&left.args[0]), Code::primary("null"))
+            }
+            _ if is_plain(left.ty) || left.ty.is_delegate() || left.ty == left.ty.universe().known.string => {
+                op.between(self.code(left), Code::primary("null"))
+            }
+            _ => is(self.code(left), if op == Comparison::Equal { "null" } else { "not null" }),
+        }
+    }
+
+    fn is_struct_parameter(self, ty: Ty) -> bool {
+        ty.constraints().is_ok_and(|constraints| constraints.contains(&ty.universe().known.value_type))
+    }
+}
+
+/// How many elements of type `target` make up `bytes`, if that is plain to see.
+fn elements(bytes: &Expr, target: Ty) -> Option<Expr> {
+    let size = numbers::size(target).filter(|_| !target.is_void()).map(i64::from);
+    let is_size = |factor: &Expr| {
+        let factor = if matches!(factor.op, Op::Convert { .. }) { &factor.args[0] } else { factor };
+        factor.op == Op::SizeOf(target) || (size.is_some() && factor.int() == size)
+    };
+    match (&bytes.op, &bytes.args[..], size) {
+        (_, _, Some(1)) => Some(bytes.clone()),
+        (&Op::Int(count), _, Some(size)) if count % size == 0 => Some(Expr::leaf(Op::Int(count / size), bytes.ty)),
+        (Op::SizeOf(_), ..) if is_size(bytes) => Some(Expr::leaf(Op::Int(1), bytes.ty)),
+        (Op::Binary { op: Binary::Multiply, checked: false }, [count, factor], _) if is_size(factor) => {
+            Some(count.clone())
+        }
+        _ => None,
+    }
+}
