@@ -23,14 +23,17 @@ public static unsafe class ActivatorOverlay
         }
     }
 
+    /// <summary>Why no constructor can create an object of a type.</summary>
+    internal static string? Objection(Descriptor* type) =>
+        type->IsArray || !(type->IsReference || type->Has(TypeFlags.ValueType)) ? "Type is not supported."
+        : type == Intrinsics.DescriptorOf<string>() ? "Uninitialized Strings cannot be created."
+        : type->Has(TypeFlags.Interface) ? "Cannot create an instance of an interface."
+        : Descriptor.AsType(type).IsAbstract ? "Cannot create an abstract class."
+        : null;
+
     private static MissingMethodException CannotCreate(Descriptor* type)
     {
-        string? reason =
-            type->IsArray ? "Type is not supported."
-            : type == Intrinsics.DescriptorOf<string>() ? "Uninitialized Strings cannot be created."
-            : type->Has(TypeFlags.Interface) ? "Cannot create an instance of an interface."
-            : Descriptor.AsType(type).IsAbstract ? "Cannot create an abstract class."
-            : null;
+        string? reason = Objection(type);
         string name = TypeNames.Display(type);
         return new MissingMethodException(reason is null
             ? "No parameterless constructor defined for type '" + name + "'."

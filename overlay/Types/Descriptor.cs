@@ -52,7 +52,7 @@ public unsafe partial struct Descriptor
     /// <summary>Only a constructed type has its slots filled, so no other may be allocated.</summary>
     internal static Descriptor* RequireConstructed(Descriptor* type)
     {
-        if (!type->Has(TypeFlags.Constructed))
+        if (!Intrinsics.IsOpen && !type->Has(TypeFlags.Constructed))
         {
             Helpers.Refuse("reflection: creating a " + TypeNames.Display(type) + ", which no code in the program does");
         }

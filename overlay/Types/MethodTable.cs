@@ -14,6 +14,11 @@ public static unsafe class MethodTableOverlay
     [Field]
     public static ref void* ElementType(Descriptor* self) => ref *(void**)&self->Element;
 
+    [Field]
+    public static ref MethodTable* ParentMethodTable(Descriptor* self) => ref *(MethodTable**)&self->Base;
+
+    public static bool get_IsArray(Descriptor* self) => self->IsArray;
+
     public static bool get_HasComponentSize(Descriptor* self) => self->Has(TypeFlags.HasComponents);
 
     public static bool get_ContainsGCPointers(Descriptor* self) => self->Has(TypeFlags.ContainsReferences);
@@ -51,6 +56,8 @@ public static unsafe class TypeHandleOverlay
     public static TypeHandle TypeHandleOf<T>() => new(Intrinsics.DescriptorOf<T>());
 
     public static bool CanCastTo(ref TypeHandle self, TypeHandle target) => Casts.CanCast(Of(self), Of(target));
+
+    public static int GetCorElementType(ref TypeHandle self) => Of(self)->ElementKind;
 
     private static Descriptor* Of(TypeHandle handle) => (Descriptor*)handle.m_asTAddr;
 }

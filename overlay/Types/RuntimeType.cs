@@ -41,14 +41,17 @@ public static unsafe class RuntimeTypeOverlay
 
     public static string? get_Namespace(RuntimeType self) => TypeNames.Namespace(Of(self));
 
+    [WhenClosed]
     public static Assembly get_Assembly(RuntimeType self) => Helpers.AssemblyOf(Of(self));
 
     // Kinds
 
+    [WhenClosed]
     public static bool IsValueTypeImpl(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.ValueType);
 
     public static bool get_IsActualValueType(RuntimeType self) => Of(self)->Has(TypeFlags.ValueType);
 
+    [WhenClosed]
     public static bool get_IsEnum(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.Enum);
 
     public static bool get_IsActualEnum(RuntimeType self) => Of(self)->Has(TypeFlags.Enum);
@@ -69,6 +72,7 @@ public static unsafe class RuntimeTypeOverlay
 
     public static bool get_IsFunctionPointer(RuntimeType self) => Of(self)->Kind == ELEMENT_TYPE_FNPTR;
 
+    [WhenClosed]
     public static bool get_IsCollectible(RuntimeType self) => false;
 
     public static bool get_IsTypeDefinition(RuntimeType self) =>
@@ -114,6 +118,7 @@ public static unsafe class RuntimeTypeOverlay
 
     public static int get_GenericParameterPosition(RuntimeType self) => (int)GenericParameter(self)->Definition->Attributes;
 
+    [WhenClosed]
     public static MethodBase? get_DeclaringMethod(RuntimeType self)
     {
         if (GenericParameter(self)->Kind == ELEMENT_TYPE_MVAR)
@@ -148,6 +153,7 @@ public static unsafe class RuntimeTypeOverlay
     public static Type? get_DeclaringType(RuntimeType self) =>
         Of(self)->Definition == null ? null : Descriptor.AsType(Of(self)->Definition->Declaring);
 
+    [WhenClosed]
     public static Type? get_BaseType(RuntimeType self)
     {
         Descriptor* type = WithAncestry(self);
@@ -158,6 +164,7 @@ public static unsafe class RuntimeTypeOverlay
         return type->Has(TypeFlags.Interface) ? null : Descriptor.AsType(type->Base);
     }
 
+    [WhenClosed]
     public static bool IsSubclassOf(RuntimeType self, Type other)
     {
         ArgumentNullException.ThrowIfNull(other, "type");
@@ -173,11 +180,13 @@ public static unsafe class RuntimeTypeOverlay
 
     public static bool IsInstanceOfType(RuntimeType self, object? value) => value is not null && Helpers.IsInstance(value, Of(self));
 
+    [WhenClosed]
     public static bool IsAssignableFrom(RuntimeType self, Type? other) =>
         other?.UnderlyingSystemType is RuntimeType source
         && ((Of(source)->IsGenericParameter && ((object)self == source || (object)self == typeof(object)))
             || Casts.BoxedCanCast(WithAncestry(source), Of(self)));
 
+    [WhenClosed]
     public static bool IsAssignableFrom(RuntimeType self, TypeInfo? other) => IsAssignableFrom(self, other?.AsType());
 
     private static Descriptor* Of(RuntimeType type) => Descriptor.Of(type);

@@ -22,6 +22,10 @@ internal static unsafe class TypeNames
         {
             return Display(type->Element) + Suffix(type);
         }
+        if (Intrinsics.IsOpen && type->Kind == ELEMENT_TYPE_FNPTR)
+        {
+            return TypeHandles.FunctionPointerName(type);
+        }
         return type->IsGenericParameter ? Simple(type) : Path(DefinitionOf(type)) + Arguments(type, &Display);
     }
 

@@ -21,14 +21,7 @@ internal static unsafe class Boxes
     {
         if (box is null)
         {
-            if (nullable->Has(TypeFlags.ContainsReferences))
-            {
-                SpanHelpers.ClearWithReferences(ref Unsafe.As<byte, nint>(ref destination), nullable->ValueSize / (uint)sizeof(nint));
-            }
-            else
-            {
-                SpanHelpers.ClearWithoutReferences(ref destination, nullable->ValueSize);
-            }
+            Clear(nullable, ref destination);
             return;
         }
         if (Intrinsics.DescriptorOf(box) != nullable->Element)
@@ -39,7 +32,19 @@ internal static unsafe class Boxes
         Copy(nullable->Element, ref Unsafe.Add(ref destination, nullable->NullableValueOffset), ref box.GetRawData());
     }
 
-    private static void Copy(Descriptor* type, ref byte destination, ref byte source)
+    internal static void Clear(Descriptor* type, ref byte variable)
+    {
+        if (type->Has(TypeFlags.ContainsReferences))
+        {
+            SpanHelpers.ClearWithReferences(ref Unsafe.As<byte, nint>(ref variable), type->ValueSize / (uint)sizeof(nint));
+        }
+        else
+        {
+            SpanHelpers.ClearWithoutReferences(ref variable, type->ValueSize);
+        }
+    }
+
+    internal static void Copy(Descriptor* type, ref byte destination, ref byte source)
     {
         if (type->Has(TypeFlags.ContainsReferences))
         {

@@ -11,6 +11,7 @@ mod failure;
 mod image;
 mod interpreter;
 mod literals;
+mod members;
 mod memo;
 mod runtime;
 mod statics;

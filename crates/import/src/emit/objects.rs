@@ -1,7 +1,7 @@
 //! Creating objects, boxing and casting.
 
 use super::{Emitter, Typed};
-use crate::failure::{Result, invalid, unsupported};
+use crate::failure::{Result, invalid, opens, unsupported};
 use crate::{argument_types, result_type};
 use kiln_ir::{Class, Condition, Constant, FunctionId, Helper, Op, Role, Type, Value};
 use kiln_types::{Method, Ty};
@@ -53,6 +53,10 @@ impl Emitter<'_> {
 
     fn new_delegate(&mut self, ty: Ty, target: Value, code: Value) -> Result<Value> {
         let target = self.convert_implicitly(target, Type::Ref)?;
+        if self.importer.is_open() && !matches!(self.function[code].op, Op::VirtualTarget(_) | Op::Constant(_)) {
+            let descriptor = self.descriptor(ty);
+            return self.call_helper("NewDelegate", &[], &[descriptor, target, code]);
+        }
         let code = self.delegate_code(ty, target, code)?;
         let (delegate, base) = (self.allocate(ty)?, self.importer.universe.known.delegate);
         self.store_field(delegate, base, "_target", target)?;
@@ -80,7 +84,7 @@ impl Emitter<'_> {
                 self.constant(Constant::Function(FunctionId { method, role }))
             }
             Op::Constant(Constant::Function(FunctionId { role: Role::Unboxing | Role::ForType(_), .. })) => code,
-            _ => return unsupported(format!("a {ty} made from a computed function pointer")),
+            _ => return opens(format!("reflection: a {ty} made from a computed function pointer")),
         })
     }
 

@@ -59,7 +59,7 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         ("System.Runtime.CompilerServices", "RuntimeHelpers") => objects::expand_runtime_helpers,
         ("System.Runtime.CompilerServices", "RuntimeFeature") => dynamic_code::expand,
         ("System", "Object" | "String" | "Enum" | "Array" | "GC" | "Environment")
-        | ("System.Reflection", "Assembly") => objects::expand,
+        | ("System.Reflection", "Assembly" | "MethodBase") => objects::expand,
         ("System.Threading.Tasks", "Task") => tasks::expand,
         ("System", "Type" | "RuntimeType" | "Nullable") => types::expand,
         ("System.Threading", "Interlocked" | "Volatile" | "Thread") => atomics::expand,

@@ -49,6 +49,10 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             let caller = out.descriptor(out.method.owner().definition());
             out.call_helper("AssemblyOf", &[], &[caller])?
         }
+        ("MethodBase", "GetCurrentMethod", []) => {
+            let handle = out.method_handle(out.method.uninstantiated())?;
+            out.call_helper("CurrentMethod", &[], &[handle])?
+        }
         ("Environment", "get_CurrentManagedThreadId", []) => out.constant(kiln_ir::Constant::ThreadId),
         ("GC", "KeepAlive", &[object]) => out.builtin(KEEP_ALIVE, Type::Void, &[object]),
         _ => return Ok(None),

@@ -1,0 +1,120 @@
+using System;
+using System.Globalization;
+using System.Reflection;
+using System.Runtime;
+using System.Runtime.CompilerServices;
+using static System.Reflection.InvokerEmitUtil;
+using static System.Reflection.MethodBase;
+
+namespace Kiln;
+
+// Connects the library's invokers, which check and convert arguments, to Invocation.
+
+[WhenOpen, Replaces(typeof(RuntimeMethodHandle))]
+public static unsafe class Invokers
+{
+    public static object? InvokeMethod(object? target, void** arguments, Signature signature, bool isConstructor) =>
+        isConstructor ? Invocation.Of(signature).Construct(arguments) : Invocation.Of(signature).Invoke(target, arguments);
+
+    public static object? ReboxFromNullable(object? box) =>
+        box is not null && Intrinsics.DescriptorOf(box)->Has(TypeFlags.Nullable) ? Boxes.Box(Intrinsics.DescriptorOf(box), ref box.GetRawData()) : box;
+}
+
+/// <summary>Where CoreCLR emits a stub for a method that is invoked twice.</summary>
+[WhenOpen, Replaces(typeof(MethodInvokerCommon))]
+public static class InvokerStrategies
+{
+    public static void DetermineStrategy_RefArgs(ref InvokerStrategy strategy, ref InvokeFunc_RefArgs? stub, MethodBase method, bool isCompatible) =>
+        strategy |= InvokerStrategy.StrategyDetermined_RefArgs;
+
+    public static void DetermineStrategy_ObjSpanArgs(
+        ref InvokerStrategy strategy, ref InvokeFunc_ObjSpanArgs? stub, MethodBase method, bool takesReferences, bool isCompatible) =>
+        strategy |= InvokerStrategy.StrategyDetermined_ObjSpanArgs;
+
+    public static void DetermineStrategy_Obj4Args(
+        ref InvokerStrategy strategy, ref InvokeFunc_Obj4Args? stub, MethodBase method, bool takesReferences, bool isCompatible)
+    {
+        if (method is RuntimeMethodInfo info && Invocation.Of(info.Signature) is { TakesBoxes: true } invocation)
+        {
+            int count = info.ArgumentTypes.Length;
+            stub = (target, a, b, c, d) => invocation.InvokeWithBoxes(target, ((ReadOnlySpan<object?>)[a, b, c, d])[..count]);
+        }
+        strategy |= InvokerStrategy.StrategyDetermined_Obj4Args;
+    }
+}
+
+/// <summary>The collector searches the whole stack anyway.</summary>
+[WhenOpen, Replaces(typeof(GCFrameRegistration))]
+public static unsafe class StackRoots
+{
+    public static void RegisterForGCReporting(GCFrameRegistration* registration) { }
+
+    public static void UnregisterForGCReporting(GCFrameRegistration* registration) { }
+}
+
+[WhenOpen, Replaces(typeof(RuntimeMethodInfo))]
+public static class MethodInvoking
+{
+    public static object? Invoke(RuntimeMethodInfo self, object? target, BindingFlags flags, Binder? binder, object?[]? arguments, CultureInfo? culture) =>
+        Invocation.Existing(self.m_signature) is { } invocation && invocation.Accepts(target, arguments)
+            ? InvokeAccepted(invocation, target, arguments, flags)
+            : InvokeChecked(self, target, flags, binder, arguments ?? [], culture);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static object? InvokeAccepted(Invocation invocation, object? target, ReadOnlySpan<object?> arguments, BindingFlags flags)
+    {
+        try
+        {
+            return invocation.InvokeWithBoxes(target, arguments);
+        }
+        catch (Exception cause) when ((flags & BindingFlags.DoNotWrapExceptions) == 0)
+        {
+            throw new TargetInvocationException(cause);
+        }
+    }
+
+    /// <summary>A method has an <see cref="Invocation"/> only once it has passed the first of these checks.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static object? InvokeChecked(RuntimeMethodInfo self, object? target, BindingFlags flags, Binder? binder, object?[] arguments, CultureInfo? culture)
+    {
+        if ((self.InvocationFlags & (InvocationFlags.NoInvoke | InvocationFlags.ContainsStackPointers)) != 0)
+        {
+            self.ThrowNoInvokeException();
+        }
+        if (!self.IsStatic)
+        {
+            MethodInvokerCommon.ValidateInvokeTarget(target, self);
+        }
+        if (arguments.Length != self.ArgumentTypes.Length)
+        {
+            MethodBaseInvoker.ThrowTargetParameterCountException();
+        }
+        return arguments.Length switch
+        {
+            0 => self.Invoker.InvokeWithNoArgs(target, flags),
+            <= 4 => self.Invoker.InvokeWithFewArgs(target, flags, binder, arguments, culture),
+            _ => self.Invoker.InvokeWithManyArgs(target, flags, binder, arguments, culture),
+        };
+    }
+}
+
+[WhenOpen, Replaces(typeof(RuntimePropertyInfo))]
+public static class PropertyInvoking
+{
+    public static object? GetValue(RuntimePropertyInfo self, object? target, object?[]? index) =>
+        Invocation.Existing(self.m_getterMethod?.m_signature) is { } getter && getter.Accepts(target, index)
+            ? MethodInvoking.InvokeAccepted(getter, target, index, BindingFlags.Default)
+            : self.GetValue(target, BindingFlags.Default, null, index, null);
+
+    public static void SetValue(RuntimePropertyInfo self, object? target, object? value, object?[]? index)
+    {
+        if (index is null && Invocation.Existing(self.m_setterMethod?.m_signature) is { } setter && setter.Accepts(target, new(in value)))
+        {
+            MethodInvoking.InvokeAccepted(setter, target, new(in value), BindingFlags.Default);
+        }
+        else
+        {
+            self.SetValue(target, value, BindingFlags.Default, null, index, null);
+        }
+    }
+}
