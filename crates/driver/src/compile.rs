@@ -6,7 +6,7 @@ use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
 use kiln_cpp::Printed;
 use kiln_import::{Importer, Instrument, Linkage, Settings};
-use kiln_optimise::Observer;
+use kiln_optimise::{Facts, Observer};
 use kiln_reach::Program;
 use kiln_simplify::Profile;
 use kiln_types::{Target, Universe};
@@ -51,6 +51,7 @@ pub struct Loaded {
 pub struct Translation {
     pub loaded: Loaded,
     pub program: Program,
+    pub facts: Facts,
     pub cpp: Printed,
     /// Why the program had to be open.
     pub opening: Option<Opening>,
@@ -98,7 +99,7 @@ fn translate(request: &Request) -> Result<Translation> {
     }
     report::check_refusals(&program, &importer, &sources)?;
     let cpp = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, options.profile));
-    Ok(Translation { loaded: Loaded { importer, sources }, program, cpp, opening })
+    Ok(Translation { loaded: Loaded { importer, sources }, program, facts, cpp, opening })
 }
 
 pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {

@@ -72,6 +72,11 @@ impl Input {
     }
 }
 
+/// Whether the inputs are C# files, rather than a project or an assembly.
+pub fn are_sources(inputs: &[PathBuf]) -> Result<bool> {
+    Ok(matches!(Input::classify(inputs)?, Input::Sources(_)))
+}
+
 fn advise_on_unknown_names(error: Error) -> Error {
     let message = format!("{error:#}");
     if UNKNOWN_NAME_ERRORS.iter().any(|code| message.contains(code)) {

@@ -10,6 +10,7 @@ mod runtime_config;
 mod sources;
 
 pub use compile::{Hooks, Loaded, Translation};
+pub use input::are_sources;
 pub use kiln_optimise::optional_passes;
 pub use output::Destination;
 pub use report::Opening;
@@ -24,6 +25,7 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+#[derive(Clone, Default)]
 pub struct Options {
     /// C# files, or one project, folder or assembly.
     pub inputs: Vec<PathBuf>,

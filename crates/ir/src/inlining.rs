@@ -32,7 +32,7 @@ impl Inlining {
         let inlining = Self { frames: Inlined::at(callee, position), call: calls.len() as u32, forgets_inner_calls };
         if !forgets_inner_calls {
             let renumber = |inner: &InlinedCall| InlinedCall {
-                position: inner.position.map(|position| inlining.renumber(position)),
+                position: inner.position.map(|position| inlining.renumber(position)).or(position),
                 ..*inner
             };
             calls.extend(body.inlined_calls.iter().map(renumber));

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod doctor;
+mod inspect;
 
 use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
@@ -36,6 +37,14 @@ enum Command {
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
     },
+    /// Show what a method becomes at one stage
+    Show(inspect::Show),
+    /// Say what the optimiser gained in a method, and why its other costs remain
+    Explain(inspect::Explain),
+    /// Count the executable's bytes by assembly, type and method
+    Size(inspect::Sizes),
+    /// Show the chain that keeps something in the program, or that makes it open
+    Why(inspect::Why),
     /// Show the tools that kiln found, and how to get those that are missing
     Doctor,
 }
@@ -120,6 +129,10 @@ fn execute(command: Command) -> Result<()> {
             let error = process::Command::new(&executable).args(arguments).exec();
             Err(error).with_context(|| format!("cannot run {}", executable.display()))
         }
+        Command::Show(show) => show.execute(),
+        Command::Explain(explain) => explain.execute(),
+        Command::Size(size) => size.execute(),
+        Command::Why(why) => why.execute(),
         Command::Doctor => doctor::report(),
     }
 }
