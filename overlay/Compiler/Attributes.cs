@@ -60,6 +60,24 @@ public sealed class OpensAttribute : Attribute
     public OpensAttribute(string typeName, string reason, params string[] methodNames) { }
 }
 
+/// <summary>
+/// Tells the compiler what a library makes through reflection. Each method is a pattern: for the first whose parameter
+/// fits a type of data, the result's type is compiled.
+/// </summary>
+[AttributeUsage(AttributeTargets.Class)]
+public sealed class ExpectsAttribute : Attribute
+{
+    /// <summary>For all data, in every open program.</summary>
+    public ExpectsAttribute() { }
+
+    /// <summary>For the data that is given to an assembly, in a program that creates this type of it.</summary>
+    public ExpectsAttribute(string typeName, string assemblyName) { }
+}
+
+/// <summary>The pattern fits only a type of the user's, and its other parameters the first five of a public constructor.</summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class ByConstructorAttribute : Attribute;
+
 /// <summary>The class or method replaces its target only in an open program.</summary>
 [AttributeUsage(AttributeTargets.Class | AttributeTargets.Method)]
 public sealed class WhenOpenAttribute : Attribute;

@@ -83,7 +83,10 @@ internal static unsafe class Vm
     internal static void* CodeOf(nint method) => OrThrow(TryCodeOf(method));
 
     /// <summary>The code takes the receiver as an object, even if that is a box.</summary>
-    internal static void* VirtualCode(object receiver, nint method) => OrThrow(TryVirtualCode(Intrinsics.DescriptorOf(receiver), method));
+    internal static void* VirtualCode(object receiver, nint method) => VirtualCode(Intrinsics.DescriptorOf(receiver), method);
+
+    /// <inheritdoc cref="VirtualCode(object, nint)"/>
+    internal static void* VirtualCode(Descriptor* type, nint method) => OrThrow(TryVirtualCode(type, method));
 
     /// <summary>The method of the function that starts at <paramref name="code"/>, or 0.</summary>
     [RuntimeImport("kiln_vm_method_at", Leaf = true)]

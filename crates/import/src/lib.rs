@@ -6,6 +6,7 @@
 mod asynchronous;
 mod body;
 mod emit;
+mod expectations;
 mod failure;
 mod frames;
 mod generated;
@@ -14,6 +15,7 @@ mod overlay;
 mod traits;
 
 pub use asynchronous::TaskPart;
+pub use expectations::Expectation;
 pub use failure::describe;
 pub use frames::FrameText;
 pub use overlay::OverlayError;

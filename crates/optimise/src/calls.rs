@@ -2,7 +2,7 @@
 
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Constant, Exit, Function, FunctionId, Op};
-use kiln_reach::Program;
+use kiln_reach::{Item, Program};
 use kiln_simplify::Profile;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -94,6 +94,9 @@ fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
     let mut pending: Vec<FunctionId> =
         in_data.flat_map(|&(_, address)| callees(program, Op::Constant(address))).collect();
     pending.push(program.start);
+    pending.extend(
+        program.expected.iter().filter_map(|item| if let Item::Function(id) = *item { Some(id) } else { None }),
+    );
     let mut seen = FxHashSet::default();
     while let Some(id) = pending.pop() {
         if !cold.remove(&id) {

@@ -71,7 +71,8 @@ pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Prog
 fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> kiln_types::Result<Program> {
     let local = Simplifier::new(importer, statics, options.profile);
     let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
-    let world = info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests))?;
+    let world =
+        info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests, None))?;
     world.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY, id, function));
     if options.profile == Profile::Dev || world.obstacle().is_some() {
         return Ok(world);
@@ -79,7 +80,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
     let informed = local.knowing(&world);
     let informed = if options.runs(passes::COPIES) { informed.with_copies() } else { informed };
     let mut program = info_span!("reach again")
-        .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow))?;
+        .in_scope(|| reach(importer, statics, &|id| informed.function(id), TypeTests::Follow, Some(&world.expected)))?;
     program.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY_AGAIN, id, function));
     for group in [passes::RESHAPING, passes::TIGHTENING] {
         if program.obstacle().is_some() {
@@ -88,7 +89,8 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
         let facts = Facts::of(&program, options.profile);
         let rewritten = passes::run(group, &Snapshot::new(importer, statics, options, &program, &facts));
         let body = |id| rewritten.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
-        program = info_span!("reach after passes").in_scope(|| reach(importer, statics, &body, TypeTests::Follow))?;
+        program = info_span!("reach after passes")
+            .in_scope(|| reach(importer, statics, &body, TypeTests::Follow, Some(&world.expected)))?;
     }
     Ok(program)
 }

@@ -3,6 +3,7 @@
 //! This is rapid type analysis over exact instantiations: a virtual call reaches an override only once an object of a
 //! type that has it can exist. Dependencies come from the very IR that is printed.
 
+mod expected;
 mod hierarchy;
 mod program;
 mod type_test;

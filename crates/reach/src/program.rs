@@ -12,6 +12,8 @@ pub struct Program {
     /// The interpreter may call any function that is no copy, write any field, and make objects of any type.
     pub is_open: bool,
     pub functions: Map<FunctionId, Arc<Function>>,
+    /// The roots that an open program has in case reflection asks for them.
+    pub expected: Vec<Item>,
     /// Those that only call the interpreter.
     pub deferred: Set<FunctionId>,
     pub helpers: Map<Helper, FunctionId>,

@@ -31,18 +31,21 @@ pub enum TypeTests {
     Trust,
 }
 
-/// Stops at the first refusal that fails the build or opens the program.
+/// Stops at the first refusal that fails the build or opens the program. An open program also gets what reflection
+/// is expected to ask for: `expected` if an earlier walk has worked that out.
 pub fn reach(
     importer: &Importer,
     statics: &Statics,
     bodies: Bodies,
     type_tests: TypeTests,
+    expected: Option<&[Item]>,
 ) -> kiln_types::Result<Program> {
     let start = importer.start()?;
     let program = Program {
         start,
         is_open: importer.is_open(),
         evaluated: Set::default(),
+        expected: Vec::new(),
         deferred: Set::default(),
         functions: Map::default(),
         helpers: Map::default(),
@@ -74,6 +77,7 @@ pub fn reach(
         waiting,
         named,
         boxes,
+        is_guessing: false,
         has_failed: false,
     };
     walk.mark(Item::Function(start));
@@ -85,9 +89,14 @@ pub fn reach(
             walk.mark(Item::Function(importer.helper_named(name)?));
         }
     }
-    while !walk.pending.is_empty() && !walk.has_failed {
-        walk.drain();
-        walk.apply_requests();
+    walk.finish();
+    if importer.is_open() && !importer.settings().defers_user_code {
+        let expected =
+            expected.map_or_else(|| crate::expected::expected(importer, &walk.program, &walk.named), Vec::from);
+        walk.is_guessing = true;
+        expected.iter().for_each(|&item| walk.mark(item));
+        walk.program.expected = expected;
+        walk.finish();
     }
     Ok(walk.program)
 }
@@ -113,6 +122,8 @@ struct Walk<'a> {
     /// The types that the user's code names with `typeof`.
     named: Set<Ty>,
     boxes: Set<Boxes>,
+    /// What is reached from here on may never run, so nothing in it fails the build.
+    is_guessing: bool,
     has_failed: bool,
 }
 
@@ -121,6 +132,13 @@ impl Walk<'_> {
         if let indexmap::map::Entry::Vacant(entry) = self.program.reasons.entry(item) {
             entry.insert(self.cause);
             self.pending.push(Work::Item(item));
+        }
+    }
+
+    fn finish(&mut self) {
+        while !self.pending.is_empty() && !self.has_failed {
+            self.drain();
+            self.apply_requests();
         }
     }
 
@@ -227,7 +245,10 @@ impl Walk<'_> {
             Op::Initialize(ty) => self.initialize(ty),
             Op::ThreadStatic(field) => _ = self.program.statics.insert(field),
             Op::Boxes(boxes) => _ = self.boxes.insert(boxes),
-            Op::Refusal(refusal) => {
+            Op::Refusal(mut refusal) => {
+                if self.is_guessing {
+                    refusal.outcome = Outcome::EndsProgram;
+                }
                 self.has_failed |= refusal.outcome != Outcome::EndsProgram;
                 self.program.refusals.push(Refused { refusal, function: id, position: function[value].position });
             }

@@ -1,0 +1,157 @@
+//! What an open program will probably reach through reflection, and so should have compiled.
+//!
+//! A wrong guess costs only size or speed: whatever is missing is interpreted.
+
+use crate::{Item, Program, Set};
+use kiln_import::{Importer, Origin, signature_of};
+use kiln_ir::descriptor::can_have_objects;
+use kiln_ir::{FunctionId, Role};
+use kiln_types::{Assembly, Method, Ty, TyKind};
+
+/// A property may have a deeper instantiation of its own class as its type.
+const DEEPEST_DATA: u32 = 6;
+
+/// `named` are the types that the user's code names with `typeof`.
+pub(crate) fn expected(importer: &Importer, program: &Program, named: &Set<Ty>) -> Vec<Item> {
+    let mut guesses = Guesses { importer, items: Vec::new() };
+    let own: Vec<Ty> = importer.entry().types().into_iter().filter(|ty| !ty.is_open() && !is_generated(*ty)).collect();
+    let used = program.described.iter().filter(|&&ty| importer.origin(ty.assembly()) == Origin::Program);
+    let mut data = guesses.data_of(own.iter().chain(used).chain(named).copied());
+    let instances = instances_of_named_definitions(named, &data);
+    data.extend(guesses.data_of(instances.into_iter()));
+    data.iter().for_each(|&ty| guesses.add_data_type(ty));
+
+    for expectation in importer.expectations(&|ty| program.constructed.contains(&ty)) {
+        let given = expectation.library.map(|library| {
+            let roots =
+                guesses.data_of(type_arguments_given_to(library, importer, program).chain(named.iter().copied()));
+            let is_subclass =
+                |ty: &&Ty| ty.base().ok().flatten().is_some_and(|base| guesses.is_users(base) && roots.contains(&base));
+            guesses.data_of(roots.iter().chain(own.iter().filter(is_subclass)).copied())
+        });
+        for &ty in given.as_ref().unwrap_or(&data) {
+            expectation.for_data(importer, ty).into_iter().for_each(|made| guesses.add_instance(made));
+        }
+    }
+    guesses.items
+}
+
+struct Guesses<'a> {
+    importer: &'a Importer,
+    items: Vec<Item>,
+}
+
+/// Closures and state machines are reached by code alone, but anonymous types hold data.
+fn is_generated(ty: Ty) -> bool {
+    let mut owners = std::iter::successors(Some(ty), |ty| ty.declaring_type());
+    owners.any(|ty| ty.name().starts_with('<') && !ty.name().contains("AnonymousType"))
+}
+
+fn is_accessor(method: Method) -> bool {
+    !method.is_static() && (method.name().starts_with("get_") || method.name().starts_with("set_"))
+}
+
+/// As a container finds `Store<User>` for `IStore<User>`, when it was given `typeof(Store<>)`.
+fn instances_of_named_definitions(named: &Set<Ty>, data: &Set<Ty>) -> Vec<Ty> {
+    let mut instances = Vec::new();
+    for &definition in named.iter().filter(|ty| ty.is_open() && ty.is_definition() && ty.kind() == TyKind::Named) {
+        let ancestors = std::iter::successors(Some(definition), |ty| ty.base().ok().flatten());
+        let supertypes = ancestors.chain(definition.interfaces().unwrap_or_default().iter().copied());
+        for supertype in supertypes.filter(|supertype| supertype.arguments() == definition.arguments()) {
+            let wanted = data.iter().filter(|ty| ty.definition() == supertype.definition());
+            let is_allowed = |ty: &&Ty| ty.context().first_violation(definition.arguments()) == Ok(None);
+            instances.extend(wanted.filter(is_allowed).filter_map(|ty| definition.instantiate(ty.arguments()).ok()));
+        }
+    }
+    instances
+}
+
+fn type_arguments_given_to(library: Assembly, importer: &Importer, program: &Program) -> impl Iterator<Item = Ty> {
+    let is_called_by_user = |id: &&FunctionId| {
+        let caller = program.chain(Item::Function(**id)).next();
+        matches!(caller, Some(Item::Function(caller)) if importer.origin(caller.method.assembly()).is_user())
+    };
+    let functions = program.functions.keys().filter(move |id| id.method.assembly() == library);
+    functions
+        .filter(move |id| is_called_by_user(id) || importer.serves_user(**id))
+        .flat_map(|id| id.method.arguments())
+        .copied()
+}
+
+impl Guesses<'_> {
+    fn is_users(&self, ty: Ty) -> bool {
+        ty.kind() == TyKind::Named && self.importer.origin(ty.assembly()).is_user()
+    }
+
+    /// `roots`, and the types that a walk over their objects' members would meet.
+    fn data_of(&self, roots: impl Iterator<Item = Ty>) -> Set<Ty> {
+        let is_data = |ty: &Ty| {
+            let is_value = ty.is_reference() || ty.is_value_type() && !ty.is_byref_like() && !ty.is_void();
+            is_value && !ty.is_open() && !is_generated(*ty) && ty.depth() <= DEEPEST_DATA && ty.value_size().is_ok()
+        };
+        let (mut data, mut next): (Set<Ty>, _) = (roots.filter(is_data).collect(), 0);
+        while let Some(&ty) = data.get_index(next) {
+            let mut parts: Vec<Ty> = ty.arguments().iter().copied().chain(ty.element()).collect();
+            if self.is_users(ty) {
+                parts.extend(ty.base().ok().flatten().filter(|&base| self.is_users(base)));
+                let is_visible = |is_public| is_public || self.importer.origin(ty.assembly()) == Origin::Program;
+                let fields = ty.fields().iter().filter(|field| !field.is_static() && is_visible(false));
+                parts.extend(fields.filter_map(|field| field.ty().ok()));
+                let methods = ty.methods().iter().filter(|method| is_visible(method.is_public()));
+                for method in methods.filter(|&&method| method.is_constructor() || is_accessor(method)) {
+                    parts.extend(
+                        method.signature().iter().flat_map(|found| found.parameters.iter().chain([&found.result])),
+                    );
+                }
+            }
+            data.extend(parts.into_iter().filter(is_data));
+            next += 1;
+        }
+        data
+    }
+
+    fn add_data_type(&mut self, ty: Ty) {
+        if !self.is_users(ty) {
+            self.add_object(ty.nullable_argument().unwrap_or(ty));
+            let is_collection = !ty.arguments().is_empty() && !ty.is_abstract();
+            return ty
+                .default_constructor()
+                .filter(|_| is_collection)
+                .into_iter()
+                .for_each(|found| self.add_method(found));
+        }
+        self.add_instance(ty);
+        let is_own = self.importer.origin(ty.assembly()) == Origin::Program;
+        for &method in ty.methods().iter().filter(|&&method| is_own || is_accessor(method)) {
+            self.add_method(method);
+            if is_accessor(method) && ty.is_value_type() {
+                self.add_function(FunctionId { method, role: Role::Unboxing });
+            }
+        }
+    }
+
+    fn add_instance(&mut self, ty: Ty) {
+        if self.add_object(ty) {
+            ty.methods_named(".ctor").into_iter().for_each(|constructor| self.add_method(constructor));
+        }
+    }
+
+    fn add_object(&mut self, ty: Ty) -> bool {
+        let can_exist = can_have_objects(ty) && ty.interfaces().is_ok() && (ty.is_array() || ty.layout().is_ok());
+        self.items.extend(can_exist.then_some(Item::Constructed(ty)));
+        can_exist
+    }
+
+    fn add_method(&mut self, method: Method) {
+        // A static constructor is reached with what it initialises.
+        if matches!(method.body(), Ok(Some(_))) && method.name() != ".cctor" {
+            self.add_function(method.into());
+        }
+    }
+
+    fn add_function(&mut self, id: FunctionId) {
+        if !id.method.is_open() && !id.method.is_abstract() && signature_of(id).is_ok() {
+            self.items.push(Item::Function(id));
+        }
+    }
+}
