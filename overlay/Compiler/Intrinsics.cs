@@ -106,4 +106,15 @@ public static unsafe class Intrinsics
     public static extern void* MulticastInvoker(object anyDelegate);
 
     public static extern void CallFinalizer(object value);
+
+    // The compiler writes these for each member that constant reflection finds.
+
+    public static extern object? Invoke(MemberAccess access);
+
+    public static extern object? GetField(MemberAccess access);
+
+    public static extern object? SetField(MemberAccess access);
+
+    /// <summary>Those of <typeparamref name="TOwner"/>, or of its member with that token. It must be all that its caller returns.</summary>
+    public static extern A[] CreateAttributes<TOwner, A>(int token);
 }

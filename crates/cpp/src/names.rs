@@ -83,6 +83,8 @@ fn stem_of(symbol: Symbol) -> String {
             Role::AsyncStart => format!("{} start", method_stem(method)),
             Role::AsyncStep => format!("{} step", method_stem(method)),
             Role::NativeEntry => format!("entry {}", method_stem(method)),
+            Role::ForMethod(target) => format!("invoke {}", method_stem(target)),
+            Role::ForField(field) => format!("{} {} {}", method.name(), type_stem(field.owner()), field.name()),
             Role::ForType(ty) => format!("{} {}", type_stem(ty), method.name()),
         },
         Symbol::Struct(ty) => type_stem(ty),

@@ -3,7 +3,7 @@
 use crate::sources::Sources;
 use anyhow::{Result, bail};
 use kiln_import::Importer;
-use kiln_ir::Outcome;
+use kiln_ir::{FunctionId, Op, Outcome};
 use kiln_reach::{Item, Program, Refused};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -37,19 +37,26 @@ pub fn check_refusals(program: &Program, importer: &Importer, sources: &Sources)
     bail!("{}: {}", place_of(refused, program, importer, sources), refused.refusal.what)
 }
 
-/// A file and line, or else the nearest method of the user's that leads there.
+/// The file and line in the user's code that leads there, or else the name of that method.
 fn place_of(refused: &Refused, program: &Program, importer: &Importer, sources: &Sources) -> String {
     if let Some(place) = refused.position.and_then(|position| sources.place(position)) {
         return place.to_string();
     }
-    let callers = program.chain(Item::Function(refused.function)).filter_map(|item| match item {
-        Item::Function(id) => Some(id.method),
+    let first = Item::Function(refused.function);
+    let chain: Vec<Item> = std::iter::once(first).chain(program.chain(first)).collect();
+    let is_users = |id: FunctionId| importer.origin(id.method.assembly()).is_user();
+    let users_call = chain.windows(2).find_map(|pair| match pair[1] {
+        Item::Function(caller) if is_users(caller) && !is_users(refused.function) => Some((caller, pair[0])),
         _ => None,
     });
-    let mut methods =
-        refused.position.map(|position| position.method).into_iter().chain([refused.function.method]).chain(callers);
-    let method = methods.find(|method| importer.origin(method.assembly()).is_user()).unwrap_or(refused.function.method);
-    method.definition().to_string()
+    let Some((caller, reached)) = users_call else { return refused.function.method.definition().to_string() };
+    let function = &program.functions[&caller];
+    let mut calls = function.instructions().map(|value| &function[value]).filter(|call| match call.op {
+        Op::Call(callee) => Item::Function(callee) == reached,
+        Op::CallVirtual(selector) => Item::Selector(selector) == reached,
+        _ => false,
+    });
+    calls.find_map(|call| sources.place(call.position?)).unwrap_or_else(|| caller.method.definition().to_string())
 }
 
 pub fn dump(program: &Program, folder: &Path) -> io::Result<()> {

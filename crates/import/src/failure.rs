@@ -57,7 +57,7 @@ impl Emitter<'_> {
         let in_program = failing_if(self.origin == Origin::Program);
         let (what, outcome, helper, argument) = match failure {
             Failure::Type(error @ TypeError::TooDeep { .. }) => (describe(&error), Outcome::FailsBuild, "Refuse", None),
-            Failure::Opens(what) => (what, Outcome::OpensProgram, "Refuse", None),
+            Failure::Opens(what) => return self.open_program(&what),
             Failure::Type(error) => {
                 let (helper, argument) = match &error {
                     TypeError::MissingAssembly { display_name } => ("ThrowMissingAssembly", Some(display_name.clone())),
@@ -83,6 +83,15 @@ impl Emitter<'_> {
             self.emit(Op::Call(helper.into()), Type::Void, arguments);
         }
         self.terminate(Terminator::default());
+    }
+
+    /// The function never runs. It seems to return, so that its callers stay whole in case their calls are folded later.
+    fn open_program(&mut self, what: &str) {
+        self.emit(Op::Refusal(Refusal { what: intern(what), outcome: Outcome::OpensProgram }), Type::Void, &[]);
+        self.function.keeps_frame = true;
+        let result = self.function.result;
+        let result = self.zero(result);
+        self.return_value(result);
     }
 
     /// Source generators write unsupported calls into paths that only tools run, and the user cannot take it out.

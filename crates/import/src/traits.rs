@@ -3,7 +3,8 @@
 use crate::{Importer, Origin, asynchronous};
 use kiln_ir::{FunctionId, Hint, Role};
 use kiln_metadata::il::{self, Opcode};
-use kiln_types::Method;
+use kiln_metadata::{Token, rows};
+use kiln_types::{Method, Signature};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Traits {
@@ -41,13 +42,32 @@ impl Importer {
         }
     }
 
+    /// The positions of the arguments that are types whose members the method says that it may reflect on.
+    pub fn reflected_arguments(&self, method: Method) -> Vec<usize> {
+        let takes_type = |signature: &Signature| signature.parameters.contains(&self.universe.known.system_type);
+        if self.is_open() || !method.signature().is_ok_and(takes_type) || self.overlay.refusal(method).is_some() {
+            return Vec::new();
+        }
+        let (assembly, first) = (method.assembly(), usize::from(!method.is_static()));
+        let is_marked = |&token: &Token| {
+            assembly
+                .attributes_of(token)
+                .any(|attribute| attribute.type_name().1 == "DynamicallyAccessedMembersAttribute")
+        };
+        let marked = assembly.metadata().params(Token(method.token())).into_iter().flatten().filter(is_marked);
+        let rows = marked.filter_map(|token| assembly.metadata().get::<rows::Param>(token).ok());
+        rows.filter_map(|row| Some(first + usize::from(row.sequence.checked_sub(1)?))).collect()
+    }
+
     /// Whether the function is the user's own, or the library's over one of the user's types.
     pub fn serves_user(&self, id: FunctionId) -> bool {
         let mut pending: Vec<_> = id.method.arguments().iter().copied().chain([id.method.owner()]).collect();
         match id.role {
             Role::ForType(ty) => pending.push(ty),
+            Role::ForMethod(method) => pending.push(method.owner()),
+            Role::ForField(field) => pending.push(field.owner()),
             Role::Copy(hints) => pending.extend(hints.iter().flatten().map(|hint| match *hint {
-                Hint::Class(class) => class,
+                Hint::Class(class) | Hint::Type(class) => class,
                 Hint::Delegate(delegate) => delegate.name().owner(),
             })),
             _ => {}

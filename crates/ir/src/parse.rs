@@ -219,6 +219,7 @@ impl<'a> Parser<'a> {
         match self.word() {
             "class" => Ok(Some(Hint::Class(self.symbol(&self.symbols.types)?))),
             "object" => Ok(Some(Hint::Delegate(self.symbol(&self.symbols.objects)?))),
+            "type" => Ok(Some(Hint::Type(self.symbol(&self.symbols.types)?))),
             "any" => Ok(None),
             other => Err(format!("unknown hint `{other}`")),
         }
@@ -237,6 +238,8 @@ impl<'a> Parser<'a> {
             "async_step" => Role::AsyncStep,
             "native_entry" => Role::NativeEntry,
             "for_type" => Role::ForType(self.symbol(&self.symbols.types)?),
+            "for_method" => Role::ForMethod(self.symbol(&self.symbols.methods)?),
+            "for_field" => Role::ForField(self.symbol(&self.symbols.fields)?),
             other => return Err(format!("unknown role `{other}`")),
         };
         Ok(FunctionId { role, method: self.symbol(&self.symbols.methods)? })

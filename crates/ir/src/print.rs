@@ -28,8 +28,11 @@ impl Display for FunctionId {
             Role::Copy(hints) => hints.iter().flatten().try_for_each(|hint| match hint {
                 Hint::Class(class) => write!(out, " (given {class})"),
                 Hint::Delegate(delegate) => write!(out, " (given {delegate})"),
+                Hint::Type(ty) => write!(out, " (given typeof({ty}))"),
             }),
             Role::ForType(ty) => write!(out, " (for {ty})"),
+            Role::ForMethod(method) => write!(out, " (for {method})"),
+            Role::ForField(field) => write!(out, " (for {field})"),
             role => write!(out, " ({role:?})"),
         }
     }
@@ -109,6 +112,7 @@ impl Symbols {
                 let print = |hint: &Option<Hint>| match *hint {
                     Some(Hint::Class(class)) => format!("class {}", name_in(&mut self.types, class)),
                     Some(Hint::Delegate(delegate)) => format!("object {}", name_in(&mut self.objects, delegate)),
+                    Some(Hint::Type(ty)) => format!("type {}", name_in(&mut self.types, ty)),
                     None => "any".into(),
                 };
                 format!("copy{} ", parenthesised(hints.iter().map(print).collect()))
@@ -122,6 +126,8 @@ impl Symbols {
             Role::AsyncStep => "async_step ".into(),
             Role::NativeEntry => "native_entry ".into(),
             Role::ForType(ty) => format!("for_type {} ", name_in(&mut self.types, ty)),
+            Role::ForMethod(method) => format!("for_method {} ", name_in(&mut self.methods, method)),
+            Role::ForField(field) => format!("for_field {} ", name_in(&mut self.fields, field)),
         };
         role + &name_in(&mut self.methods, id.method)
     }

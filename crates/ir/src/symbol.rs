@@ -29,6 +29,9 @@ pub enum Role {
     NativeEntry,
     /// The method as it applies to objects of one type, where no IL says how.
     ForType(Ty),
+    /// The overlay's operation as it applies to one method or field, for reflection in a closed program.
+    ForMethod(Method),
+    ForField(Field),
     /// An async method as far as its first suspension. It gives a pair: null and its result, or else its task.
     AsyncStart,
     /// An async iterator's `MoveNext`. When its extra argument is 1, it gives 1 for the end and 2 for an element in
@@ -43,6 +46,8 @@ pub enum Hint {
     /// The argument is null or an instance of this class.
     Class(Ty),
     Delegate(StaticObject),
+    /// The argument is this type's `Type` object.
+    Type(Ty),
 }
 
 impl Role {
@@ -98,7 +103,9 @@ impl FunctionId {
                 !self.method.is_static() && !self.method.owner().is_value_type()
             }
             Role::Unboxing | Role::Multicast | Role::ForType(_) | Role::Filter(_) => true,
-            Role::NullReceiver | Role::IgnoringTarget | Role::NativeEntry => false,
+            Role::NullReceiver | Role::IgnoringTarget | Role::NativeEntry | Role::ForMethod(_) | Role::ForField(_) => {
+                false
+            }
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! A wrong guess costs only size or speed: whatever is missing is interpreted.
 
+use crate::instructions::named_intrinsics;
 use crate::{Item, Program, Set};
 use kiln_import::{Importer, Origin, signature_of};
 use kiln_ir::descriptor::can_have_objects;
@@ -14,6 +15,10 @@ const DEEPEST_DATA: u32 = 6;
 /// `named` are the types that the user's code names with `typeof`.
 pub(crate) fn expected(importer: &Importer, program: &Program, named: &Set<Ty>) -> Vec<Item> {
     let mut guesses = Guesses { importer, items: Vec::new() };
+    named_intrinsics(importer).into_iter().for_each(|method| guesses.add_method(method));
+    if importer.settings().defers_user_code {
+        return guesses.items;
+    }
     let own: Vec<Ty> = importer.entry().types().into_iter().filter(|ty| !ty.is_open() && !is_generated(*ty)).collect();
     let used = program.described.iter().filter(|&&ty| importer.origin(ty.assembly()) == Origin::Program);
     let mut data = guesses.data_of(own.iter().chain(used).chain(named).copied());

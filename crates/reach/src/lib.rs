@@ -5,6 +5,7 @@
 
 mod expected;
 mod hierarchy;
+mod instructions;
 mod program;
 mod type_test;
 mod walk;

@@ -90,7 +90,7 @@ pub fn reach(
         }
     }
     walk.finish();
-    if importer.is_open() && !importer.settings().defers_user_code {
+    if importer.is_open() {
         let expected =
             expected.map_or_else(|| crate::expected::expected(importer, &walk.program, &walk.named), Vec::from);
         walk.is_guessing = true;

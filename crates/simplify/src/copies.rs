@@ -1,6 +1,7 @@
 //! Copies a method for callers that know more about its arguments than it does, when it dispatches on them.
 
 use crate::World;
+use kiln_import::Importer;
 use kiln_ir::{Constant, Function, FunctionId, Hint, Op, Role, Value};
 use std::sync::Arc;
 
@@ -56,12 +57,39 @@ pub(crate) fn apply(function: &mut Function, hints: &[Option<Hint>]) {
     for (parameter, &hint) in function.parameters().to_vec().into_iter().zip(hints) {
         match hint {
             Some(Hint::Class(class)) => function[parameter].declared = Some(class),
-            Some(Hint::Delegate(delegate)) => {
-                let constant = function.add_constant(Constant::Object(delegate));
-                let replacement = |used| if used == parameter { constant } else { used };
-                function.blocks.keys().for_each(|block| function.replace_uses_in(block, replacement));
-            }
+            Some(Hint::Delegate(delegate)) => replace(function, parameter, Constant::Object(delegate)),
+            Some(Hint::Type(ty)) => replace(function, parameter, Constant::Descriptor(ty)),
             None => {}
         }
     }
+}
+
+fn replace(function: &mut Function, parameter: Value, constant: Constant) {
+    let constant = function.add_constant(constant);
+    let replacement = |used| if used == parameter { constant } else { used };
+    function.blocks.keys().for_each(|block| function.replace_uses_in(block, replacement));
+}
+
+/// A copy for the constant types that a method reflects on, in which that reflection can be answered.
+pub(crate) fn for_reflected_types(
+    importer: &Importer,
+    callee: FunctionId,
+    caller: &Function,
+    arguments: &[Value],
+) -> Option<FunctionId> {
+    let constant_type = |&argument: &Value| match caller.constant(argument)? {
+        Constant::Descriptor(ty) => Some(Hint::Type(ty)),
+        _ => None,
+    };
+    if callee.role != Role::Body || arguments.iter().all(|argument| constant_type(argument).is_none()) {
+        return None;
+    }
+    let reflected = importer.reflected_arguments(callee.method);
+    let hint = |(index, argument)| constant_type(argument).filter(|_| reflected.contains(&index));
+    let hints: Vec<Option<Hint>> = arguments.iter().enumerate().map(hint).collect();
+    hints.iter().any(Option::is_some).then(|| FunctionId { role: Role::copy(&hints), ..callee })
+}
+
+pub(crate) fn knows_type(id: FunctionId) -> bool {
+    matches!(id.role, Role::Copy(hints) if hints.iter().any(|hint| matches!(hint, Some(Hint::Type(_)))))
 }

@@ -59,6 +59,8 @@ impl<'a> Simplifier<'a> {
             return Ok(done.clone());
         }
         let mut source = match self.earlier {
+            // A type's copy differs from the start, since reflection in the original may not be answered.
+            Some((earlier, _)) if copies::knows_type(id) => Function::clone(&*earlier.function(id)?),
             Some((earlier, _)) => Function::clone(&*earlier.function(id.original())?),
             None => self.importer.import(id)?,
         };

@@ -4,7 +4,7 @@
 //! earlier tests imply, and inlines.
 
 use crate::inlining::Site;
-use crate::{Settled, Surroundings, settle};
+use crate::{Settled, Surroundings, copies, settle};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
@@ -134,6 +134,11 @@ impl<'a> Copier<'a> {
     fn call(&mut self, callee: FunctionId, ty: Type, arguments: &[Value], site: Site) -> Value {
         if let Some(result) = self.surroundings.importer().fold_call(self.out, callee, arguments) {
             return result;
+        }
+        if let Some(copy) =
+            copies::for_reflected_types(self.surroundings.importer(), callee, &self.out.function, arguments)
+        {
+            return self.call(copy, ty, arguments, site);
         }
         let body = site.admits(callee).then(|| self.surroundings.inspect(callee)).flatten();
         if let Some(body) = &body

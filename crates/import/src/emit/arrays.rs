@@ -18,6 +18,22 @@ impl Emitter<'_> {
         Ok(Typed::new(array, element.array()))
     }
 
+    pub fn array_of(&mut self, element: Ty, items: &[Value]) -> Result<Value> {
+        let (length, storage) = (self.i64(items.len() as i64), Type::of(element)?);
+        let array = self.new_array(element, length)?.value;
+        for (index, &item) in (0..).zip(items) {
+            let index = self.i64(index);
+            let address = self.element_address(array, index, storage)?;
+            self.store(storage, address, item);
+        }
+        Ok(array)
+    }
+
+    pub fn type_array(&mut self, types: &[Ty]) -> Result<Value> {
+        let descriptors: Vec<Value> = types.iter().map(|&ty| self.descriptor(ty)).collect();
+        self.array_of(self.importer.universe.known.system_type, &descriptors)
+    }
+
     pub fn length(&mut self, array: Value) -> Result<Value> {
         let array = self.convert_implicitly(array, Type::Ref)?;
         self.check_not_null(array);

@@ -1,7 +1,7 @@
 //! Direct, virtual and constrained calls.
 
 use super::{Emitter, Typed};
-use crate::failure::{Result, invalid, unsupported};
+use crate::failure::{Failure, Result, invalid, unsupported};
 use crate::{argument_storage, argument_types, intrinsics, result_type};
 use kiln_ir::{Class, Constant, FunctionId, Op, Role, Type, Value};
 use kiln_types::{Method, Resolved, Ty};
@@ -54,6 +54,9 @@ impl Emitter<'_> {
         }
         let object = self.coerce(receiver, Type::Ref)?;
         self.check_not_null(object);
+        if let Some(answer) = intrinsics::reflection::expand(self, method, arguments)? {
+            return Ok(answer);
+        }
         match self.known_target(method, Typed { value: object, ..receiver })? {
             Some(FunctionId { method, role: Role::Body }) => self.call(method, arguments),
             Some(FunctionId { method, role: Role::Unboxing }) => {
@@ -152,8 +155,9 @@ impl Emitter<'_> {
     /// The user's own use of what the overlay refuses is refused at that place.
     pub fn check_allowed(&self, method: Method) -> Result<()> {
         match self.origin.is_user().then(|| self.importer.overlay.refusal(method)).flatten() {
+            // What opens a program does so only if the call is still there after folding.
+            None | Some(Failure::Opens(_)) => Ok(()),
             Some(failure) => Err(failure),
-            None => Ok(()),
         }
     }
 

@@ -32,16 +32,8 @@ impl Emitter<'_> {
 
     /// Calls a helper with the method's owner, its token, and its own type arguments or null.
     fn call_about(&mut self, method: Method, helper: &str) -> Result<Value> {
-        let mut arguments = self.zero(Type::Ref);
-        if method != method.uninstantiated() {
-            let length = self.i64(method.generic_arity() as i64);
-            arguments = self.new_array(self.importer.universe.known.system_type, length)?.value;
-            for (index, &argument) in (0..).zip(method.arguments()) {
-                let (index, descriptor) = (self.i64(index), self.descriptor(argument));
-                let element = self.element_address(arguments, index, Type::Ref)?;
-                self.store(Type::Ref, element, descriptor);
-            }
-        }
+        let is_instance = method != method.uninstantiated();
+        let arguments = if is_instance { self.type_array(method.arguments())? } else { self.zero(Type::Ref) };
         let operands = [self.descriptor(method.owner()), self.i32(method.token() as i32), arguments];
         self.call_helper(helper, &[], &operands)
     }

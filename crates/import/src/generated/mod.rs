@@ -3,6 +3,7 @@
 mod accessors;
 mod asynchronous;
 mod delegates;
+mod members;
 pub(crate) mod native;
 mod per_type;
 
@@ -53,6 +54,9 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
             out.call(method, &as_declared(method, &arguments)?)?
         }
         Role::Multicast => delegates::invoke_each(out, method, &parameters)?,
+        Role::ForMethod(target) => members::invoke(out, target, parameters[0])?,
+        Role::ForField(field) if method.name() == "GetField" => members::get(out, field, parameters[0])?,
+        Role::ForField(field) => members::set(out, field, parameters[0])?,
         Role::ForType(ty) => per_type::define(out, method, ty, &parameters)?,
     };
     out.return_value(result);

@@ -1,7 +1,7 @@
 //! Methods whose code is C: the runtime's functions and P/Invokes.
 
 use crate::emit::{Emitter, Typed};
-use crate::failure::{Result, unsupported};
+use crate::failure::{Result, opens, unsupported};
 use crate::overlay::{find_attribute, text};
 use crate::{Origin, argument_storage};
 use kiln_ir::{Builtin, Effects, Native, Op, Type, Value, intern};
@@ -39,6 +39,8 @@ pub(super) fn define(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         let is_brief = method.has_attribute("System.Runtime.InteropServices", "SuppressGCTransitionAttribute");
         let effects = if is_brief { Effects::Writes } else { Effects::Collects };
         Native { symbol: Some(import.entry_point), effects, in_native_mode: !is_brief }
+    } else if out.origin == Origin::Overlay && method.is_virtual() {
+        return opens(format!("reflection: {}.{}", method.slot_declaration()?.owner(), method.name()));
     } else {
         return unsupported(format!("the runtime's internal call {}.{}", method.owner(), method.name()));
     };

@@ -60,6 +60,9 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             };
             shared_instance(out, definition.instantiate(arguments)?)?
         }
+        ("CreateAttributes", &[owner, class], &[token]) => {
+            super::reflection::create_attributes(out, owner, class, token)?
+        }
         ("HasDefaultConstructor", &[ty], []) => out.bool(public_constructor(ty).is_some()),
         ("Construct", &[ty], []) => match public_constructor(ty) {
             Some(constructor) => out.new_object(constructor, &[])?.value,

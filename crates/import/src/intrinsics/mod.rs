@@ -7,6 +7,7 @@ pub(crate) mod formats;
 mod math;
 mod memory;
 mod objects;
+pub(crate) mod reflection;
 mod resources;
 mod simd;
 mod tasks;
@@ -52,6 +53,9 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
     if owner.assembly() != out.importer.universe.corelib() {
         return Ok(None);
     }
+    if let Some(answer) = reflection::expand(out, method, arguments)? {
+        return Ok(Some(answer));
+    }
     let expander = match (owner.namespace(), owner.name()) {
         ("System.Runtime.CompilerServices", "Unsafe") => memory::expand_unsafe,
         ("System.Runtime.InteropServices", "MemoryMarshal") | ("System", "SpanHelpers") => memory::expand_spans,
@@ -72,8 +76,8 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
 /// Whether a call that was not expanded may yet be, once inlining has made its arguments constant.
 pub(crate) fn depends_on_constants(method: Method) -> bool {
     let owner = method.owner();
-    owner.assembly() == owner.universe().corelib()
-        && matches!(owner.name(), "Type" | "RuntimeType" | "Nullable" | "SR" | "SpanHelpers")
+    let is_core = owner.assembly() == owner.universe().corelib();
+    reflection::applies(method) || is_core && matches!(owner.name(), "Nullable" | "SR" | "SpanHelpers")
 }
 
 /// The value of a static field that the virtual machine fills in, or that holds the receiver of a class's lambdas.

@@ -12,6 +12,7 @@ mod x86;
 use super::{Call, Expansion};
 use crate::Linkage;
 use crate::emit::Emitter;
+use crate::failure::unsupported;
 
 pub(super) use scalars::{convert_natively, estimate};
 
@@ -26,7 +27,11 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     match (owner.namespace(), owner.name(), class.namespace().strip_prefix(INTRINSICS)) {
         (INTRINSICS, "Vector128" | "Vector128`1" | "Vector256" | "Vector256`1", _)
         | ("System.Numerics", "Vector" | "Vector`1", _) => match call.name {
-            "get_IsHardwareAccelerated" => Ok(Some(out.bool(has_instructions))),
+            "get_IsHardwareAccelerated" => {
+                // The library's scalar paths are quicker to interpret than the software versions.
+                let is_accelerated = has_instructions || out.origin.is_user();
+                Ok(Some(out.bool(is_accelerated)))
+            }
             _ if !has_instructions => Ok(None),
             _ => geometry::expand(out, call)?.map_or_else(|| portable::expand(out, call), |value| Ok(Some(value))),
         },
@@ -34,7 +39,14 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             Ok(Some(out.bool(false)))
         }
         (.., None | Some("")) => Ok(None),
-        (.., Some(".X86")) if has_instructions && x86::is_supported(owner) => x86::expand(out, call),
+        (.., Some(".X86")) if x86::is_supported(owner) => match call.name {
+            _ if has_instructions || call.name == "get_IsSupported" => x86::expand(out, call),
+            _ if out.method == call.method => {
+                unsupported(format!("{} in code that is loaded at run time", call.method))
+            }
+            // The program has compiled each instruction that its assemblies name.
+            _ => Ok(None),
+        },
         _ if call.name == "get_IsSupported" => Ok(Some(out.bool(false))),
         _ => {
             out.throw_with("ThrowPlatformNotSupported", &[])?;

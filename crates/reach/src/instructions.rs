@@ -1,0 +1,34 @@
+//! The hardware intrinsics that interpreted code may call. The interpreter runs them as compiled functions.
+
+use kiln_import::Importer;
+use kiln_metadata::il::{self, Opcode, Operand};
+use kiln_metadata::{Table, Token};
+use kiln_types::{Assembly, Context, Method, Ty};
+
+/// Those that the core library calls, and those that the user's assemblies refer to.
+pub(crate) fn named_intrinsics(importer: &Importer) -> Vec<Method> {
+    let (universe, mut found) = (importer.universe(), crate::Set::default());
+    let corelib = universe.corelib();
+    let (classes, others): (Vec<Ty>, Vec<Ty>) = corelib.types().into_iter().partition(|&ty| is_instruction_set(ty));
+    let declared: crate::Map<u32, Method> =
+        classes.iter().flat_map(|ty| ty.methods()).map(|&method| (method.token(), method)).collect();
+    for token in others.iter().flat_map(|ty| corelib.metadata().methods(Token(ty.token())).into_iter().flatten()) {
+        let code = corelib.metadata().body(token).ok().flatten().and_then(|body| il::decode(body.code).ok());
+        for call in code.unwrap_or_default().into_iter().filter(|instruction| instruction.opcode == Opcode::Call) {
+            if let Operand::Token(callee) = call.operand {
+                found.extend(declared.get(&callee));
+            }
+        }
+    }
+    let referred = |assembly: Assembly| {
+        let references = assembly.metadata().tokens(Table::MemberRef);
+        references.filter_map(move |token| assembly.resolve_method(token.0, Context::EMPTY).ok())
+    };
+    let users = universe.assemblies().into_iter().filter(|&assembly| importer.origin(assembly).is_user());
+    found.extend(users.flat_map(referred).filter(|method| is_instruction_set(method.owner())));
+    found.into_iter().filter(|method: &Method| !method.is_open()).collect()
+}
+
+fn is_instruction_set(ty: Ty) -> bool {
+    ty.declaring_type().unwrap_or(ty).namespace() == "System.Runtime.Intrinsics.X86"
+}
