@@ -102,6 +102,9 @@ public static unsafe class Intrinsics
     /// <summary>Hashes a box by <see cref="Helpers.HashBytes"/> if it compares bitwise, else by its first field that is not null.</summary>
     public static extern int FieldsHash(object box);
 
+    /// <summary>The value of each instance field, those of base classes last.</summary>
+    public static extern object?[] FieldValues(Attribute attribute);
+
     /// <summary>The function that calls each item of an invocation list, for this delegate's type.</summary>
     public static extern void* MulticastInvoker(object anyDelegate);
 

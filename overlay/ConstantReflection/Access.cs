@@ -101,3 +101,10 @@ public static unsafe partial class Helpers
         return value is null ? converted : (T)value;
     }
 }
+
+/// <summary>The original names the default binder, which would open the program.</summary>
+[WhenClosed, Replaces(typeof(FieldInfo))]
+public static class FieldWithoutBinder
+{
+    public static void SetValue(FieldInfo self, object? target, object? value) => self.SetValue(target, value, BindingFlags.Default, null, null);
+}

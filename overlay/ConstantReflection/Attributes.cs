@@ -14,6 +14,31 @@ public sealed class AttributeSource<TOwner> : AttributeSource
     public override A[] Create<A>(int token) => Intrinsics.CreateAttributes<TOwner, A>(token);
 }
 
+/// <summary>The originals look the fields up.</summary>
+[WhenClosed, Replaces(typeof(Attribute))]
+public static class AttributeEquality
+{
+    public static bool Equals(Attribute self, object? other)
+    {
+        if (other?.GetType() != self.GetType())
+        {
+            return false;
+        }
+        object?[] ours = Intrinsics.FieldValues(self), theirs = Intrinsics.FieldValues((Attribute)other);
+        for (int i = 0; i < ours.Length; i++)
+        {
+            if (!Attribute.AreFieldValuesEqual(ours[i]!, theirs[i]!))
+            {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public static int GetHashCode(Attribute self) =>
+        (Array.Find(Intrinsics.FieldValues(self), value => value is not (null or Array)) ?? self.GetType()).GetHashCode();
+}
+
 public static partial class Helpers
 {
     public static A[] AttributesIn<A>(AttributeSource source, int token) => source.Create<A>(token);

@@ -93,7 +93,8 @@ fn name_of(source: &Path) -> String {
 /// Both sides get the same assembly.
 fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path) -> Result<Built> {
     let (cache, sources) = (Cache::open()?, [source.to_owned(), root().join("bench/Harness.cs")]);
-    let assembly = Compilation::program(dotnet, &cache, &sources, &[])?.run(dotnet, &cache)?.path;
+    let libraries = dotnet.libraries_named_in(&std::fs::read_to_string(source)?);
+    let assembly = Compilation::program(dotnet, &cache, &sources, &libraries)?.run(dotnet, &cache)?.path;
     let executable = scratch.join("workload");
     let build =
         measure(Command::new(kiln).env("KILN_CACHE", scratch).arg("build").arg(&assembly).arg("-o").arg(&executable))?;

@@ -87,6 +87,11 @@ impl Dotnet {
         Ok(())
     }
 
+    /// The SDK's own libraries that a test program or workload asks for, each in a line `// sdk-library: FILE`.
+    pub fn libraries_named_in(&self, source: &str) -> Vec<PathBuf> {
+        source.lines().filter_map(|line| Some(self.sdk_dir.join(line.strip_prefix("// sdk-library: ")?))).collect()
+    }
+
     pub(crate) fn csc(&self) -> PathBuf {
         self.sdk_dir.join("Roslyn/bincore/csc.dll")
     }

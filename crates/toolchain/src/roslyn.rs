@@ -39,7 +39,9 @@ global using System.Threading;
 global using System.Threading.Tasks;
 ";
 
-/// Lets `dotnet` run the assembly too.
+const PROGRAM: &str = "-target:exe";
+
+/// Lets `dotnet` run the assembly too, as do the copies of its references beside it.
 const RUNTIME_CONFIG: &str =
     r#"{"runtimeOptions":{"tfm":"net10.0","framework":{"name":"Microsoft.NETCore.App","version":"10.0.0"}}}"#;
 
@@ -91,7 +93,7 @@ impl Compilation {
     /// As [`Self::library`], with an entry point.
     pub fn program(dotnet: &Dotnet, cache: &Cache, sources: &[PathBuf], references: &[PathBuf]) -> Result<Self> {
         let mut compilation = Self::library(dotnet, cache, sources, references)?;
-        compilation.options.push("-target:exe".to_owned());
+        compilation.options.push(PROGRAM.to_owned());
         Ok(compilation)
     }
 
@@ -112,6 +114,14 @@ impl Compilation {
             }
             warnings = run(&mut csc, "the C# does not compile; fix these errors:")?.stdout;
             ensure!(self.key(dotnet, &arguments)?.name() == key.name(), "a file changed during the build; try again");
+            for Reference { path, .. } in
+                self.references.iter().filter(|_| self.options.iter().any(|option| option == PROGRAM))
+            {
+                let beside = folder.join(path.file_name().unwrap_or_default());
+                if !beside.exists() {
+                    fs::copy(path, beside)?;
+                }
+            }
             Ok(fs::write(folder.join(format!("{}.runtimeconfig.json", self.name)), RUNTIME_CONFIG)?)
         })?;
         Ok(Assembly { path: entry.join(file_name), warnings })

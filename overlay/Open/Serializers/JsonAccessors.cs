@@ -48,11 +48,11 @@ public static unsafe class JsonAccessors
             T instance = typeof(T).IsValueType ? default! : (T)Intrinsics.Allocate(Intrinsics.DescriptorOf<T>());
             if (typeof(T).IsValueType)
             {
-                ((delegate*<ref T, A, B, C, D, void>)code)(ref instance, a, b, c, d);
+                ((delegate*<ref T, A?, B?, C?, D?, void>)code)(ref instance, a, b, c, d);
             }
             else
             {
-                ((delegate*<T, A, B, C, D, void>)code)(instance, a, b, c, d);
+                ((delegate*<T, A?, B?, C?, D?, void>)code)(instance, a, b, c, d);
             }
             return instance;
         };

@@ -35,9 +35,10 @@ abstract class Animal : IFed
     internal void Tag() { }
 }
 
-[Label("sheep", 1, 2, Kind = typeof(List<>), Size = Size.Large), Loud]
+[Label("sheep", 1, 2, Kind = typeof(List<>), Size = Farm.Size.Large), Loud]
 sealed class Sheep : Animal, IComparable<Sheep>
 {
+    [ThreadStatic] public static int Counted = 0;
     public const long Flock = 1L << 40;
     public static readonly string Breed = "merino";
     [Label("wool", 7)] public readonly float Wool = 2;
@@ -59,7 +60,7 @@ sealed class Sheep : Animal, IComparable<Sheep>
     public int CompareTo(Sheep? other) => 0;
 }
 
-record struct Pen(int Width) { public string? Owner; public void Widen() => Width++; }
+record struct Pen(int Width) { public string? Owner = null; public void Widen() => Width++; }
 
 class Barn<T> { public T? Content { get; set; } public override string ToString() => $"barn of {typeof(T).Name}"; }
 
@@ -184,6 +185,8 @@ static class Program
     {
         Console.WriteLine(string.Join("; ", typeof(Sheep).GetCustomAttributes<LabelAttribute>()));
         Console.WriteLine($"{typeof(Sheep).IsDefined(typeof(LoudAttribute), false)} {Attribute.IsDefined(typeof(Pen), typeof(LoudAttribute))}");
+        Console.WriteLine($"{new LabelAttribute("a", 1).Equals(new LabelAttribute("a", 1))} {new LabelAttribute("a", 1).Equals(new LabelAttribute("a", 2))}");
+        Console.WriteLine(new LabelAttribute("a").GetHashCode() == "a".GetHashCode());
         Try("ambiguous", () => typeof(Sheep).GetCustomAttribute<LabelAttribute>());
         foreach (PropertyInfo property in typeof(Sheep).GetProperties()) Console.WriteLine(property.GetCustomAttributes(typeof(LabelAttribute), true).Length);
         foreach (FieldInfo field in typeof(Sheep).GetFields()) Console.WriteLine(field.GetCustomAttribute<LabelAttribute>());

@@ -140,7 +140,10 @@ impl Translator<'_> {
     }
 
     fn add_home(&mut self, ty: Type, declared: Ty, name: Option<&'static str>) -> Home {
-        let stays_in_memory = name.is_some() && self.out.origin.is_user() && self.out.importer.settings.debuggable;
+        // Reflection on a variable that holds a constant type must fold in every profile.
+        let is_type = declared == self.out.importer.universe.known.system_type;
+        let stays_in_memory =
+            !is_type && name.is_some() && self.out.origin.is_user() && self.out.importer.settings.debuggable;
         let slot =
             self.out.function.slots.push(SlotData { ty, count: 1, name, declared: Some(declared), stays_in_memory });
         Home::Memory(self.out.constant(Constant::Slot(slot)), ty)

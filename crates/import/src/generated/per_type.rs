@@ -1,6 +1,6 @@
 //! The code behind a virtual slot where no IL implements it.
 
-use crate::emit::Emitter;
+use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, invalid};
 use kiln_ir::{Binary, Constant, FunctionId, Op, Role, Type, Value};
 use kiln_types::{Field, Method, Ty, TyKind};
@@ -13,6 +13,7 @@ pub(super) fn define(out: &mut Emitter, selector: Method, ty: Ty, parameters: &[
     match selector.name() {
         "FieldsEqual" => fields_equal(out, ty, parameters[0], parameters[1]),
         "FieldsHash" => fields_hash(out, ty, parameters[0]),
+        "FieldValues" => field_values(out, ty, parameters[0]),
         "MulticastInvoker" => {
             let invoker = FunctionId { method: ty.method("Invoke")?, role: Role::Multicast };
             Ok(out.constant(Constant::Function(invoker)))
@@ -60,6 +61,16 @@ fn fields_hash(out: &mut Emitter, ty: Ty, object: Value) -> Result<Value> {
         })?;
     }
     Ok(out.i32(ty.stable_hash() as i32))
+}
+
+fn field_values(out: &mut Emitter, class: Ty, object: Value) -> Result<Value> {
+    let mut values = Vec::new();
+    for field in std::iter::successors(Some(class), |ty| ty.base().ok().flatten()).flat_map(instance_fields) {
+        let (address, ty) = (out.instance_field_address(object, field)?, boxable_type(field)?);
+        let value = out.load(Type::of_field(field), address);
+        values.push(out.box_value(ty, Typed::new(value, ty))?.value);
+    }
+    out.array_of(class.universe().known.object, &values)
 }
 
 /// A struct that has its own `Equals` reaches these only through `base`, so bits are enough for a primitive.

@@ -14,6 +14,7 @@ pub(crate) fn per_type_receiver(importer: &Importer, method: Method) -> Option<T
     match method.name() {
         _ if method.owner() != importer.overlay.intrinsics => None,
         "FieldsEqual" | "FieldsHash" => Some(known.value_type),
+        "FieldValues" => importer.universe.core_type("System.Attribute").ok(),
         "MulticastInvoker" => Some(known.multicast_delegate),
         _ => None,
     }

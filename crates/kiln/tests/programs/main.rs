@@ -39,6 +39,7 @@ static MODES: [Mode; 6] = [
 /// What is tested beyond `--dev` by default.
 const SAMPLED: &[(&str, &str)] = &[
     ("dev", "dynamic/growing-generic-recursion"),
+    ("dev", "dynamic/calls-across-the-interpreter"),
     ("interpreted", "language/exception-filters"),
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),
@@ -100,6 +101,8 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
         kiln.env("CXX", Cxx::newest(family).with_context(|| format!("this mode needs {family:?}"))?.program);
     }
     let text = fs::read_to_string(source)?;
+    let libraries = Dotnet::find()?.libraries_named_in(&text);
+    libraries.iter().for_each(|library| _ = kiln.arg("-r").arg(library));
     let has_expectations = mode.name == "release" && text.contains("// ir-");
     if has_expectations {
         kiln.env("KILN_DUMP", folder.path().join("dump"));
@@ -115,7 +118,7 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     }
     ensure!(build.status.success(), "kiln ended with {}:\n{messages}", build.status);
 
-    let expected = Outcome::read(&run_on_dotnet(source)?)?;
+    let expected = Outcome::read(&run_on_dotnet(source, &libraries)?)?;
     record(Command::new(&executable).envs(mode.environment.iter().copied()), folder.path())?;
     let actual = Outcome::read(folder.path())?;
     ensure!(
@@ -133,9 +136,9 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
 }
 
 /// The folder in the cache with the program's outcome.
-fn run_on_dotnet(source: &Path) -> Result<PathBuf> {
+fn run_on_dotnet(source: &Path, libraries: &[PathBuf]) -> Result<PathBuf> {
     let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
-    let assembly = Compilation::program(&dotnet, &cache, &[source.to_owned()], &[])?.run(&dotnet, &cache)?.path;
+    let assembly = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?.run(&dotnet, &cache)?.path;
     let mut key = Key::new("outcome");
     dotnet.identify(key.file(&assembly)?)?;
     for variable in ["LANG", "LC_ALL", "LC_MESSAGES", "TZ"] {

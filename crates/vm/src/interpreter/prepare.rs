@@ -4,7 +4,7 @@ use crate::memo::Memo;
 use crate::vm;
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
-use kiln_ir::{Function, FunctionId};
+use kiln_ir::{Function, FunctionId, Op};
 use kiln_simplify::{Profile, Simplified, Surroundings, World, simplify};
 use kiln_types::Result;
 
@@ -50,7 +50,11 @@ impl Surroundings for Nearby<'_> {
             return None;
         }
         let simplify = || Self { depth: self.depth + 1, ..*self }.simplify(id);
-        CALLEES.get_or_compute(id, || Ok(Box::leak(Box::new(Simplified::new(simplify()?.into()))))).ok().cloned()
+        let callee =
+            CALLEES.get_or_compute(id, || Ok(Box::leak(Box::new(Simplified::new(simplify()?.into()))))).ok()?;
+        // What the interpreter would refuse may have been compiled.
+        let function = &callee.function;
+        function.instructions().all(|value| !matches!(function[value].op, Op::Refusal(_))).then(|| callee.clone())
     }
 
     fn world(&self) -> Option<&dyn World> {

@@ -158,7 +158,12 @@ impl Query {
     }
 
     fn fields(&self) -> Option<Vec<Field>> {
-        let all = self.owners()?.into_iter().flat_map(Ty::fields).copied();
+        let in_order = |owner: Ty| {
+            let mut fields = owner.fields().to_vec();
+            fields.sort_by_key(|field| (field.is_literal(), field.is_static(), field.is_thread_static()));
+            fields
+        };
+        let all = self.owners()?.into_iter().flat_map(in_order);
         let found: Vec<Field> = all
             .filter(|&field| {
                 self.has_name(field.name()) && self.admits(field.owner(), field_flags(field), field.is_static())
