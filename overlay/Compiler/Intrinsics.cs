@@ -78,6 +78,9 @@ public static unsafe class Intrinsics
     /// <summary>All of those settings: each name and each value, followed by a zero character.</summary>
     public static extern string RuntimeOptions();
 
+    /// <summary>The manifest resources of the program's own assemblies, for <see cref="CompiledResources"/>.</summary>
+    public static extern string Resources();
+
     // Each table is emitted only if the call that asks for it is reached.
 
     public static extern FrameNames* FrameNames();

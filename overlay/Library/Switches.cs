@@ -82,5 +82,5 @@ public static class MetadataUpdaterOverlay
 [Replaces(typeof(ResourceReader))]
 public static class ResourceReaderOverlay
 {
-    public static bool get_AllowCustomResourceTypes() => false;
+    public static bool get_AllowCustomResourceTypes() => Intrinsics.IsOpen;
 }

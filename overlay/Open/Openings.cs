@@ -39,9 +39,9 @@ using Kiln;
     "GetReferencedAssemblies", "GetType", "GetTypes", "IsDefined", "get_CodeBase", "get_CustomAttributes",
     "get_DefinedTypes", "get_EntryPoint", "get_ExportedTypes", "get_ImageRuntimeVersion", "get_ManifestModule", "get_Modules")]
 
-[assembly: Opens("System.Reflection.Assembly", "resources",
-    "GetManifestResourceInfo", "GetManifestResourceNames", "GetManifestResourceStream", "GetSatelliteAssembly")]
-[assembly: Opens("System.Resources.ResourceManager", "resources", "GetObject", "GetResourceSet", "GetStream", "GetString")]
+[assembly: Opens("System.Reflection.Assembly", "resources", "GetSatelliteAssembly")]
+[assembly: Opens("System.Resources.ResourceManager", "resources", "CreateFileBasedResourceManager")]
+[assembly: Opens("System.AppDomain", "resources", "add_ResourceResolve")]
 
 [assembly: Opens("System.Reflection.Assembly", "loading assemblies",
     "Load", "LoadFile", "LoadFrom", "LoadModule", "LoadWithPartialName", "UnsafeLoadFrom")]

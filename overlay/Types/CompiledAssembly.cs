@@ -1,10 +1,12 @@
 using System;
 using System.Collections.Generic;
+using System.Globalization;
+using System.IO;
 using System.Reflection;
 
 namespace Kiln;
 
-/// <summary>An assembly of a closed program. Only its name is left, as in a single-file .NET program.</summary>
+/// <summary>An assembly of a closed program. Only its name is left, and its resources if any code asks for some.</summary>
 internal sealed class CompiledAssembly(string displayName) : Assembly
 {
     private static readonly Dictionary<string, Assembly> Known = [];
@@ -19,7 +21,25 @@ internal sealed class CompiledAssembly(string displayName) : Assembly
 
     public override bool ReflectionOnly => false;
 
+    internal CompiledResources Resources => CompiledResources.Of(displayName);
+
     public override AssemblyName GetName(bool copiedName) => new(displayName);
+
+    public override string[] GetManifestResourceNames() => Resources.Names;
+
+    public override Stream? GetManifestResourceStream(string name) => Resources.Open(name);
+
+    public override Stream? GetManifestResourceStream(Type type, string name)
+    {
+        if (name is null)
+        {
+            ArgumentNullException.ThrowIfNull(type);
+        }
+        return Resources.Open(type?.Namespace is { } space && name is not null ? space + "." + name : type?.Namespace + name);
+    }
+
+    public override ManifestResourceInfo? GetManifestResourceInfo(string resourceName) =>
+        Resources.Open(resourceName) is null ? null : new(null, null, ManifestResources.InOwnFile);
 
     internal static Assembly Named(string displayName)
     {
@@ -27,6 +47,20 @@ internal sealed class CompiledAssembly(string displayName) : Assembly
         {
             return Known.TryGetValue(displayName, out Assembly? assembly) ? assembly : Known[displayName] = new CompiledAssembly(displayName);
         }
+    }
+
+    internal Assembly? FindSatellite(CultureInfo culture)
+    {
+        string key = culture.Name + "/" + Resources.Key + ".resources";
+        if (CompiledResources.WithKey(key) is { } satellite)
+        {
+            return Named(satellite.DisplayName);
+        }
+        if (File.Exists(AppContext.BaseDirectory + key + ".dll"))
+        {
+            Helpers.Refuse("resources: " + key + ".dll, which was added after the build; build again, or with --open");
+        }
+        return null;
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Request<'a> {
     pub framework_dir: &'a Path,
     /// The program's other assemblies, each in a file named after it. They come before the framework's.
     pub references: &'a [PathBuf],
+    /// Satellite assemblies, and those of the framework that the user named.
+    pub extras: &'a [PathBuf],
     pub runtime_version: &'a str,
     /// The `configProperties` of `runtimeconfig.json`.
     pub runtime_options: &'a [(String, String)],
@@ -122,9 +124,18 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let own = request.references.iter().map(|path| (name_of(path), path.as_path()));
     let sources = Arc::new(Sources::read(own.chain([(entry.name().to_owned(), request.entry)])));
     let names = sources.clone();
+    let mut libraries = Vec::new();
+    for path in request.references.iter().chain(request.extras) {
+        let name = name_of(path);
+        // The satellites of one assembly share a name.
+        let library =
+            if name.ends_with(".resources") { universe.load_apart(map_file(path)?) } else { universe.assembly(&name) };
+        libraries.push(library?);
+    }
     let settings = Settings {
         entry,
         overlay,
+        libraries,
         linkage,
         framework: framework.into_keys().collect(),
         runtime_symbols: request.runtime_symbols.clone(),

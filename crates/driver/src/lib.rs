@@ -1,6 +1,7 @@
 //! The pipeline from C# to an executable, as a library.
 
 mod compile;
+mod dependencies;
 mod input;
 mod output;
 mod references;
@@ -21,6 +22,7 @@ use anyhow::{Context, Result};
 use compile::Request;
 use input::{EntryAssembly, Input};
 use kiln_toolchain::{Cache, Cxx, Dotnet, HEADER_NAME, Key, NativeBuild, Unit};
+use references::Resolved;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -76,7 +78,7 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<Built> {
     for (name, value) in &job.runtime_options {
         key.bytes(name).bytes(value);
     }
-    for assembly in job.references.iter().chain([&job.entry.path]) {
+    for assembly in job.references.iter().chain(&job.extras).chain([&job.entry.path]) {
         key.file(assembly)?.bytes(fs::read(assembly.with_extension("pdb")).unwrap_or_default());
     }
     job.executable(&cxx, key, || dumped.map_or_else(translate, Ok))
@@ -88,6 +90,7 @@ pub struct Job<'a> {
     pub dotnet: Dotnet,
     /// The program's other assemblies.
     pub references: Vec<PathBuf>,
+    extras: Vec<PathBuf>,
     cache: Cache,
     entry: EntryAssembly,
     overlay: PathBuf,
@@ -102,9 +105,9 @@ impl<'a> Job<'a> {
 
         let entry = input.assembly(&options.references, &dotnet, &cache, warn)?;
         let runtime_options = runtime_config::options(&entry.path)?;
-        let references = references::resolve(&entry.path, libraries, &dotnet, &cache, warn)?;
+        let Resolved { references, extras } = references::resolve(&entry.path, libraries, &dotnet, &cache, warn)?;
         let overlay = kiln_overlay::compile(&dotnet, &cache)?;
-        Ok(Self { options, dotnet, references, cache, entry, overlay, runtime_options })
+        Ok(Self { options, dotnet, references, extras, cache, entry, overlay, runtime_options })
     }
 
     /// The assembly with the entry point.
@@ -139,6 +142,7 @@ impl<'a> Job<'a> {
             overlay: &self.overlay,
             framework_dir: &self.dotnet.framework_dir,
             references: &self.references,
+            extras: &self.extras,
             runtime_version: &self.dotnet.runtime_version,
             runtime_options: &self.runtime_options,
             runtime_symbols: &runtime::symbols()?,

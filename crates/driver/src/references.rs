@@ -3,15 +3,18 @@
 use anyhow::{Context, Result, bail, ensure};
 use kiln_metadata::{Image, rows};
 use kiln_toolchain::{Cache, Dotnet, files_in};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+
+const REPLACE_IT: &str = "Replace it with the library of that name.";
 
 /// What an assembly's file says about itself.
 pub(crate) struct Manifest {
     path: PathBuf,
     name: String,
+    culture: String,
     version: [u16; 4],
     has_entry_point: bool,
     dependencies: Vec<String>,
@@ -30,6 +33,7 @@ impl Manifest {
         Ok(Self {
             path: path.to_owned(),
             name: assembly.name.to_owned(),
+            culture: assembly.culture.to_owned(),
             version: [assembly.major, assembly.minor, assembly.build, assembly.revision],
             has_entry_point: image.entry_point().is_some(),
             dependencies: dependencies.collect::<kiln_metadata::Result<_>>()?,
@@ -51,15 +55,21 @@ pub(crate) fn read_named(paths: &[PathBuf]) -> Result<Vec<Manifest>> {
     paths.iter().map(|path| Manifest::read(path, "-r takes the .dll file of a library.")).collect()
 }
 
-/// The files of the assemblies outside the framework that `entry` refers to, directly or not, and of those `named`.
-/// One that is not named is looked for beside the assembly that refers to it, and then beside `entry`.
+pub(crate) struct Resolved {
+    /// The assemblies outside the framework that the program refers to or lists, and those that the user named.
+    pub references: Vec<PathBuf>,
+    /// The satellites of those and of the program, and the framework's assemblies that the user named.
+    pub extras: Vec<PathBuf>,
+}
+
+/// An assembly that is not named is looked for beside the assembly that refers to it, and then beside `entry`.
 pub(crate) fn resolve(
     entry: &Path,
     named: Vec<Manifest>,
     dotnet: &Dotnet,
     cache: &Cache,
     warn: &mut dyn FnMut(&str),
-) -> Result<Vec<PathBuf>> {
+) -> Result<Resolved> {
     let program = Manifest::read(entry, "Give C# files, a project or its folder, or the .dll file of a program.")?;
     ensure!(
         program.has_entry_point,
@@ -69,9 +79,14 @@ pub(crate) fn resolve(
     let framework = assemblies_in(&dotnet.framework_dir)?;
     let beside_entry = assemblies_beside(entry)?;
 
+    let in_framework = named.iter().filter_map(|library| framework.get(&library.name.to_lowercase()));
+    let mut extras: Vec<PathBuf> = in_framework.cloned().collect();
+    let listed = crate::dependencies::listed(entry)?;
+    let listed: Result<Vec<_>> = listed.iter().map(|path| Manifest::read(path, REPLACE_IT)).collect();
+
     let mut seen = HashSet::new();
     let mut found = Vec::new();
-    for assembly in [program].into_iter().chain(named) {
+    for assembly in [program].into_iter().chain(named).chain(listed?) {
         if (found.is_empty() || outranks_framework(&assembly, &framework)?) && seen.insert(assembly.name.to_lowercase())
         {
             found.push(assembly);
@@ -86,7 +101,7 @@ pub(crate) fn resolve(
                 continue;
             }
             if let Some(path) = beside_user.get(&lowercase).or(beside_entry.get(&lowercase)) {
-                let library = Manifest::read(path, "Replace it with the library of that name.")?;
+                let library = Manifest::read(path, REPLACE_IT)?;
                 if outranks_framework(&library, &framework)? {
                     found.push(library);
                 }
@@ -101,7 +116,30 @@ pub(crate) fn resolve(
         }
         next += 1;
     }
-    found[1..].iter().map(|library| library.named_file(cache)).collect()
+    extras.extend(satellites(&found)?);
+    let references: Result<_> = found[1..].iter().map(|library| library.named_file(cache)).collect();
+    Ok(Resolved { references: references?, extras })
+}
+
+/// Each lies in a folder that is named after its culture, beside the program or one of its libraries.
+fn satellites(assemblies: &[Manifest]) -> Result<Vec<PathBuf>> {
+    let folders: BTreeSet<_> = assemblies.iter().map(|assembly| folder_of(&assembly.path)).collect::<Result<_>>()?;
+    let mut found = BTreeMap::new();
+    for culture in folders.iter().filter_map(|folder| fs::read_dir(folder).ok()).flatten().flatten() {
+        if culture.file_type().is_ok_and(|kind| kind.is_file()) {
+            continue;
+        }
+        for assembly in assemblies {
+            let path = culture.path().join(format!("{}.resources.dll", assembly.name));
+            if path.is_file() {
+                let satellite = Manifest::read(&path, "Remove it, or replace it with the satellite assembly.")?;
+                if culture.file_name().eq_ignore_ascii_case(&satellite.culture) {
+                    found.entry((satellite.culture, satellite.name)).or_insert(path);
+                }
+            }
+        }
+    }
+    Ok(found.into_values().collect())
 }
 
 /// As with .NET's host, a program's own copy of a framework assembly counts only if it is newer.
@@ -111,7 +149,11 @@ fn outranks_framework(library: &Manifest, framework: &HashMap<String, PathBuf>) 
 }
 
 fn assemblies_beside(file: &Path) -> Result<HashMap<String, PathBuf>> {
-    assemblies_in(std::path::absolute(file)?.parent().context("a file lies in a folder")?)
+    assemblies_in(&folder_of(file)?)
+}
+
+fn folder_of(file: &Path) -> Result<PathBuf> {
+    Ok(std::path::absolute(file)?.parent().context("a file lies in a folder")?.to_owned())
 }
 
 /// By name in lower case, since assembly names ignore case.

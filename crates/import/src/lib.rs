@@ -33,6 +33,8 @@ use std::collections::HashSet;
 pub struct Settings {
     pub entry: Assembly,
     pub overlay: Assembly,
+    /// What the program may load by name: its other assemblies, their satellites, and those that the user named.
+    pub libraries: Vec<Assembly>,
     pub linkage: Linkage,
     /// The simple names of the class library's assemblies.
     pub framework: HashSet<String>,

@@ -29,7 +29,7 @@ impl<'a> Image<'a> {
         let first_section = self.sections.iter().map(|section| section.pe_file_range().0 as usize).min();
         let header = part(std::ptr::from_ref(self.header).cast(), size_of_val(self.header));
         let mut parts = vec![0..first_section.unwrap_or(0), header];
-        for directory in [self.header.meta_data, self.header.resources] {
+        for directory in [self.header.meta_data, self.header.resources, self.header.managed_native_header] {
             parts.extend(directory.data(self.bytes, &self.sections).map(|data| part(data.as_ptr(), data.len())));
         }
         for (_, MethodDef { rva, .. }) in self.rows().flatten() {

@@ -44,6 +44,17 @@ pub struct ResourceStrings<'a> {
 }
 
 impl<'a> ResourceStrings<'a> {
+    /// Whether `bytes` are a `.resources` file that asks for a reader class of its own, as one with images does.
+    pub fn names_other_reader(bytes: &[u8]) -> bool {
+        let reader_class = || {
+            let mut reader = Reader::new(bytes, "a .resources file");
+            reader.expect("signature", MAGIC)?;
+            let (_header_version, _class_names_length) = (reader.u32()?, reader.u32()?);
+            read_seven_bit(&mut reader).and_then(|length| reader.text(length as usize))
+        };
+        reader_class().is_ok_and(|class| class.split(',').next() != Some("System.Resources.ResourceReader"))
+    }
+
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let mut reader = Reader::new(bytes, "a .resources file");
         reader.expect("signature", MAGIC)?;

@@ -35,6 +35,14 @@ impl Assembly {
         self.0.serial != 0
     }
 
+    /// The simple name, or "culture/name" for a satellite assembly.
+    pub fn key(self) -> String {
+        match self.metadata().assembly().map_or("", |row| row.culture) {
+            "" => self.name().to_owned(),
+            culture => format!("{culture}/{}", self.name()),
+        }
+    }
+
     /// Settles what an AssemblyRef means, unless it has been used already.
     pub fn bind_reference(self, token: u32, target: Assembly) {
         _ = self.0.tokens.assemblies.get_or_load(Token(token), || Ok(target));

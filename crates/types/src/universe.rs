@@ -153,13 +153,6 @@ impl Universe {
         Ok(assembly)
     }
 
-    /// Those that have been loaded so far, in order of name.
-    pub fn assemblies(&self) -> Vec<Assembly> {
-        let mut assemblies: Vec<Assembly> = self.assemblies.lock().values().copied().collect();
-        assemblies.sort_by_key(|assembly| assembly.name());
-        assemblies
-    }
-
     /// Lifts [`crate::MAXIMUM_DEPTH`], for a running program, whose recursion ends by itself.
     pub fn allow_any_depth(&self) {
         self.allows_any_depth.store(true, Ordering::Relaxed);

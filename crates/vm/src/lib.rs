@@ -38,6 +38,7 @@ fn start() -> Result<Vm, Box<dyn std::error::Error>> {
     let settings = Settings {
         entry,
         overlay,
+        libraries: Vec::new(),
         linkage: Linkage::Interpreted,
         framework: image::framework_names().map(String::from).collect(),
         runtime_symbols: image::natives().map(|(name, _)| name.into()).collect(),

@@ -43,6 +43,10 @@ internal static unsafe class DefinedTypes
     /// <summary>Follows forwarders. Null if there is no such type, which <see cref="Vm.Failure"/> then describes.</summary>
     internal static RuntimeType? Find(nint assembly, string name, ReadOnlySpan<string> nested, bool ignoresCase)
     {
+        if (name.Equals("<Module>", StringComparison.OrdinalIgnoreCase))
+        {
+            return null;
+        }
         string path = nested.IsEmpty ? name : name + "\0" + string.Join('\0', nested);
         Descriptor* type;
         fixed (char* text = path)

@@ -40,6 +40,9 @@ internal static unsafe class Images
         }
     }
 
+    [RuntimeImport("kiln_vm_is_for_reference_only", Leaf = true)]
+    internal static extern bool IsForReferenceOnly(nint assembly);
+
     [RuntimeImport("kiln_vm_carried_assembly", Leaf = true)]
     private static extern nint FindCarried(char* key, int length);
 

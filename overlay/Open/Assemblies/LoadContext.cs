@@ -20,6 +20,12 @@ internal sealed class LoadContext(bool isCollectible)
     /// <summary>By display name. The program's handlers are asked about each only until one answers.</summary>
     private readonly Dictionary<string, LoadedAssembly> _answers = new(StringComparer.OrdinalIgnoreCase);
 
+    /// <summary>
+    /// The display names that it did not have when asked. As on CoreCLR, only the handlers can answer those from then on,
+    /// unless an assembly of exactly that name is loaded.
+    /// </summary>
+    private readonly HashSet<string> _missed = new(StringComparer.OrdinalIgnoreCase);
+
     internal bool IsCollectible => isCollectible;
 
     /// <summary>Leads to the program's object, weakly if it is collectible. The default context need not have one.</summary>
@@ -49,6 +55,10 @@ internal sealed class LoadContext(bool isCollectible)
     internal LoadedAssembly Load(ReadOnlySpan<byte> bytes, string path)
     {
         var fresh = new LoadedAssembly(Images.Parse(bytes, path), this) { Location = path.Length == 0 ? "" : Path.GetFullPath(path) };
+        if (Images.IsForReferenceOnly(fresh.Handle))
+        {
+            throw LoadFailures.ReferenceOnly(fresh.Identity.ToString());
+        }
         if (FindCarried(fresh.Identity) is { } carried)
         {
             return carried.Identity.Version >= fresh.Identity.Version ? carried : throw AlreadyLoaded(fresh);
@@ -60,6 +70,7 @@ internal sealed class LoadContext(bool isCollectible)
                 bool isSameBuild = MetadataImportOverlay.VersionId(earlier.Handle) == MetadataImportOverlay.VersionId(fresh.Handle);
                 return isSameBuild ? earlier : throw AlreadyLoaded(fresh);
             }
+            _missed.Remove(fresh.Identity.ToString());
             _own.Add(fresh.Identity.Key, Modules.Add(fresh));
         }
         return Modules.Announce(fresh);
@@ -92,11 +103,12 @@ internal sealed class LoadContext(bool isCollectible)
         LoadedAssembly? found = FindCarried(wanted);
         lock (_own)
         {
-            found ??= _own.GetValueOrDefault(wanted.Key);
-        }
-        if (found is not null && found.Identity.Version >= wanted.Version)
-        {
-            return found;
+            found ??= _missed.Contains(wanted.ToString()) ? null : _own.GetValueOrDefault(wanted.Key);
+            if (found is not null && found.Identity.Version >= wanted.Version)
+            {
+                return found;
+            }
+            _missed.Add(wanted.ToString());
         }
         AssemblyLoadContext? owner = this == Default ? AssemblyLoadContext.Default : (AssemblyLoadContext?)Owner.Target;
         found = this == Default

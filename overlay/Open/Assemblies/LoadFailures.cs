@@ -44,6 +44,13 @@ internal static class LoadFailures
         return failure;
     }
 
+    internal static BadImageFormatException ReferenceOnly(string name)
+    {
+        const int Code = unchecked((int)0x80131058);
+        string message = FileLoadExceptionOverlay.Describe(name, "Reference assemblies cannot be loaded for execution. (0x80131058)");
+        return new(message, name, new BadImageFormatException("Cannot load a reference assembly for execution.") { HResult = Code }) { HResult = Code };
+    }
+
     /// <summary>For the codes of the exceptions that a handler is likely to throw.</summary>
     internal static string Reason(int code) => code == AccessDenied ? "Access is denied.\n" : (uint)code switch
     {

@@ -9,6 +9,8 @@ namespace Kiln;
 [WhenOpen, Replaces(typeof(RuntimeAssembly))]
 public static unsafe class ManifestResources
 {
+    internal const ResourceLocation InOwnFile = ResourceLocation.Embedded | ResourceLocation.ContainedInManifestFile;
+
     public static string[] GetManifestResourceNames(RuntimeAssembly self) => Array.ConvertAll(
         Tables.Children(self.m_assembly, MetadataTokenType.ManifestResource), row => Tables.String(self.m_assembly, row, "name"u8));
 
@@ -22,21 +24,21 @@ public static unsafe class ManifestResources
 
     public static ManifestResourceInfo? GetManifestResourceInfo(RuntimeAssembly self, string? name)
     {
-        const ResourceLocation Here = ResourceLocation.Embedded | ResourceLocation.ContainedInManifestFile;
         (int row, nint owner) = Find(self.m_assembly, name);
         return row == 0 || (Tables.Number(owner, row, "implementation"u8) & Tables.RowMask) != 0 ? null
-            : owner == self.m_assembly ? new(null, null, Here)
-            : new(Modules.AssemblyOf(owner), null, Here | ResourceLocation.ContainedInAnotherAssembly);
+            : owner == self.m_assembly ? new(null, null, InOwnFile)
+            : new(Modules.AssemblyOf(owner), null, InOwnFile | ResourceLocation.ContainedInAnotherAssembly);
     }
+
+    internal static string Checked(string? name) =>
+        name is null ? throw new ArgumentNullException(null, "String reference not set to an instance of a String.")
+        : name.Length == 0 ? throw new ArgumentException(SR.Format_StringZeroLength)
+        : name;
 
     /// <summary>The program's handlers may name another assembly that has it.</summary>
     private static (int Row, nint Owner) Find(nint assembly, string? name)
     {
-        if (string.IsNullOrEmpty(name))
-        {
-            throw name is null ? new ArgumentNullException(null, "String reference not set to an instance of a String.")
-                : new ArgumentException(SR.Format_StringZeroLength);
-        }
+        name = Checked(name);
         int row = RowNamed(assembly, name);
         return row == 0 && AssemblyLoadContext.OnResourceResolve(Modules.AssemblyOf(assembly), name) is { } other
             ? (RowNamed(other.m_assembly, name), other.m_assembly)

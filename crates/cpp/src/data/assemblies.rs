@@ -3,19 +3,32 @@
 use crate::names::stable_hash;
 use crate::text::{bytes_literal, words};
 use crate::{Context, Unit};
-use kiln_metadata::Table;
-use kiln_types::Assembly;
+use kiln_metadata::{Table, rows};
+use kiln_types::{Assembly, Ty};
 use rustc_hash::FxHashSet;
 
 const BYTES_PER_LINE: usize = 4096;
+/// They only forward types, and stored names of types often lead through them.
+const FACADES: [&str; 5] = ["mscorlib", "netstandard", "System", "System.Core", "System.Runtime"];
+const LOADERS: [&str; 10] = [
+    "Load",
+    "LoadFile",
+    "LoadFrom",
+    "UnsafeLoadFrom",
+    "LoadFromAssemblyPath",
+    "LoadFromNativeImagePath",
+    "LoadFromStream",
+    "CreateInstanceFrom",
+    "CreateInstanceFromAndUnwrap",
+    "ExecuteAssembly",
+];
 
 /// The entry assembly, the overlay, and all that the program's assemblies name a type of, directly or not.
 pub fn carried(context: &Context) -> Vec<Assembly> {
     let (settings, program) = (context.importer.settings(), context.program);
     let (mut carried, mut seen) = (vec![settings.entry, settings.overlay], FxHashSet::default());
     seen.extend(carried.iter().copied());
-    let is_users = |assembly: &Assembly| context.importer.origin(*assembly).is_user();
-    let named = context.importer.universe().assemblies().into_iter().filter(is_users);
+    let named = settings.libraries.iter().copied().chain(wanted_by_name(context));
     let methods = program.functions.keys().map(|id| id.method).chain(program.selectors.keys().copied());
     let mut types: Vec<_> = methods.flat_map(|method| [&[method.owner()], method.arguments()].concat()).collect();
     types.extend(&program.described);
@@ -36,13 +49,46 @@ pub fn carried(context: &Context) -> Vec<Assembly> {
         }
         next += 1;
     }
-    carried[2..].sort_by_key(|assembly| assembly.name());
+    let facades = FACADES.iter().filter_map(|name| context.importer.universe().assembly(name).ok());
+    carried.extend(facades.filter(|&facade| seen.insert(facade)));
+    carried[2..].sort_by_key(|assembly| assembly.key());
     carried
+}
+
+/// The assemblies that a literal names, alone or in the name of a type. A plug-in may want any of the class library.
+fn wanted_by_name(context: &Context) -> Vec<Assembly> {
+    let (importer, settings) = (context.importer, context.importer.settings());
+    let universe = importer.universe();
+    let mut own = settings.libraries.iter().chain([&settings.entry]).filter(|&&own| importer.origin(own).is_user());
+    if own.any(|&assembly| loads_plug_ins(assembly)) {
+        return settings.framework.iter().filter_map(|name| universe.assembly(name).ok()).collect();
+    }
+    let mut wanted = Vec::new();
+    for text in context.program.literals.iter().map(|units| String::from_utf16_lossy(units)) {
+        let names = text.split([',', ']']).map(str::trim).filter(|&name| settings.framework.contains(name));
+        let named: Vec<_> = names.filter_map(|name| universe.assembly(name).ok()).collect();
+        if !named.is_empty() {
+            wanted.extend(named.into_iter().chain(settings.entry.resolve_type_name(&text).map(Ty::assembly)));
+        }
+    }
+    wanted
+}
+
+/// Whether the assembly names a method that loads another from a file or from memory.
+fn loads_plug_ins(assembly: Assembly) -> bool {
+    let references = assembly.metadata().rows::<rows::MemberRef>().flatten();
+    let candidates = references.filter(|(_, row)| LOADERS.contains(&row.name));
+    let mut methods =
+        candidates.filter_map(|(token, _)| assembly.resolve_method(token.0, kiln_types::Context::EMPTY).ok());
+    methods.any(|method| {
+        let takes_bytes = method.signature().is_ok_and(|signature| signature.parameters.iter().any(|ty| ty.is_array()));
+        method.assembly() == assembly.universe().corelib() && (method.name() != "Load" || takes_bytes)
+    })
 }
 
 /// The array of the packed bytes. Its size is a constant whose name ends in `_size`.
 pub fn symbol(assembly: Assembly) -> String {
-    format!("kiln_assembly_{}_{:x}", words(assembly.name()), stable_hash(assembly) as u32)
+    format!("kiln_assembly_{}_{:x}", words(&assembly.key()), stable_hash(assembly.key()) as u32)
 }
 
 pub fn print(assembly: Assembly) -> Unit {

@@ -22,7 +22,7 @@ pub fn print(declarations: &mut Declarations, carried: &[Assembly]) -> String {
 
     let mut packed = Vec::new();
     for &assembly in carried {
-        let (symbol, name) = (assemblies::symbol(assembly), bytes_literal(assembly.name().as_bytes()));
+        let (symbol, name) = (assemblies::symbol(assembly), bytes_literal(assembly.key().as_bytes()));
         line!(out, "extern \"C\" const char {symbol}[];\nextern \"C\" const uintptr_t {symbol}_size;");
         let is_framework = u8::from(context.importer.origin(assembly) == Origin::Framework);
         packed.push(format!("{{{name}, {symbol}, (uintptr_t*)&{symbol}_size, {is_framework}}}"));

@@ -19,6 +19,7 @@ impl Emitter<'_> {
         }
         self.initialize_module(method.assembly());
         self.note_caller(method)?;
+        self.offer_resources(method)?;
         self.emit_call(Op::Call(method.into()), method, &arguments)
     }
 
@@ -65,6 +66,7 @@ impl Emitter<'_> {
             }
             _ => {
                 let arguments = self.coerce_arguments(method, arguments)?;
+                self.offer_resources(method)?;
                 self.emit_call(Op::CallVirtual(method.slot_declaration()?), method, &arguments)
             }
         }

@@ -75,6 +75,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("CallEntryPoint", _, &[arguments]) => call_entry_point(out, arguments)?,
         ("EntryAssemblyName", ..) => out.constant(Constant::string(settings.entry.name())),
         ("EntryAssemblyDisplayName", ..) => out.constant(Constant::string(settings.entry.display_name())),
+        ("Resources", ..) => super::manifests::of_program(out)?,
         ("RuntimeOptions", ..) => {
             let options: String =
                 settings.runtime_options.iter().map(|(name, value)| format!("{name}\0{value}\0")).collect();

@@ -4,6 +4,7 @@ mod atomics;
 mod compiler;
 mod dynamic_code;
 pub(crate) mod formats;
+mod manifests;
 mod math;
 mod memory;
 mod objects;

@@ -43,6 +43,12 @@ unsafe extern "C" fn kiln_vm_load_apart(bytes: *const u8, length: u32) -> Option
     })
 }
 
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_is_for_reference_only(assembly: Assembly) -> bool {
+    let marker = ("System.Runtime.CompilerServices", "ReferenceAssemblyAttribute");
+    assembly.attributes().iter().any(|attribute| attribute.type_name() == marker)
+}
+
 /// `bind` is managed code that throws nothing.
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_set_binder(bind: extern "C" fn(Thread, Assembly, u32) -> Option<Assembly>) {
