@@ -31,7 +31,7 @@ internal static unsafe class ArrayTypes
     {
         if (Intrinsics.IsOpen)
         {
-            RejectElement(element);
+            RejectElement(element, rank);
             return Vm.ArrayOf(element, rank);
         }
         lock (known)
@@ -79,12 +79,12 @@ internal static unsafe class ArrayTypes
 
     private static Descriptor* Missing(Descriptor* element)
     {
-        RejectElement(element);
+        RejectElement(element, 0);
         Helpers.Refuse("reflection: the array type " + TypeNames.Display(element) + "[], which no code in the program names");
         return null;
     }
 
-    private static void RejectElement(Descriptor* element)
+    private static void RejectElement(Descriptor* element, int rank)
     {
         string? forbidden = element->Kind == ELEMENT_TYPE_VOID ? "System.Void"
             : element->Kind == ELEMENT_TYPE_BYREF ? "ByRef"
@@ -92,7 +92,8 @@ internal static unsafe class ArrayTypes
             : null;
         if (forbidden is not null)
         {
-            throw new TypeLoadException("Could not create array type '" + TypeNames.Display(element) + (element->Kind == ELEMENT_TYPE_BYREF ? "" : "[]")
+            string brackets = element->Kind == ELEMENT_TYPE_BYREF ? "" : rank == 0 ? "[]" : TypeNames.Dimensions(rank);
+            throw new TypeLoadException("Could not create array type '" + TypeNames.Display(element) + brackets
                 + "' from assembly '" + TypeNames.Assembly(element) + "' because the element type is " + forbidden + ".");
         }
     }

@@ -53,15 +53,6 @@ public static unsafe class ArrayElements
     }
 
     public static CorElementType GetCorElementTypeOfElementType(Array self) => Intrinsics.DescriptorOf(self)->Element->UnderlyingKind;
-
-    public static void Initialize(Array self)
-    {
-        Descriptor* element = Intrinsics.DescriptorOf(self)->Element;
-        if (element->Has(TypeFlags.ValueType) && !element->IsPrimitiveOrEnum)
-        {
-            Helpers.Refuse("reflection: System.Array.Initialize on an array of structs");
-        }
-    }
 }
 
 [Replaces(typeof(MemoryMarshal))]

@@ -1,5 +1,6 @@
 using System;
 using System.Diagnostics;
+using System.Reflection;
 using System.Runtime.CompilerServices;
 using System.Text;
 
@@ -53,9 +54,11 @@ public static unsafe class StackTraceOverlay
     /// <summary>A trace of the current thread starts outside the namespace that asked for it.</summary>
     private static bool IsDiagnostic(TraceLine line) => line.TypeName.AsSpan().StartsWith("System.Diagnostics.");
 
-    private sealed class NamedFrame(TraceLine line) : StackFrame(null, 0)
+    internal sealed class NamedFrame(TraceLine line) : StackFrame(null, 0)
     {
         internal TraceLine Line => line;
+
+        public override MethodBase? GetMethod() => Intrinsics.IsOpen ? line.Method : base.GetMethod();
 
         public override string ToString() => line.MethodName + " at offset <offset unknown> in file:line:column <filename unknown>:0:0\n";
     }
@@ -64,6 +67,12 @@ public static unsafe class StackTraceOverlay
 [Replaces(typeof(StackFrame))]
 public static class StackFrameOverlay
 {
-    /// <summary>It would find the frame's method and source position, and neither is in the program.</summary>
-    public static void BuildStackFrame(StackFrame self, int skipFrames, bool needFileInfo) { }
+    /// <summary>No program has source positions, and only an open one has methods.</summary>
+    public static void BuildStackFrame(StackFrame self, int skipFrames, bool needFileInfo)
+    {
+        if (Intrinsics.IsOpen && self is not StackTraceOverlay.NamedFrame && skipFrames >= 0)
+        {
+            self._method = new StackTrace(skipFrames).GetFrame(0)?.GetMethod();
+        }
+    }
 }

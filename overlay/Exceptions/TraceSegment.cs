@@ -14,6 +14,19 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     /// <summary>Innermost first. Null marks where a captured exception was thrown again.</summary>
     internal readonly nuint[]? Addresses = addresses;
 
+    internal TraceSegment First
+    {
+        get
+        {
+            TraceSegment first = this;
+            while (first.Earlier is not null)
+            {
+                first = first.Earlier;
+            }
+            return first;
+        }
+    }
+
     internal static TraceSegment? Of(Exception exception) => Unsafe.As<TraceSegment?>(exception._stackTrace);
 
     internal static TraceSegment? BreakAfter(TraceSegment? earlier) => earlier is null ? null : new(earlier, null);
@@ -62,11 +75,11 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
             {
                 for (InlinedFrame* frame = Frames.InlinedAt(addresses[j]); frame != null; frame = frame->Caller, count++)
                 {
-                    lines?[count] = new TraceLine(*frame, endsEarlierThrow: false);
+                    lines?[count] = new TraceLine(*frame, 0, endsEarlierThrow: false);
                 }
                 if (Frames.Shown(addresses[j]) is { } name)
                 {
-                    lines?[count] = new TraceLine(name, precedesBreak && j == addresses.Length - 1);
+                    lines?[count] = new TraceLine(name, addresses[j], precedesBreak && j == addresses.Length - 1);
                     count++;
                 }
             }
@@ -87,12 +100,7 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     /// <summary>The assembly that first threw, hidden frames included.</summary>
     internal string? SourceAssembly()
     {
-        TraceSegment first = this;
-        while (first.Earlier is not null)
-        {
-            first = first.Earlier;
-        }
-        foreach (nuint address in first.Addresses!)
+        foreach (nuint address in First.Addresses!)
         {
             if (Frames.AssemblyOf(address) is { } assembly)
             {
@@ -103,8 +111,12 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
     }
 }
 
-internal readonly unsafe struct TraceLine(InlinedFrame name, bool endsEarlierThrow)
+/// <summary>The address is 0 for a method that was inlined.</summary>
+internal readonly unsafe struct TraceLine(InlinedFrame name, nuint returnAddress, bool endsEarlierThrow)
 {
+    /// <summary>Only for an open program.</summary>
+    internal System.Reflection.MethodBase? Method => FrameMethods.Of(name, returnAddress);
+
     internal string TypeName => Utf8Text.Decode(name.TypeName);
 
     internal string MethodName => Utf8Text.Decode(name.MethodName);

@@ -27,6 +27,7 @@ using Kiln;
 [assembly: Opens("System.Reflection.CustomAttributeData", "reflection", "GetCustomAttributes")]
 [assembly: Opens("System.Attribute", "reflection", "GetCustomAttribute", "GetCustomAttributes", "IsDefined")]
 [assembly: Opens("System.Delegate", "reflection", "CreateDelegate", "DynamicInvoke", "get_Method")]
+[assembly: Opens("System.Array", "reflection", "Initialize")]
 [assembly: Opens("System.Exception", "reflection", "get_TargetSite")]
 [assembly: Opens("System.Diagnostics.StackFrame", "reflection", "GetMethod")]
 [assembly: Opens("System.Diagnostics.DiagnosticMethodInfo", "reflection", "Create")]

@@ -37,7 +37,20 @@ public unsafe partial struct Descriptor
     /// <summary>The same address as a type object; null stays null.</summary>
     internal static RuntimeType AsType(Descriptor* type) => Unsafe.As<RuntimeType>(Intrinsics.AsObject(type));
 
-    internal static bool IsGenericDefinition(Descriptor* type) => type->Arguments != null && type->Definition->Descriptor == type;
+    internal static bool IsGenericDefinition(Descriptor* type) => GenericArguments(type) != null && type->Definition->Descriptor == type;
+
+    internal static Descriptor** GenericArguments(Descriptor* type) => type->Definition == null ? null : type->Arguments;
+
+    /// <summary>The length of a list that is null or ends with null.</summary>
+    internal static int Count(Descriptor** list)
+    {
+        int count = 0;
+        while (list != null && list[count] != null)
+        {
+            count++;
+        }
+        return count;
+    }
 
     /// <summary>What is left of a type without its array, pointer and reference suffixes.</summary>
     internal static Descriptor* Root(Descriptor* type)

@@ -76,16 +76,16 @@ public static unsafe class RuntimeTypeHandleOverlay
     private static bool IsVisible(Descriptor* type)
     {
         type = Descriptor.Root(type);
-        if (type->Definition == null || type->IsGenericParameter)
-        {
-            return true;
-        }
         for (Descriptor** argument = type->Arguments; argument != null && *argument != null; argument++)
         {
             if (!IsVisible(*argument))
             {
                 return false;
             }
+        }
+        if (type->Definition == null || type->IsGenericParameter)
+        {
+            return true;
         }
         var visibility = (TypeAttributes)type->Definition->Attributes & TypeAttributes.VisibilityMask;
         return visibility == TypeAttributes.Public || (visibility == TypeAttributes.NestedPublic && IsVisible(type->Definition->Declaring));

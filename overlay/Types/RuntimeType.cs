@@ -46,13 +46,12 @@ public static unsafe class RuntimeTypeOverlay
 
     // Kinds
 
-    [WhenClosed]
-    public static bool IsValueTypeImpl(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.ValueType);
+    public static bool IsValueTypeImpl(RuntimeType self) =>
+        Of(self)->Has(TypeFlags.ValueType) || IsParameterDerivedFrom(self, typeof(ValueType));
 
     public static bool get_IsActualValueType(RuntimeType self) => Of(self)->Has(TypeFlags.ValueType);
 
-    [WhenClosed]
-    public static bool get_IsEnum(RuntimeType self) => WithAncestry(self)->Has(TypeFlags.Enum);
+    public static bool get_IsEnum(RuntimeType self) => Of(self)->Has(TypeFlags.Enum) || IsParameterDerivedFrom(self, typeof(Enum));
 
     public static bool get_IsActualEnum(RuntimeType self) => Of(self)->Has(TypeFlags.Enum);
 
@@ -106,7 +105,7 @@ public static unsafe class RuntimeTypeOverlay
 
     // Generics
 
-    public static bool get_IsGenericType(RuntimeType self) => Of(self)->Arguments != null;
+    public static bool get_IsGenericType(RuntimeType self) => Descriptor.GenericArguments(Of(self)) != null;
 
     public static bool get_IsGenericTypeDefinition(RuntimeType self) => Descriptor.IsGenericDefinition(Of(self));
 
@@ -118,13 +117,11 @@ public static unsafe class RuntimeTypeOverlay
 
     public static int get_GenericParameterPosition(RuntimeType self) => (int)GenericParameter(self)->Definition->Attributes;
 
+    /// <summary>Only an open program can come by a method's parameter.</summary>
     [WhenClosed]
     public static MethodBase? get_DeclaringMethod(RuntimeType self)
     {
-        if (GenericParameter(self)->Kind == ELEMENT_TYPE_MVAR)
-        {
-            Helpers.Refuse("reflection: System.Type.DeclaringMethod");
-        }
+        _ = GenericParameter(self);
         return null;
     }
 
@@ -134,12 +131,8 @@ public static unsafe class RuntimeTypeOverlay
 
     public static Type[] GetGenericArguments(RuntimeType self)
     {
-        Descriptor** arguments = Descriptor.Root(Of(self))->Arguments;
-        int count = 0;
-        while (arguments != null && arguments[count] != null)
-        {
-            count++;
-        }
+        Descriptor** arguments = Descriptor.GenericArguments(Descriptor.Root(Of(self)));
+        int count = Descriptor.Count(arguments);
         Type[] types = count == 0 ? [] : new Type[count];
         for (int i = 0; i < types.Length; i++)
         {
@@ -153,22 +146,12 @@ public static unsafe class RuntimeTypeOverlay
     public static Type? get_DeclaringType(RuntimeType self) =>
         Of(self)->Definition == null ? null : Descriptor.AsType(Of(self)->Definition->Declaring);
 
-    [WhenClosed]
-    public static Type? get_BaseType(RuntimeType self)
-    {
-        Descriptor* type = WithAncestry(self);
-        if (type->IsGenericParameter)
-        {
-            return typeof(object);
-        }
-        return type->Has(TypeFlags.Interface) ? null : Descriptor.AsType(type->Base);
-    }
+    public static Type? get_BaseType(RuntimeType self) => Descriptor.AsType(Of(self)->Base);
 
-    [WhenClosed]
     public static bool IsSubclassOf(RuntimeType self, Type other)
     {
         ArgumentNullException.ThrowIfNull(other, "type");
-        for (Descriptor* ancestor = WithAncestry(self)->Base; ancestor != null; ancestor = ancestor->Base)
+        for (Descriptor* ancestor = Of(self)->Base; ancestor != null; ancestor = ancestor->Base)
         {
             if (ancestor == Intrinsics.AsPointer(other))
             {
@@ -182,23 +165,14 @@ public static unsafe class RuntimeTypeOverlay
 
     [WhenClosed]
     public static bool IsAssignableFrom(RuntimeType self, Type? other) =>
-        other?.UnderlyingSystemType is RuntimeType source
-        && ((Of(source)->IsGenericParameter && ((object)self == source || (object)self == typeof(object)))
-            || Casts.BoxedCanCast(WithAncestry(source), Of(self)));
+        other?.UnderlyingSystemType is RuntimeType source && Casts.BoxedCanCast(Of(source), Of(self));
 
     [WhenClosed]
     public static bool IsAssignableFrom(RuntimeType self, TypeInfo? other) => IsAssignableFrom(self, other?.AsType());
 
     private static Descriptor* Of(RuntimeType type) => Descriptor.Of(type);
 
-    private static Descriptor* WithAncestry(RuntimeType type)
-    {
-        if (Of(type)->Has(TypeFlags.Constrained))
-        {
-            Helpers.Refuse("reflection: the constraints of the generic parameter " + TypeNames.Simple(Of(type)));
-        }
-        return Of(type);
-    }
+    private static bool IsParameterDerivedFrom(RuntimeType type, Type ancestor) => Of(type)->IsGenericParameter && IsSubclassOf(type, ancestor);
 
     private static Descriptor* GenericParameter(RuntimeType type) =>
         Of(type)->IsGenericParameter ? Of(type) : throw new InvalidOperationException(SR.Arg_NotGenericParameter);

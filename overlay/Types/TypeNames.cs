@@ -22,21 +22,23 @@ internal static unsafe class TypeNames
         {
             return Display(type->Element) + Suffix(type);
         }
-        if (Intrinsics.IsOpen && type->Kind == ELEMENT_TYPE_FNPTR)
+        if (type->Kind == ELEMENT_TYPE_FNPTR)
         {
-            return TypeHandles.FunctionPointerName(type);
+            return Display(*type->Arguments) + "(" + List(type->Arguments + 1, &Display, ", ") + ")";
         }
-        return type->IsGenericParameter ? Simple(type) : Path(DefinitionOf(type)) + Arguments(type, &Display);
+        return type->IsGenericParameter ? Simple(type) : Path(type->Definition) + Arguments(type, &Display);
     }
 
     /// <summary>As <see cref="Display"/> but without enclosing types, as in the messages of failed casts.</summary>
     internal static string InMessage(Descriptor* type) =>
-        type->HasElementType ? InMessage(type->Element) + Suffix(type) : Unnested(type) + Arguments(type, &Display);
+        type->HasElementType ? InMessage(type->Element) + Suffix(type)
+        : type->Definition == null ? Display(type)
+        : Unnested(type) + Arguments(type, &Display);
 
     /// <summary>The name and namespace as metadata has them.</summary>
     internal static string Unnested(Descriptor* type)
     {
-        TypeDefinition* definition = DefinitionOf(type);
+        TypeDefinition* definition = type->Definition;
         return NamespacePrefix(definition) + Utf8Text.Decode(definition->Name);
     }
 
@@ -56,7 +58,12 @@ internal static unsafe class TypeNames
 
     internal static string? AssemblyQualified(Descriptor* type) => Full(type) is { } name ? name + ", " + Assembly(type) : null;
 
-    internal static string Assembly(Descriptor* type) => Utf8Text.Decode(Outermost(DefinitionOf(Descriptor.Root(type)))->AssemblyName);
+    /// <summary>A function pointer belongs to the core library.</summary>
+    internal static string Assembly(Descriptor* type)
+    {
+        TypeDefinition* definition = Descriptor.Root(type)->Definition;
+        return Utf8Text.Decode(Outermost(definition != null ? definition : Intrinsics.DescriptorOf<object>()->Definition)->AssemblyName);
+    }
 
     internal static string? Namespace(Descriptor* type)
     {
@@ -86,18 +93,17 @@ internal static unsafe class TypeNames
 
     private static string Bracketed(Descriptor* type) => "[" + AssemblyQualified(type) + "]";
 
-    private static string Arguments(Descriptor* type, delegate*<Descriptor*, string> name)
+    private static string Arguments(Descriptor* type, delegate*<Descriptor*, string> name) =>
+        type->Arguments == null ? "" : "[" + List(type->Arguments, name, ",") + "]";
+
+    private static string List(Descriptor** types, delegate*<Descriptor*, string> name, string separator)
     {
-        if (type->Arguments == null)
-        {
-            return "";
-        }
         string text = "";
-        for (Descriptor** argument = type->Arguments; *argument != null; argument++)
+        for (Descriptor** type = types; *type != null; type++)
         {
-            text = text + (argument == type->Arguments ? "[" : ",") + name(*argument);
+            text = text + (type == types ? "" : separator) + name(*type);
         }
-        return text + "]";
+        return text;
     }
 
     private static string Path(TypeDefinition* definition) =>
@@ -113,15 +119,6 @@ internal static unsafe class TypeNames
             definition = definition->Declaring->Definition;
         }
         return definition;
-    }
-
-    private static TypeDefinition* DefinitionOf(Descriptor* type)
-    {
-        if (type->Definition == null)
-        {
-            Helpers.Refuse("reflection: the name of a function pointer type");
-        }
-        return type->Definition;
     }
 
     /// <summary>The names that compilers generate can hold the punctuation of type names.</summary>

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each folder, with the milliseconds that CoreCLR needs there to reach its fully optimised code.
-const FOLDERS: [(&str, u32); 4] =
-    [("abstractions", 3000), ("applications", 3000), ("compute", 3000), ("library", 5000)];
+const FOLDERS: [(&str, u32); 5] =
+    [("abstractions", 3000), ("applications", 3000), ("compute", 3000), ("library", 5000), ("reflection", 3000)];
 
 /// The most that one workload counts for in a mean.
 const GREATEST_RATIO: f64 = 10.0;

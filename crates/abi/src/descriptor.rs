@@ -34,7 +34,8 @@ records! {
         element: *mut Descriptor,
         /// Every other descriptor of the program that an object of this type can be cast to, ending with null.
         supertypes: *mut *mut Descriptor,
-        /// The generic arguments, ending with null; null when there are none.
+        /// The generic arguments, or a function pointer's result and parameters, ending with null; null when there are
+        /// none.
         arguments: *mut *mut Descriptor,
         /// Null for arrays, pointers and function pointers.
         definition: *mut TypeDefinition,
@@ -97,8 +98,6 @@ constants! {
         OPEN = 1 << 12,
         /// Objects of exactly this type may exist, so its slots are filled.
         CONSTRUCTED = 1 << 13,
-        /// A generic parameter that may have supertypes besides `object`. They are not recorded.
-        CONSTRAINED = 1 << 14,
         /// Exactly `WeakReference` or `WeakReference<T>`, whose handle the collector frees in place of a finalizer.
         WEAK_REFERENCE = 1 << 16,
     }

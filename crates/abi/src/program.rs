@@ -51,6 +51,9 @@ records! {
         method_name: *mut c_char,
         parameters: *mut c_char,
         is_async: u32,
+        /// In an open program, the method's token and its assembly's simple name; else 0 and null.
+        token: u32,
+        assembly_name: *mut c_char,
         /// The inlined method that called it, if there is one.
         caller: *mut InlinedFrame,
     }

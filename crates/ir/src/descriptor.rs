@@ -48,6 +48,16 @@ pub fn element(ty: Ty) -> Option<Ty> {
     ty.element().or(ty.nullable_argument()).or(ty.is_enum().then(|| ty.underlying()))
 }
 
+/// A class's base, or what reflection gives for a generic parameter.
+pub fn base(ty: Ty) -> Option<Ty> {
+    if ty.parameter_position().is_some() { ty.parameter_base().ok() } else { ty.base().ok().flatten() }
+}
+
+/// The generic arguments, or the result and parameters of a function pointer.
+pub fn arguments(ty: Ty) -> Vec<Ty> {
+    if let TyKind::FunctionPointer(signature) = ty.kind() { signature.parts() } else { ty.arguments().to_vec() }
+}
+
 /// The type whose `TypeDefinition` this one shares.
 pub fn definition_of(ty: Ty) -> Option<Ty> {
     match ty.kind() {
@@ -89,7 +99,7 @@ pub fn reference_words(ty: Ty) -> Vec<u32> {
     offsets.iter().map(|offset| (start + offset) / 8).collect()
 }
 
-fn kind_flags(ty: Ty) -> [(bool, u32); 12] {
+fn kind_flags(ty: Ty) -> [(bool, u32); 11] {
     let mut ancestors = std::iter::successors(Some(ty), |ty| ty.base().ok().flatten());
     let is_core = ty.kind() == TyKind::Named && ty.assembly() == ty.universe().corelib();
     [
@@ -106,7 +116,6 @@ fn kind_flags(ty: Ty) -> [(bool, u32); 12] {
         (ty.is_byref_like(), type_flags::BYREF_LIKE),
         (ty.is_delegate(), type_flags::DELEGATE),
         (ty.is_open(), type_flags::OPEN),
-        (ty.is_constrained(), type_flags::CONSTRAINED),
         (
             is_core && (ty.is("System", "WeakReference") || ty.is("System", "WeakReference`1")),
             type_flags::WEAK_REFERENCE,

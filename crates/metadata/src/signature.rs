@@ -112,7 +112,7 @@ pub enum Convention {
     FastCall,
     VarArg,
     /// The platform's default, or what the result's modifiers say.
-    Unmanaged,
+    Unmanaged = 9,
 }
 
 impl Convention {

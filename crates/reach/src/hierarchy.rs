@@ -1,6 +1,7 @@
 //! Matches a growing set of types with a growing set of types that they may be cast to.
 
-use kiln_types::{Ty, TyKind};
+use kiln_ir::descriptor;
+use kiln_types::{Primitive, Ty, TyKind};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -16,10 +17,12 @@ pub struct Hierarchy {
 impl Hierarchy {
     /// Gives the known targets that the new `member` can be cast to.
     pub fn add_member(&mut self, member: Ty) -> Vec<Ty> {
-        let ancestors = std::iter::successors(Some(member), |ty| ty.base().ok().flatten());
-        let interfaces = member.interfaces().unwrap_or_default().iter().copied();
+        let supertypes = member.bounds().unwrap_or_else(|_| vec![member]).into_iter().flat_map(|bound| {
+            let ancestors = std::iter::successors(Some(bound), |&ty| descriptor::base(ty));
+            ancestors.chain(bound.interfaces().unwrap_or_default().iter().copied())
+        });
         let mut families = Vec::new();
-        for family in ancestors.chain(interfaces).chain([member.universe().known.object]).map(family_of) {
+        for family in supertypes.chain([member.universe().known.object]).map(family_of) {
             if !families.contains(&family) {
                 families.push(family);
             }
@@ -73,6 +76,7 @@ fn family_of(ty: Ty) -> Ty {
     match ty.kind() {
         TyKind::Array(_) | TyKind::MultiArray(..) => ty.universe().known.array,
         TyKind::Named => ty.definition(),
+        TyKind::Pointer(_) | TyKind::ByRef(_) => ty.universe().primitive(Primitive::Void).pointer(),
         _ => ty,
     }
 }

@@ -363,13 +363,13 @@ impl Walk<'_> {
         self.open(Needs::Descriptor(ty));
         let is_named = ty.kind() == TyKind::Named;
         let neighbours = [
-            ty.base().ok().flatten(),
+            kiln_ir::descriptor::base(ty),
             ty.element(),
             is_named.then(|| ty.underlying()),
             is_named.then(|| ty.definition()),
             ty.parameter_owner().or(ty.declaring_type()),
         ];
-        for neighbour in neighbours.into_iter().flatten().chain(ty.arguments().iter().copied()) {
+        for neighbour in neighbours.into_iter().flatten().chain(kiln_ir::descriptor::arguments(ty)) {
             self.mark(Item::Described(neighbour));
         }
     }

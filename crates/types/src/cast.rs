@@ -46,6 +46,10 @@ impl Caster {
     }
 
     fn parameter_casts(&mut self, source: Ty, target: Ty) -> Result<bool> {
+        // CoreCLR does not infer this one from a constraint such as `Enum`.
+        if target == source.universe().known.value_type {
+            return Ok(source.demands_value_type());
+        }
         for bound in source.bounds()? {
             if bound == target || (bound.parameter_position().is_none() && self.casts(bound, target)?) {
                 return Ok(true);

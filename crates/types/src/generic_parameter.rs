@@ -20,13 +20,6 @@ impl Ty {
         self.parameter_row().is_some_and(|row| row.flags & flag != 0)
     }
 
-    /// Whether this is a generic parameter that has to derive from some type.
-    pub fn is_constrained(self) -> bool {
-        Token(self.parameter_token())
-            .non_null()
-            .is_some_and(|token| self.assembly().metadata().constraints(token).next().is_some())
-    }
-
     /// The types that this generic parameter's argument must derive from, in declaration order.
     pub fn constraints(self) -> Result<Vec<Ty>> {
         let context = self.parameter_method().map(Method::context).or(self.parameter_owner().map(Ty::context));
@@ -41,8 +34,8 @@ impl Ty {
         assembly.metadata().constraints(Token(self.parameter_token())).map(load).collect()
     }
 
-    /// This generic parameter and its constraints, with those of each constraint that is a parameter too.
-    pub(crate) fn bounds(self) -> Result<Vec<Ty>> {
+    /// This type and, for a generic parameter, its constraints, with those of each constraint that is a parameter too.
+    pub fn bounds(self) -> Result<Vec<Ty>> {
         let (mut bounds, mut next) = (vec![self], 0);
         while let Some(&bound) = bounds.get(next) {
             for constraint in bound.constraints()? {
@@ -52,10 +45,24 @@ impl Ty {
             }
             next += 1;
         }
-        if self.demands(generic_param::VALUE_TYPE) {
-            bounds.push(self.universe().known.value_type);
-        }
         Ok(bounds)
+    }
+
+    pub(crate) fn demands_value_type(self) -> bool {
+        self.demands(generic_param::VALUE_TYPE)
+    }
+
+    /// What reflection gives as the base of this generic parameter.
+    pub fn parameter_base(self) -> Result<Ty> {
+        let is_base = |constraint: &Ty| match constraint.parameter_position() {
+            Some(_) => constraint.demands(generic_param::REFERENCE_TYPE | generic_param::VALUE_TYPE),
+            None => !constraint.is_interface(),
+        };
+        let known = &self.universe().known;
+        let implied = if self.demands_value_type() { known.value_type } else { known.object };
+        // Parameters that constrain each other in a cycle must not be each other's bases.
+        let found = self.constraints()?.into_iter().rfind(is_base);
+        Ok(found.filter(|base| base.bounds().is_ok_and(|bounds| !bounds.contains(&self))).unwrap_or(implied))
     }
 
     /// Whether this is a reference, or a generic parameter whose arguments all are.
@@ -81,11 +88,10 @@ impl Ty {
                 || argument.default_constructor().map_or(argument.is_value_type(), Method::is_public)
                     && !argument.is_abstract()
         };
-        let is_byref_like = argument.is_byref_like() || argument.demands(generic_param::ALLOWS_BYREF_LIKE);
         if (self.demands(generic_param::VALUE_TYPE) && !is_value)
             || (self.demands(generic_param::REFERENCE_TYPE) && !argument.is_always_reference()?)
             || (self.demands(generic_param::DEFAULT_CONSTRUCTOR) && !can_be_made())
-            || (is_byref_like && !self.demands(generic_param::ALLOWS_BYREF_LIKE))
+            || (argument.is_byref_like() && !self.demands(generic_param::ALLOWS_BYREF_LIKE))
         {
             return Ok(false);
         }

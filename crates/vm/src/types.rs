@@ -94,7 +94,7 @@ fn make(wanted: Ty) -> usize {
             let draft = Draft::of(ty);
             pending
                 .extend([draft.base, descriptor::element(ty), definition_of(ty), declaring(ty)].into_iter().flatten());
-            pending.extend(ty.arguments());
+            pending.extend(descriptor::arguments(ty));
             drafts.insert(ty, draft);
         }
     }
@@ -117,12 +117,13 @@ fn make(wanted: Ty) -> usize {
             (None, Some(generic)) => unsafe { (*address(Some(generic))).definition },
             (None, None) => null_mut(),
         };
+        let arguments = descriptor::arguments(ty);
         let descriptor = Descriptor {
             header: address(Some(runtime_type)),
             base: address(base),
             element: address(descriptor::element(ty)),
             supertypes: list(&[]),
-            arguments: if ty.arguments().is_empty() { null_mut() } else { list(ty.arguments()) },
+            arguments: if arguments.is_empty() { null_mut() } else { list(&arguments) },
             definition,
             ..descriptor
         };
@@ -179,7 +180,7 @@ impl Draft {
             enum_members: if ty.is_enum() { enum_members(ty) } else { null_mut() },
             attributes: descriptor::attributes(ty),
         });
-        Self { descriptor, base: ty.base().ok().flatten(), definition }
+        Self { descriptor, base: descriptor::base(ty), definition }
     }
 }
 

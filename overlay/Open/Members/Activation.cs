@@ -1,6 +1,7 @@
 using System;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using static System.Reflection.CorElementType;
 
 namespace Kiln;
@@ -95,5 +96,22 @@ public static unsafe class UninitializedObjects
         }
         allocate = &Activation.Allocate;
         allocated = descriptor;
+    }
+}
+
+[WhenOpen, Replaces(typeof(Array))]
+public static unsafe class ElementConstruction
+{
+    public static void Initialize(Array self)
+    {
+        Descriptor* element = Intrinsics.DescriptorOf(self)->Element;
+        if (element->Has(TypeFlags.ValueType) && Loader.DefaultConstructor(element) is not 0 and var constructor)
+        {
+            var construct = (delegate*<ref byte, void>)Vm.CodeOf(constructor);
+            for (nuint i = 0; i < self.NativeLength; i++)
+            {
+                construct(ref Unsafe.Add(ref MemoryMarshal.GetArrayDataReference(self), i * element->ValueSize));
+            }
+        }
     }
 }

@@ -12,19 +12,18 @@ public static unsafe class Generics
 {
     public static RuntimeType[]? GetInstantiationInternal(ref RuntimeTypeHandle self)
     {
-        Descriptor** arguments = Descriptor.Of(self.m_type!)->Arguments;
-        int count = 0;
-        while (arguments != null && arguments[count] != null)
-        {
-            count++;
-        }
-        return count == 0 ? null : Answers.Types<RuntimeType>(new(arguments, count));
+        Descriptor** arguments = Descriptor.GenericArguments(Descriptor.Of(self.m_type!));
+        return arguments == null ? null : Answers.Types<RuntimeType>(new(arguments, Descriptor.Count(arguments)));
     }
 
     public static Type[] GetConstraints(ref RuntimeTypeHandle self) => Answers.Types(Loader.ParameterConstraints(Descriptor.Of(self.m_type!)));
 
     public static IRuntimeMethodInfo? GetDeclaringMethodForGenericParameter(RuntimeType type) =>
         Loader.ParameterMethod(Descriptor.Of(type)) is not 0 and var method ? MethodHandles.Wrap(method) : null;
+
+    /// <summary>The library asks only to word its message, once an instantiation has failed.</summary>
+    public static bool SatisfiesConstraints(RuntimeType parameter, RuntimeType? owner, RuntimeMethodInfo? method, RuntimeType argument) =>
+        Answers.Number(Loader.ParameterAccepts(Descriptor.Of(parameter), Descriptor.Of(owner!), method?.m_handle ?? 0, Descriptor.Of(argument))) != 0;
 
     public static RuntimeType Instantiate(ref RuntimeTypeHandle self, RuntimeType argument) => Instantiate(self.m_type!, [argument]);
 
@@ -38,8 +37,9 @@ public static unsafe class Generics
             if (position < arguments.Length)
             {
                 Type argument = arguments[position], parameter = generic.GetGenericArguments()[position];
-                throw Violation(position, argument, generic, parameter, new TypeLoadException(
-                    $"GenericArguments[{position}], '{argument}', on '{generic}' violates the constraint of type parameter '{parameter}'."));
+                throw new TypeLoadException(argument == typeof(TypedReference)
+                    ? $"The generic type '{generic.FullName}' was used with an invalid instantiation in assembly '{generic.Assembly}'."
+                    : $"GenericArguments[{position}], '{argument}', on '{generic}' violates the constraint of type parameter '{parameter}'.");
             }
             return Answers.Type(Loader.TypeInstantiate(Descriptor.Of(generic), (Descriptor**)descriptors, arguments.Length));
         }
@@ -63,23 +63,13 @@ public static unsafe class Generics
             {
                 MethodBase generic = MethodHandles.Reflect(Loader.MethodUninstantiated(method));
                 Type argument = arguments[position], parameter = generic.GetGenericArguments()[position];
-                throw Violation(position, argument, generic, parameter, new VerificationException(
-                    $"Method {generic.DeclaringType}.{generic.Name}: type argument '{argument}' violates the constraint of type parameter '{parameter}'."));
+                throw new VerificationException(
+                    $"Method {generic.DeclaringType}.{generic.Name}: type argument '{argument}' violates the constraint of type parameter '{parameter}'.");
             }
         }
     }
 
-    private static ArgumentException Violation(int position, Type argument, MemberInfo generic, Type parameter, Exception cause) =>
-        new(SR.Format(SR.Argument_GenConstraintViolation, position.ToString(), argument, generic, parameter), cause);
-
     /// <summary>The address of a runtime type is its descriptor.</summary>
     private static ReadOnlySpan<nint> Descriptors(ReadOnlySpan<Type> types) =>
         new(ref Unsafe.As<Type, nint>(ref MemoryMarshal.GetReference(types)), types.Length);
-}
-
-[WhenOpen, Replaces(typeof(RuntimeType))]
-public static class GenericArgumentChecks
-{
-    /// <summary><see cref="Generics"/> has already thrown for a broken constraint, so this failure has another cause.</summary>
-    public static void ValidateGenericArguments(MemberInfo definition, RuntimeType[] arguments, Exception? failure) { }
 }

@@ -35,14 +35,14 @@ internal static unsafe class Loader
     [RuntimeImport("kiln_vm_first_violation", Leaf = true)]
     internal static extern nint FirstViolation(Descriptor* generic, nint method, Descriptor** arguments, nint count);
 
+    [RuntimeImport("kiln_vm_parameter_accepts", Leaf = true)]
+    internal static extern nint ParameterAccepts(Descriptor* parameter, Descriptor* owner, nint method, Descriptor* argument);
+
     [RuntimeImport("kiln_vm_parameter_constraints", Leaf = true)]
     internal static extern nint* ParameterConstraints(Descriptor* parameter);
 
     [RuntimeImport("kiln_vm_parameter_method", Leaf = true)]
     internal static extern nint ParameterMethod(Descriptor* parameter);
-
-    [RuntimeImport("kiln_vm_function_pointer_types", Leaf = true)]
-    internal static extern nint* FunctionPointerTypes(Descriptor* type);
 
     [RuntimeImport("kiln_vm_is_unmanaged_function_pointer", Leaf = true)]
     internal static extern bool IsUnmanagedFunctionPointer(Descriptor* type);
@@ -66,6 +66,9 @@ internal static unsafe class Loader
 
     [RuntimeImport("kiln_vm_method_of", Leaf = true)]
     internal static extern nint MethodOf(Descriptor* owner, nint method);
+
+    [RuntimeImport("kiln_vm_inlined_method", Leaf = true)]
+    internal static extern nint InlinedMethod(InlinedFrame* frame);
 
     [RuntimeImport("kiln_vm_default_constructor", Leaf = true)]
     internal static extern nint DefaultConstructor(Descriptor* owner);

@@ -91,15 +91,9 @@ public static unsafe class TypeHandles
 
     public static RuntimeType MakeByRef(ref RuntimeTypeHandle self) => Answers.Type(Loader.TypeByRef(NoByRef(self.m_type!, "a ByRef of")));
 
-    public static Type[] GetArgumentTypesFromFunctionPointer(RuntimeType type) => Answers.Types(Loader.FunctionPointerTypes(Of(type)));
+    public static Type[] GetArgumentTypesFromFunctionPointer(RuntimeType type) => Answers.Types<Type>(new(Of(type)->Arguments, Descriptor.Count(Of(type)->Arguments)));
 
     public static bool IsUnmanagedFunctionPointer(RuntimeType type) => Loader.IsUnmanagedFunctionPointer(Of(type));
-
-    internal static string FunctionPointerName(Descriptor* type)
-    {
-        Type[] parts = Answers.Types(Loader.FunctionPointerTypes(type));
-        return parts[0] + "(" + string.Join(", ", (object[])parts[1..]) + ")";
-    }
 
     private static Descriptor* NoByRef(RuntimeType type, string wrapper) => Of(type)->Kind != ELEMENT_TYPE_BYREF
         ? Of(type)

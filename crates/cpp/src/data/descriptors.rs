@@ -124,15 +124,16 @@ impl Descriptors<'_, '_> {
         } else {
             format!("{:#x}", words.iter().fold(0u64, |bits, word| bits | 1 << word))
         };
+        let arguments = descriptor::arguments(ty);
         let fields = [
             self.pointer(Some(known.runtime_type)),
             format!("{base_size}, {}, {rank}, {:#x}", component_size as u16, descriptor::element_kind(ty)),
             format!("{}, {flags:#x}, {references}", context.numbering.ids.get(&ty).unwrap_or(&0)),
             format!("{}, {}, {}", value_size(ty), descriptor::nullable_value_offset(ty), self.slot_count(ty)),
-            self.pointer(ty.base().ok().flatten()),
+            self.pointer(descriptor::base(ty)),
             self.pointer(descriptor::element(ty)),
             self.type_list(&supertypes),
-            if ty.arguments().is_empty() { "nullptr".into() } else { self.type_list(ty.arguments()) },
+            if arguments.is_empty() { "nullptr".into() } else { self.type_list(&arguments) },
             definition_of(ty).map_or("nullptr".into(), |definition| format!("&{}", self.definition_name(definition))),
         ];
         let mut value = format!("{{{}}}", fields.join(", "));

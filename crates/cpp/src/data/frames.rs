@@ -68,6 +68,12 @@ pub fn inlined_frame(declarations: &mut Declarations, chain: &'static [FunctionI
             inlined_frame(declarations, &chain[first + 1..]).map_or("nullptr".into(), |caller| format!("&{caller}"));
         let FrameText { parts, is_async } = importer.frame_text(chain[first]).unwrap_or_default();
         let texts = parts.map(|text| bytes_literal(text.as_bytes())).join(", ");
-        format!("static kiln::InlinedFrame {name} = {{{texts}, {}, {caller}}};", u8::from(is_async))
+        let method = chain[first].method;
+        let identity = if importer.is_open() {
+            format!("{:#x}, {}", method.token(), bytes_literal(method.assembly().name().as_bytes()))
+        } else {
+            "0, nullptr".into()
+        };
+        format!("static kiln::InlinedFrame {name} = {{{texts}, {}, {identity}, {caller}}};", u8::from(is_async))
     }))
 }

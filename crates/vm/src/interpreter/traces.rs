@@ -39,7 +39,15 @@ extern "C" fn kiln_vm_name_of_frame(return_address: usize) -> *mut InlinedFrame 
     static NAMES: Memo<FunctionId, usize> = Memo::new();
     let name = |FrameText { parts, is_async }| {
         let [type_name, method_name, parameters] = parts.map(|text| static_text(&text));
-        let name = InlinedFrame { type_name, method_name, parameters, is_async: is_async.into(), caller: null_mut() };
+        let name = InlinedFrame {
+            type_name,
+            method_name,
+            parameters,
+            is_async: is_async.into(),
+            token: 0,
+            assembly_name: null_mut(),
+            caller: null_mut(),
+        };
         Box::into_raw(Box::new(name)) as usize
     };
     let find = |id| NAMES.get_or_compute(id, || Ok(vm().importer.frame_text(id).map_or(0, name))).ok();

@@ -48,7 +48,7 @@ fn binding(delegate: Ty, method: Method, target: Option<Ty>, is_relaxed: bool) -
         let first = if wanted.has_this { owner } else { parameters[0] };
         fits = fits && (wanted.has_this || first.is_always_reference()?);
         if let Some(target) = target {
-            fits = fits && (target == first || (is_relaxed && target.derives_from(first)?));
+            fits = fits && target.derives_from(first)?;
         }
     }
     Ok(if fits { binding } else { Binding::None })

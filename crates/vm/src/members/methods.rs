@@ -1,12 +1,15 @@
 //! Methods: finding them, their rows, their instantiations and their bodies.
 
-use kiln_abi::Descriptor;
+use std::ffi::CStr;
+
+use kiln_abi::{Descriptor, InlinedFrame};
 use kiln_metadata::ClauseKind;
-use kiln_types::{Method, Result, Ty, TypeError};
+use kiln_types::{Context, Method, Result, Ty, TypeError};
 
 use super::{List, bytes, descriptor, list, list_of_types, number, types_at};
 use crate::failure::report;
 use crate::types::{descriptor_of, type_of};
+use crate::vm;
 
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_first_method(owner: *mut Descriptor) -> Option<Method> {
@@ -24,6 +27,13 @@ extern "C" fn kiln_vm_next_method(method: Method) -> Option<Method> {
 extern "C" fn kiln_vm_method_of(owner: *mut Descriptor, method: Method) -> Option<Method> {
     let owner = type_of(owner);
     (owner.definition() == method.owner().definition()).then(|| method.uninstantiated().with_owner(owner))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_inlined_method(frame: &InlinedFrame) -> Option<Method> {
+    // SAFETY: the compiler gives each such frame of an open program the name of its assembly.
+    let assembly = unsafe { CStr::from_ptr(frame.assembly_name) }.to_string_lossy();
+    report(vm().universe.assembly(&assembly).and_then(|assembly| assembly.resolve_method(frame.token, Context::EMPTY)))
 }
 
 #[unsafe(no_mangle)]

@@ -72,6 +72,18 @@ unsafe extern "C" fn kiln_vm_first_violation(
     })
 }
 
+/// Judges one argument in the context of `method`, or of `owner` if there is no method.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_parameter_accepts(
+    parameter: *mut Descriptor,
+    owner: *mut Descriptor,
+    method: Option<Method>,
+    argument: *mut Descriptor,
+) -> isize {
+    let context = method.map_or_else(|| type_of(owner).context(), Method::context);
+    number(|| type_of(parameter).accepts(type_of(argument), context).map(usize::from))
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_parameter_constraints(parameter: *mut Descriptor) -> List {
     list_of_types(|| type_of(parameter).constraints())
@@ -80,15 +92,6 @@ extern "C" fn kiln_vm_parameter_constraints(parameter: *mut Descriptor) -> List 
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_parameter_method(parameter: *mut Descriptor) -> Option<Method> {
     type_of(parameter).parameter_method()
-}
-
-/// The result, then the parameters. Empty for any other type.
-#[unsafe(no_mangle)]
-extern "C" fn kiln_vm_function_pointer_types(ty: *mut Descriptor) -> List {
-    list_of_types(|| match type_of(ty).kind() {
-        TyKind::FunctionPointer(signature) => Ok(signature.parts()),
-        _ => Ok(Vec::new()),
-    })
 }
 
 #[unsafe(no_mangle)]
@@ -121,4 +124,13 @@ extern "C" fn kiln_vm_slot_occupant(ty: *mut Descriptor, slot: usize) -> List {
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_implementation(ty: *mut Descriptor, declared: Method) -> List {
     list(|| Ok(type_of(ty).implementation_of(declared)?.into_iter().map(Method::address).collect()))
+}
+
+/// # Safety
+///
+/// `start` must point to `length` bytes.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_vm_md5(start: *const u8, length: usize, hash: &mut [u8; 16]) {
+    // SAFETY: the caller's promise.
+    *hash = md5::compute(unsafe { std::slice::from_raw_parts(start, length) }).0;
 }
