@@ -34,6 +34,7 @@ pub(crate) fn expected(importer: &Importer, program: &Program, named: &Set<Ty>) 
                 |ty: &&Ty| ty.base().ok().flatten().is_some_and(|base| guesses.is_users(base) && roots.contains(&base));
             guesses.data_of(roots.iter().chain(own.iter().filter(is_subclass)).copied())
         });
+        given.iter().flatten().filter(|ty| !data.contains(*ty)).for_each(|&ty| guesses.add_data_type(ty));
         for &ty in given.as_ref().unwrap_or(&data) {
             expectation.for_data(importer, ty).into_iter().for_each(|made| guesses.add_instance(made));
         }

@@ -7,8 +7,7 @@ use kiln_types::{Assembly, Context, Method, Ty};
 
 /// Those that the core library calls, and those that the user's assemblies refer to.
 pub(crate) fn named_intrinsics(importer: &Importer) -> Vec<Method> {
-    let (universe, mut found) = (importer.universe(), crate::Set::default());
-    let corelib = universe.corelib();
+    let (corelib, mut found) = (importer.universe().corelib(), crate::Set::default());
     let (classes, others): (Vec<Ty>, Vec<Ty>) = corelib.types().into_iter().partition(|&ty| is_instruction_set(ty));
     let declared: crate::Map<u32, Method> =
         classes.iter().flat_map(|ty| ty.methods()).map(|&method| (method.token(), method)).collect();
@@ -24,7 +23,7 @@ pub(crate) fn named_intrinsics(importer: &Importer) -> Vec<Method> {
         let references = assembly.metadata().tokens(Table::MemberRef);
         references.filter_map(move |token| assembly.resolve_method(token.0, Context::EMPTY).ok())
     };
-    let users = universe.assemblies().into_iter().filter(|&assembly| importer.origin(assembly).is_user());
+    let users = importer.settings().libraries.iter().copied().chain([importer.entry()]);
     found.extend(users.flat_map(referred).filter(|method| is_instruction_set(method.owner())));
     found.into_iter().filter(|method: &Method| !method.is_open()).collect()
 }

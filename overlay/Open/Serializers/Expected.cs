@@ -29,6 +29,12 @@ internal static class ExpectedJsonContracts
     internal static extern JsonTypeInfo<T> For<T>(T data);
 }
 
+[Expects(ExpectedJsonConverters.Resolver, "System.Text.Json")]
+internal static class ExpectedJsonProperties
+{
+    internal static extern JsonPropertyInfo<T> For<T>(T data);
+}
+
 [Expects(Resolver, "System.Text.Json")]
 internal static class ExpectedJsonConverters
 {

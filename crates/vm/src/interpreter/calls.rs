@@ -89,7 +89,7 @@ macro_rules! call_step {
     (|$frame:ident| $call:expr) => {
         step!(|$frame| -> Flow {
             $call;
-            if (*$frame.thread()).exception.is_null() { Flow::Next } else { Flow::Jump }
+            if (*$frame.thread()).exception.is_null() { Flow::Resume } else { Flow::Loop }
         })
     };
 }
@@ -128,9 +128,9 @@ impl Lowering<'_> {
                     None => first,
                 };
                 if in_native_mode {
-                    step!(|frame| (*site).call_in_native_mode(frame, frame.get(code)))
+                    call_step!(|frame| (*site).call_in_native_mode(frame, frame.get(code)))
                 } else {
-                    step!(|frame| (*site).call_machine_code(frame, frame.get(code)))
+                    call_step!(|frame| (*site).call_machine_code(frame, frame.get(code)))
                 }
             }
             _ => {

@@ -114,7 +114,7 @@ impl Lowering<'_> {
         self.pass_arguments(edge);
         let backwards = step!(|frame| -> Flow {
             frame.poll();
-            Flow::Jump
+            Flow::Loop
         });
         self.push_jumping(if self.labels[label] == AHEAD { Step::new(|_| Flow::Jump) } else { backwards }, label);
     }

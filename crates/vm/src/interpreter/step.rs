@@ -30,10 +30,16 @@ macro_rules! step {
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Place(pub i32);
 
+/// Most steps call the one that follows, which optimised code does with a jump. Where it does not, the stack still
+/// stays small, since every loop and every call returns to [`Frame::execute`].
 pub enum Flow {
     Next,
-    /// To the step's target.
+    /// To the step's target, which lies ahead.
     Jump,
+    /// To the next step, by way of the caller.
+    Resume,
+    /// To the step's target, by way of the caller.
+    Loop,
     /// Past that many steps.
     Skip(usize),
     Stop,
@@ -52,10 +58,13 @@ impl Step {
         unsafe fn run<F: Fn(Frame) -> Flow>(step: *const Step, frame: Frame) -> *const Step {
             // SAFETY: `new` has stored an `F`, and lowering leads every way to a step of the same list.
             unsafe {
+                let go = |next: *const Step| ((*next).run)(next, frame);
                 match (*(*step).captured.as_ptr().cast::<F>())(frame) {
-                    Flow::Next => step.add(1),
-                    Flow::Jump => step.byte_offset((*step).target),
-                    Flow::Skip(count) => step.add(1 + count),
+                    Flow::Next => go(step.add(1)),
+                    Flow::Jump => go(step.byte_offset((*step).target)),
+                    Flow::Skip(count) => go(step.add(1 + count)),
+                    Flow::Resume => step.add(1),
+                    Flow::Loop => step.byte_offset((*step).target),
                     Flow::Stop => null(),
                 }
             }
