@@ -33,6 +33,15 @@ pub fn run(command: &mut Command) -> Result<()> {
 /// Builds kiln with optimisation, and returns its path.
 pub fn release_kiln() -> Result<PathBuf> {
     run(cargo().args(["build", "--release", "--package", "kiln"]))?;
-    let xtask = env::current_exe()?;
-    Ok(xtask.ancestors().nth(2).context("xtask runs from a target folder")?.join("release/kiln"))
+    built("release/kiln")
+}
+
+/// Builds kiln as the tests do, and returns its path.
+pub fn debug_kiln() -> Result<PathBuf> {
+    run(cargo().args(["build", "--package", "kiln"]))?;
+    built("debug/kiln")
+}
+
+fn built(path: &str) -> Result<PathBuf> {
+    Ok(env::current_exe()?.ancestors().nth(2).context("xtask runs from a target folder")?.join(path))
 }

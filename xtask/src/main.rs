@@ -4,6 +4,7 @@ mod bench;
 mod commands;
 mod demo;
 mod measure;
+mod page;
 mod setup;
 mod test;
 
@@ -23,6 +24,13 @@ enum Task {
     Test,
     /// Compare the programs in tests/programs with `dotnet`, in every build mode
     Conformance(test::Conformance),
+    /// Show every method of the programs in tests/programs in each view
+    Views {
+        /// Only the programs whose path contains this text
+        filter: Option<String>,
+    },
+    /// Test the explorer in headless Chromium
+    Browser,
     /// Compare the speed of the workloads in bench with CoreCLR's
     Bench(bench::Options),
 }
@@ -47,6 +55,8 @@ fn perform(task: Task) -> Result<()> {
         Task::Demo => demo::show(&dotnet),
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
+        Task::Views { filter } => test::views(filter),
+        Task::Browser => page::test_in_browser(),
         Task::Bench(options) => bench::compare(&dotnet, &options),
     }
 }

@@ -35,6 +35,25 @@ pub fn shellcheck() -> Result<PathBuf> {
     find_program("shellcheck").context("shellcheck was not found after its installation")
 }
 
+pub fn npm() -> Result<PathBuf> {
+    if find_program("npm").is_none() {
+        conda_install(&["nodejs>=20"]).unwrap_or_else(|| system_install(&["nodejs", "npm"], &["nodejs", "npm"]))?;
+    }
+    find_program("npm").context("npm was not found after its installation")
+}
+
+/// The browser that `CHROMIUM` names, or else one on `PATH`.
+pub fn chromium() -> Result<PathBuf> {
+    let find = || {
+        setting("CHROMIUM")
+            .or_else(|| ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(find_program))
+    };
+    if find().is_none() {
+        system_install(&["chromium"], &["chromium"])?;
+    }
+    find().context("Chromium was not found after its installation; name it in CHROMIUM")
+}
+
 /// Installs into the tool folder. None when there is no conda client.
 fn conda_install(packages: &[&str]) -> Option<Result<()>> {
     let client = ["micromamba", "mamba", "conda"].into_iter().find_map(find_program)?;

@@ -1,7 +1,7 @@
 //! The checks and tests.
 
 use crate::commands::{cargo, run};
-use crate::setup;
+use crate::{page, setup};
 use anyhow::Result;
 use kiln_toolchain::Dotnet;
 use std::process::Command;
@@ -21,8 +21,13 @@ pub fn everything(dotnet: &Dotnet) -> Result<()> {
     let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include", "overlay/", "samples/"];
     run(dotnet.command().args(format))?;
     run(Command::new(setup::shellcheck()?).arg(".ci/run"))?;
+    page::check()?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
+}
+
+pub fn views(filter: Option<String>) -> Result<()> {
+    run(cargo().args(["test", "--package", "kiln", "--test", "views", "--", "--include-ignored"]).args(filter))
 }
 
 pub fn conformance(selection: &Conformance) -> Result<()> {

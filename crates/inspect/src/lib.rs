@@ -7,6 +7,7 @@
 mod compiled;
 mod executable;
 mod explain;
+mod machines;
 mod names;
 mod places;
 mod search;
@@ -20,11 +21,13 @@ mod why;
 pub use compiled::{Compiled, stages};
 pub use executable::Executable;
 pub use explain::{Explanation, Remark, explain};
+pub use kiln_decompile::Names;
+pub use machines::{Machine, machines};
 pub use places::Place;
 pub use size::{Difference, Size};
 pub use source_text::read_source;
 pub use subject::Subject;
-pub use views::{View, asm, cpp, il, ir};
+pub use views::{View, asm, cpp, csharp, il, ir};
 pub use why::{Chain, why};
 
 type Map<K, V> = indexmap::IndexMap<K, V, rustc_hash::FxBuildHasher>;

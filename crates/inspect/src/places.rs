@@ -22,7 +22,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) fn new(file: String, span: SourceSpan) -> Self {
+    fn new(file: String, span: SourceSpan) -> Self {
         Self { file, line: span.start_line, end_line: span.end_line }
     }
 

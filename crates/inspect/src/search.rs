@@ -73,8 +73,7 @@ impl<'a> Query<'a> {
         };
         let mut scored = Vec::new();
         for &ty in types.iter().filter(is_plausible) {
-            let names = ty.methods().iter().filter_map(|&method| spellings(method).pop());
-            let paths = names.filter(|name| !is_compiler_made(name)).map(|name| format!("{}.{name}", path_of(ty)));
+            let paths = ty.methods().iter().map(|&method| source_name(method)).filter(|path| !path.contains('<'));
             scored.extend(paths.map(|path| (similarity(&path), path)).filter(|(score, _)| *score >= LEAST_SIMILARITY));
         }
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -83,6 +82,11 @@ impl<'a> Query<'a> {
             scored.into_iter().filter(|(score, _)| *score >= least).map(|(_, path)| path).collect();
         distinct.into_iter().take(MOST_SUGGESTIONS).collect()
     }
+}
+
+/// As `Type.Name`.
+pub(crate) fn source_name(method: Method) -> String {
+    format!("{}.{}", path_of(method.owner()), spellings(method).pop().unwrap_or_default())
 }
 
 /// The method's name in metadata, and then what the source calls it, if that differs.

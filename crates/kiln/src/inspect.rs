@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use kiln_driver::{Job, Options};
-use kiln_inspect::{Compiled, Difference, Executable, Size, Subject};
+use kiln_inspect::{Compiled, Difference, Executable, Names, Size, Subject};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -23,6 +23,9 @@ pub struct Show {
     /// For `ir`: the pass after which to show it [default: the last]
     #[arg(long, value_name = "PASS", value_parser = PossibleValuesParser::new(kiln_inspect::stages()))]
     after: Option<String>,
+    /// For `csharp`: spell the names that the C# compiler made up so that they compile
+    #[arg(long)]
+    legal_names: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -31,6 +34,8 @@ pub struct Show {
 enum ViewName {
     /// The IL, in ILAsm syntax
     Il,
+    /// The lowered program, decompiled from the IL
+    Csharp,
     /// kiln's intermediate form
     Ir,
     /// The generated C++
@@ -94,12 +99,18 @@ struct Output {
 impl Show {
     pub fn execute(self) -> Result<()> {
         ensure!(self.after.is_none() || self.view == ViewName::Ir, "--after goes only with --as ir");
+        ensure!(!self.legal_names || self.view == ViewName::Csharp, "--legal-names goes only with --as csharp");
         let options = self.program.into();
         let job = job(&options)?;
         let name = self.method.method.as_deref();
-        let view = if self.view == ViewName::Il {
+        let view = if matches!(self.view, ViewName::Il | ViewName::Csharp) {
             let loaded = job.load()?;
-            kiln_inspect::il(&loaded, &Subject::find(&job, &loaded, name)?)
+            let subject = Subject::find(&job, &loaded, name)?;
+            match self.view {
+                ViewName::Il => kiln_inspect::il(&loaded, &subject),
+                _ if self.legal_names => kiln_inspect::csharp(&loaded, &subject, Names::Legal),
+                _ => kiln_inspect::csharp(&loaded, &subject, Names::Original),
+            }
         } else {
             let (compiled, subject) = compile(&job, name, self.after.as_deref())?;
             match self.view {

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod doctor;
+mod explore;
 mod inspect;
 
 use anyhow::{Context, Result};
@@ -45,6 +46,10 @@ enum Command {
     Size(inspect::Sizes),
     /// Show the chain that keeps something in the program, or that makes it open
     Why(inspect::Why),
+    /// Serve a local web page with an editor and the stages side by side
+    Explore(explore::Explore),
+    #[command(name = kiln_explorer::WORKER_COMMAND, hide = true)]
+    ExploreWorker,
     /// Show the tools that kiln found, and how to get those that are missing
     Doctor,
 }
@@ -133,6 +138,8 @@ fn execute(command: Command) -> Result<()> {
         Command::Explain(explain) => explain.execute(),
         Command::Size(size) => size.execute(),
         Command::Why(why) => why.execute(),
+        Command::Explore(explore) => explore.execute(),
+        Command::ExploreWorker => kiln_explorer::work(),
         Command::Doctor => doctor::report(),
     }
 }

@@ -38,7 +38,9 @@ pub fn find(compiled: &Compiled, subject: &Subject, holder: &Holder) -> Costs {
                 costs.note_site(compiled, function, function[value].op, position);
                 if let Some((kind, what, why)) = describe(compiled, &reasons, block, value, position) {
                     let origin = |method: Method| compiled.importer().origin(method.assembly());
-                    let in_library = position.method != site.0 && !origin(position.method).is_user();
+                    let in_library = position.method != site.0
+                        && !origin(position.method).is_user()
+                        && !boxes_machine(function[value].op);
                     let mut callers = function.positions_around(Some(position)).map(|outer| outer.method);
                     let inlined =
                         callers.find(|&method| origin(method) != Origin::Overlay).filter(|&method| method != site.0);
@@ -95,7 +97,7 @@ fn describe(
 ) -> Option<(Kind, String, String)> {
     let check = |what: &str, why: &str| (Kind::Check, what.into(), why.into());
     Some(match reasons.function[value].op {
-        Op::New(ty) if ty.name().starts_with("AsyncStateMachineBox") => {
+        op if boxes_machine(op) => {
             (Kind::Allocation, "the state machine's box".into(), "it is made when the method first suspends".into())
         }
         Op::New(ty) | Op::NewArray(ty) => (Kind::Allocation, ty.to_string(), reasons.allocation(block, value)),
@@ -125,6 +127,10 @@ fn library_thrower(compiled: &Compiled, op: Op) -> Option<Method> {
     let Op::Call(callee) = op else { return None };
     let traits = compiled.importer().traits(callee);
     (traits.never_returns && traits.origin == Origin::Framework).then_some(callee.method)
+}
+
+fn boxes_machine(op: Op) -> bool {
+    matches!(op, Op::New(ty) if ty.name().starts_with("AsyncStateMachineBox"))
 }
 
 fn is_cast(position: Position) -> bool {

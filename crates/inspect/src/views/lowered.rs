@@ -1,21 +1,32 @@
 //! The views of what the C# compiler wrote. They need no more than the assemblies.
 
 use super::{Line, Section, View};
+use crate::Subject;
+use crate::places::Places;
 use crate::subject::decompiler;
-use crate::{Place, Subject};
-use kiln_decompile::{Decompiler, Listing, Source};
+use kiln_decompile::{Decompiler, Listing, Names};
 use kiln_driver::Loaded;
 
 pub fn il(loaded: &Loaded, subject: &Subject) -> View {
     view(loaded, subject, |decompiler, part| decompiler.il(part))
 }
 
+pub fn csharp(loaded: &Loaded, subject: &Subject, names: Names) -> View {
+    view(loaded, subject, |decompiler, part| decompiler.csharp(part, names))
+}
+
 fn view(loaded: &Loaded, subject: &Subject, list: impl Fn(&Decompiler, kiln_decompile::Subject) -> Listing) -> View {
+    let places = Places::new(loaded.sources.clone());
     let section = |title: String, assembly, part| {
-        let Listing { lines, documents, .. } = list(&decompiler(loaded, assembly), part);
+        let Listing { lines, .. } = list(&decompiler(loaded, assembly), part);
         let line = |line: kiln_decompile::Line| Line {
             text: line.text,
-            source: line.source.and_then(|source| place(&documents, source)).into_iter().collect(),
+            source: line
+                .method
+                .zip(line.offset)
+                .and_then(|(method, offset)| places.at(method, offset))
+                .into_iter()
+                .collect(),
         };
         Section { title, lines: lines.into_iter().map(line).collect() }
     };
@@ -27,8 +38,4 @@ fn view(loaded: &Loaded, subject: &Subject, list: impl Fn(&Decompiler, kiln_deco
             .collect(),
     };
     View { comment: "//", notes: Vec::new(), sections }
-}
-
-fn place(documents: &[String], source: Source) -> Option<Place> {
-    Some(Place::new(documents.get(source.document)?.clone(), source.span))
 }

@@ -7,7 +7,7 @@ mod selection;
 mod translated;
 
 pub use asm::asm;
-pub use lowered::il;
+pub use lowered::{csharp, il};
 pub(crate) use selection::{Selection, absence};
 pub use translated::{cpp, ir};
 
