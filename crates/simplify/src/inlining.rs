@@ -23,6 +23,8 @@ pub(crate) struct Site {
     pub is_cold: bool,
     pub in_loop: bool,
     pub in_user_code: bool,
+    /// Every program has much of the core library, and runs little of it. It uses another library on purpose.
+    pub in_core_library: bool,
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
     pub nesting: u32,
@@ -158,6 +160,7 @@ impl dyn Surroundings + '_ {
             }
         }
         let is_wanted = self.traits(callee).wants_inlining;
+        let by_library = |core, other| if site.in_core_library { core } else { other };
         let growth = match (site.in_loop, site.in_user_code) {
             _ if site.is_cold || caller_size > LARGEST_CALLER => 0,
             _ if self.profile() == Profile::Dev => 4,
@@ -165,10 +168,10 @@ impl dyn Surroundings + '_ {
             (false, true) if is_wanted => 200,
             (true, true) => 200,
             _ if shape.has_loop => 0,
-            (false, false) if is_wanted => 40,
             (false, true) => 30,
-            (true, false) => 30,
-            (false, false) => 6,
+            (false, false) if is_wanted => by_library(40, 150),
+            (true, false) => by_library(30, 60),
+            (false, false) => by_library(6, 20),
         };
         shape.size <= call_size(function.parameters().len()) + growth
     }

@@ -6,6 +6,7 @@
 use crate::inlining::Site;
 use crate::{Settled, Surroundings, copies, settle};
 use cranelift_entity::{EntitySet, SecondaryMap};
+use kiln_import::Origin;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 
@@ -20,6 +21,8 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         is_cold,
         in_loop: false,
         in_user_code: surroundings.traits(id).serves_user,
+        in_core_library: surroundings.traits(id).origin == Origin::Overlay
+            || id.method.assembly() == surroundings.importer().universe().corelib(),
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
         inlined: Inlining::default(),
