@@ -134,7 +134,7 @@ internal readonly unsafe struct TraceLine(InlinedFrame name, nuint returnAddress
 
     private string Format(string prefix)
     {
-        string line = string.Concat(prefix, TypeName, ".", MethodName);
+        string line = string.Concat(prefix, TypeName, *name.TypeName == 0 ? "" : ".", MethodName);
         line = string.Concat(line, "(", Utf8Text.Decode(name.Parameters), ")");
         return endsEarlierThrow && name.IsAsync == 0 ? line + "\n" + SR.Exception_EndStackTraceFromPreviousThrow : line;
     }

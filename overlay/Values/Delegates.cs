@@ -57,10 +57,10 @@ public static unsafe class DelegateOverlay
 
     public static object? GetTarget(MulticastDelegate self) => Item(self, Count(self) - 1)._target;
 
-    private static int Count(MulticastDelegate self) => self._invocationList is null ? 1 : (int)self._invocationCount;
+    private static int Count(MulticastDelegate self) => self._invocationCount == 0 ? 1 : (int)self._invocationCount;
 
     private static Delegate Item(MulticastDelegate self, int index) =>
-        self._invocationList is null ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
+        self._invocationCount == 0 ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
 }
 
 /// <summary>The other two fields serve reflection and CoreCLR's stubs, and would make every closure larger.</summary>

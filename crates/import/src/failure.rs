@@ -1,6 +1,6 @@
 //! Why an instruction could not be imported, and the code that takes its place.
 
-use crate::{Emitter, Origin};
+use crate::{Emitter, Origin, is_made_at_run_time};
 use kiln_ir::{Constant, Op, Outcome, Refusal, Terminator, Type, intern};
 use kiln_types::TypeError;
 
@@ -8,6 +8,8 @@ pub(crate) enum Failure {
     Type(TypeError),
     /// IL that breaks ECMA-335's rules.
     Invalid(String),
+    /// What only emitted code is checked for, with the helper that throws and its message.
+    Rejected(&'static str, String),
     /// Something that CoreCLR does and kiln does not.
     Unsupported(String),
     /// Something that only an open program does.
@@ -63,13 +65,15 @@ impl Emitter<'_> {
                     TypeError::MissingAssembly { display_name } => ("ThrowMissingAssembly", Some(display_name.clone())),
                     TypeError::MissingMethod { .. } => ("ThrowMissingMethod", None),
                     TypeError::MissingField { .. } => ("ThrowMissingField", None),
+                    TypeError::BadImage { .. } if is_made_at_run_time(self.method) => ("ThrowBadImage", None),
                     _ => ("ThrowMissingType", None),
                 };
-                (describe(&error), in_program, helper, argument.or_else(|| Some(error.to_string())))
+                (describe(&error), in_program, helper, argument.or_else(|| Some(error.exception_message())))
             }
             Failure::Invalid(problem) => {
                 (format!("invalid IL in {}: {problem}", self.method), in_program, "ThrowInvalidProgram", None)
             }
+            Failure::Rejected(helper, what) => (what, in_program, helper, None),
             Failure::Unsupported(what) => {
                 let outcome = failing_if(self.origin.is_user() && !self.is_generated_code());
                 (format!("kiln does not support {what}"), outcome, "Refuse", Some(what))

@@ -51,8 +51,12 @@ fn describe(id: FunctionId) -> FrameText {
     let generic = method.generic_parameter_names();
     let name =
         if generic.is_empty() { method.name().into() } else { format!("{}[{}]", method.name(), generic.join(",")) };
+    let [owner, name] = match method.emitted_body() {
+        Some(body) => [String::new(), body.name.clone()],
+        None => [full_name(method.owner()), name],
+    };
     FrameText {
-        parts: [full_name(method.owner()), name, parameters],
+        parts: [owner, name, parameters],
         is_async: id.role == Role::AsyncStart || state_machine.is_some_and(|attribute| attribute.starts_with("Async")),
     }
 }

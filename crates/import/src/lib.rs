@@ -15,13 +15,14 @@ mod overlay;
 mod traits;
 
 pub use asynchronous::TaskPart;
+pub use emit::is_made_at_run_time;
 pub use expectations::Expectation;
 pub use failure::describe;
 pub use frames::FrameText;
 pub use overlay::OverlayError;
 pub use traits::Traits;
 
-use emit::{Emitter, Typed, fails_whole};
+use emit::{Emitter, Typed};
 use failure::Failure;
 use kiln_ir::{Builder, Function, FunctionId, Helper, Role, Type, Value};
 use kiln_types::{Assembly, Method, Resolved, Ty, Universe};
@@ -177,7 +178,7 @@ impl Importer {
             let mut emitter = Emitter::new(self, &mut builder, id.method);
             match generated::define(&mut emitter, id, &mut widenings) {
                 Err(Failure::StackWidened) => continue,
-                Err(failure) if fails_whole(id.method) => {
+                Err(failure) if is_made_at_run_time(id.method) => {
                     builder = Builder::new(&parameters, result);
                     Emitter::new(self, &mut builder, id.method).stop(failure);
                 }

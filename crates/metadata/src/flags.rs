@@ -6,6 +6,10 @@ pub mod type_def {
     pub const PUBLIC: u32 = 0x1;
     /// This visibility and all greater ones belong to nested types.
     pub const NESTED_PUBLIC: u32 = 0x2;
+    pub const NESTED_PRIVATE: u32 = 0x3;
+    pub const NESTED_FAMILY: u32 = 0x4;
+    pub const NESTED_FAMILY_AND_ASSEMBLY: u32 = 0x6;
+    pub const NESTED_FAMILY_OR_ASSEMBLY: u32 = 0x7;
     pub const LAYOUT_MASK: u32 = 0x18;
     pub const AUTO_LAYOUT: u32 = 0x0;
     pub const SEQUENTIAL_LAYOUT: u32 = 0x8;

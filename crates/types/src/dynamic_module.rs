@@ -80,6 +80,16 @@ impl Assembly {
     }
 }
 
+impl Ty {
+    /// The nested types that were given a stand-in for this one.
+    pub fn nested_types_completed_earlier(self) -> Vec<Ty> {
+        let (assembly, token) = (self.assembly(), Token(self.token()));
+        let had_stand_in = assembly.0.dynamic.as_ref().is_some_and(|module| module.stand_ins.contains(&token));
+        let nested = had_stand_in.then(|| assembly.metadata().children(Table::TypeDef, token).ok()).flatten();
+        nested.into_iter().flatten().filter_map(|nested| assembly.type_definition(nested).ok()).collect()
+    }
+}
+
 /// Making references from a dynamic assembly. They go by name, and so load no type.
 impl Assembly {
     /// A TypeRef to a type of `target`. `enclosing` is the reference to the type around it, or null.

@@ -24,6 +24,14 @@ pub enum TypeError {
 }
 
 impl TypeError {
+    /// The message of the exception that a program sees.
+    pub fn exception_message(&self) -> String {
+        match self {
+            Self::MissingType { name, assembly } => format!("Could not load type '{name}' from assembly '{assembly}'."),
+            _ => self.to_string(),
+        }
+    }
+
     pub(crate) fn invalid(name: impl Display, message: impl Display) -> Self {
         Self::InvalidType { name: name.to_string(), message: message.to_string() }
     }

@@ -99,6 +99,10 @@ impl<K: Eq + Hash, V: Copy> Memo<K, V> {
         *self.0.lock().entry(key).or_insert_with(create)
     }
 
+    pub(crate) fn contains(&self, key: &K) -> bool {
+        self.0.lock().contains_key(key)
+    }
+
     pub(crate) fn get_or_compute(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<V> {
         if let Some(&value) = self.0.lock().get(&key) {
             return Ok(value);

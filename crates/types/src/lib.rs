@@ -5,6 +5,7 @@
 //! need it, with a [`TypeError`]. The crate does no I/O and starts no threads, but handles may be shared among them.
 #![forbid(unsafe_code)]
 
+mod access;
 mod array_methods;
 mod assembly;
 mod attribute;

@@ -29,7 +29,7 @@ pub fn report<T>(result: Result<T>) -> Option<T> {
             TypeError::MissingMethod { .. } => (Kind::MissingMethod, error.to_string()),
             TypeError::MissingField { .. } => (Kind::MissingField, error.to_string()),
             TypeError::BadImage { .. } => (Kind::BadImage, error.to_string()),
-            _ => (Kind::TypeLoad, error.to_string()),
+            _ => (Kind::TypeLoad, error.exception_message()),
         };
         LAST.set((kind, CString::new(text.replace('\0', " ")).unwrap_or_default()));
     };

@@ -7,6 +7,7 @@ mod assemblies;
 mod calls;
 mod code;
 mod dispatch;
+mod emit;
 mod failure;
 mod image;
 mod interpreter;

@@ -28,8 +28,6 @@ public static unsafe class MethodHandles
     public static MethodImplAttributes GetImplAttributes(IRuntimeMethodInfo method) =>
         (MethodImplAttributes)Loader.MethodImplementationFlags(method.Value.Value);
 
-    public static bool IsDynamicMethod(RuntimeMethodHandleInternal method) => false;
-
     public static bool IsConstructor(RuntimeMethodHandleInternal method) => (GetAttributes(method) & RTSpecialName) != 0;
 
     public static MethodTable* GetMethodTable(RuntimeMethodHandleInternal method) => (MethodTable*)Descriptor.Of(Owner(method.Value));

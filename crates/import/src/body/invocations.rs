@@ -1,7 +1,7 @@
 //! The opcodes that call methods or take their addresses.
 
 use super::Translator;
-use crate::emit::Typed;
+use crate::emit::{Typed, is_made_at_run_time};
 use crate::failure::{Result, invalid, unsupported};
 use crate::generated::native;
 use kiln_ir::{Constant, FunctionId, Op, Role, Type, Value};
@@ -14,7 +14,7 @@ impl Translator<'_> {
         let signature = method.signature()?;
         let arguments = self.pop_many(signature.parameters.len() + usize::from(signature.has_this))?;
         let is_virtual = self.instruction().opcode == Opcode::Callvirt;
-        if self.prefixes.tail {
+        if self.prefixes.tail && (method == self.out.method && !is_virtual || !is_made_at_run_time(self.out.method)) {
             return self.call_in_place(method, &arguments, is_virtual);
         }
         if self.rewrite_call(method, &arguments)? {
@@ -47,7 +47,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn call_indirect(&mut self) -> Result<()> {
-        if self.prefixes.tail {
+        if self.prefixes.tail && !is_made_at_run_time(self.out.method) {
             return unsupported("a tail call through a function pointer");
         }
         let signature = self.out.method.signature_operand(self.token())?;

@@ -11,13 +11,13 @@ mod memory;
 mod regions;
 mod variables;
 
-use crate::emit::{Emitter, Typed, fails_whole};
+use crate::emit::{Emitter, Typed, is_made_at_run_time};
 use crate::failure::{Failure, Result, invalid};
 use flow::Label;
 use kiln_ir::{Position, Type, Value};
 use kiln_metadata::il::{self, Instruction, Opcode, Operand};
 use kiln_metadata::{Body, ClauseKind};
-use kiln_types::{Field, Method, Ty};
+use kiln_types::{Field, Member, Method, Ty};
 use regions::Regions;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
@@ -137,7 +137,9 @@ impl<'a> Translator<'a> {
             self.out.position = Some(Position::new(self.out.method, instruction.offset));
             match self.translate_instruction().and_then(|()| self.advance()) {
                 Err(Failure::StackWidened) => return Err(Failure::StackWidened),
-                Err(failure @ (Failure::Invalid(_) | Failure::Type(_))) if fails_whole(self.out.method) => {
+                Err(failure @ (Failure::Invalid(_) | Failure::Type(_) | Failure::Rejected(..)))
+                    if is_made_at_run_time(self.out.method) =>
+                {
                     return Err(failure);
                 }
                 Err(Failure::Invalid(problem)) => {
@@ -210,6 +212,7 @@ impl<'a> Translator<'a> {
 
     fn type_operand(&self) -> Result<Ty> {
         let ty = self.out.method.type_operand(self.token())?;
+        self.out.check_access(Member::Type(ty))?;
         if ty.is_open() { invalid(format!("{ty} is not a complete type")) } else { Ok(ty) }
     }
 
@@ -219,11 +222,13 @@ impl<'a> Translator<'a> {
 
     fn field_named_by(&self, instruction: &Instruction) -> Result<Field> {
         let field = self.out.method.field_operand(token_of(instruction))?;
+        self.out.check_access(Member::Field(field))?;
         if field.owner().is_open() { invalid(format!("{field} is not in a complete type")) } else { Ok(field) }
     }
 
     fn method_named_by(&self, instruction: &Instruction) -> Result<Method> {
         let method = self.out.method.method_operand(token_of(instruction))?;
+        self.out.check_access(Member::Method(method))?;
         let is_open = method.owner().is_open() || method.arguments().iter().any(|argument| argument.is_open());
         if is_open { invalid(format!("{method} lacks type arguments")) } else { Ok(method) }
     }

@@ -1,23 +1,51 @@
 //! What differs for methods that a program makes while it runs.
 
 use super::Emitter;
+use crate::failure::{Failure, Result};
 use kiln_ir::builtins::KEEP_ALIVE;
-use kiln_ir::{Constant, Op, SlotData, Type};
-use kiln_types::Method;
+use kiln_ir::{Constant, Op, SlotData, Type, Value};
+use kiln_types::{Context, Member, Method, Ty};
 
-/// Whether a mistake anywhere in the method makes it throw on entry, as under a JIT. No build has seen such a method, so
-/// this is how its author learns of the mistake.
-pub(crate) fn fails_whole(method: Method) -> bool {
+/// No build has seen such a method. So a mistake anywhere in it makes it throw on entry, as under a JIT.
+pub fn is_made_at_run_time(method: Method) -> bool {
     method.is_emitted() || method.assembly().is_dynamic()
 }
 
 impl Emitter<'_> {
+    /// As on CoreCLR, a `DynamicMethod` may use anything.
+    pub fn check_access(&self, member: Member) -> Result<()> {
+        let (user, scope) = (self.method, self.method.owner());
+        if !user.assembly().is_dynamic() || user.is_emitted() {
+            return Ok(());
+        }
+        // A type argument of generic code may be one that only its caller sees.
+        let is_generic = user.context() != Context::EMPTY;
+        let sees = |types: &[Ty]| is_generic || types.iter().all(|&ty| scope.can_access(ty));
+        let uses = |owner: Ty, flags| sees(&[owner]) && (owner.is_array() || scope.can_use(owner.definition(), flags));
+        let (helper, target) = match member {
+            Member::Type(ty) if !sees(&[ty]) => ("ThrowTypeAccess", format!("type '{ty}'")),
+            Member::Method(method) if !uses(method.owner(), method.attributes_flags()) || !sees(method.arguments()) => {
+                ("ThrowMethodAccess", format!("method '{method}'"))
+            }
+            Member::Field(field) if !uses(field.owner(), field.attributes_flags()) => {
+                ("ThrowFieldAccess", format!("field '{field}'"))
+            }
+            _ => return Ok(()),
+        };
+        Err(Failure::Rejected(helper, format!("Attempt by method '{user}' to access {target} failed.")))
+    }
+
+    /// The `DynamicMethod` object, in the code of one.
+    pub fn dynamic_method(&mut self) -> Option<Value> {
+        let handle = self.method.emitted_body()?.keeper as i64;
+        let handle = self.i64(handle);
+        let handle = self.bitcast(Type::Addr, handle);
+        Some(self.load(Type::Ref, handle))
+    }
+
     /// A frame keeps its `DynamicMethod` from being collected, since its caller need not.
     pub fn enter_emitted_body(&mut self) {
-        let Some(body) = self.method.emitted_body() else { return };
-        let handle = self.i64(body.keeper as i64);
-        let handle = self.bitcast(Type::Addr, handle);
-        let keeper = self.load(Type::Ref, handle);
+        let Some((body, keeper)) = self.method.emitted_body().zip(self.dynamic_method()) else { return };
         let slot =
             self.function.slots.push(SlotData { stays_in_memory: true, ..SlotData::buffer(Type::Ref, 1, "keeper") });
         let slot = self.constant(Constant::Slot(slot));

@@ -10,7 +10,7 @@ mod numbers;
 mod objects;
 mod thrown;
 
-pub(crate) use emitted::fails_whole;
+pub use emitted::is_made_at_run_time;
 pub(crate) use numbers::Integer;
 
 use crate::failure::{Result, invalid};

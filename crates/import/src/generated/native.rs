@@ -1,9 +1,9 @@
 //! Methods whose code is C: the runtime's functions and P/Invokes.
 
 use crate::emit::{Emitter, Typed};
-use crate::failure::{Result, opens, unsupported};
+use crate::failure::{Failure, Result, opens, unsupported};
 use crate::overlay::{find_attribute, text};
-use crate::{Origin, argument_storage};
+use crate::{Origin, argument_storage, is_made_at_run_time};
 use kiln_ir::{Builtin, Effects, Native, Op, Type, Value, intern};
 use kiln_types::{AttributeValue, Method, Primitive, Signature, Ty, TyKind};
 
@@ -39,6 +39,8 @@ pub(super) fn define(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
         let is_brief = method.has_attribute("System.Runtime.InteropServices", "SuppressGCTransitionAttribute");
         let effects = if is_brief { Effects::Writes } else { Effects::Collects };
         Native { symbol: Some(import.entry_point), effects, in_native_mode: !is_brief }
+    } else if is_made_at_run_time(method) {
+        return Err(Failure::Rejected("ThrowBadImage", format!("The method '{method}' has no body.")));
     } else if out.origin == Origin::Overlay && method.is_virtual() {
         return opens(format!("reflection: {}.{}", method.slot_declaration()?.owner(), method.name()));
     } else {

@@ -49,6 +49,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             let caller = out.descriptor(out.method.owner().definition());
             out.call_helper("AssemblyOf", &[], &[caller])?
         }
+        ("MethodBase", "GetCurrentMethod", []) if out.method.is_emitted() => return Ok(out.dynamic_method()),
         ("MethodBase", "GetCurrentMethod", []) => {
             let handle = out.method_handle(out.method.uninstantiated())?;
             out.call_helper("CurrentMethod", &[], &[handle])?

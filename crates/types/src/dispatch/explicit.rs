@@ -76,7 +76,7 @@ impl ExplicitOverride {
         (!ty.is_interface()).then(|| self.declaration()).transpose()
     }
 
-    fn declaration(&self) -> Result<Method> {
+    pub fn declaration(&self) -> Result<Method> {
         self.class.assembly().resolve_method(self.row.declaration.0, self.class.context())
     }
 

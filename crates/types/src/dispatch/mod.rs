@@ -6,6 +6,7 @@
 mod class;
 mod default;
 mod explicit;
+mod flaws;
 mod interface;
 mod numbering;
 

@@ -6,7 +6,7 @@ mod tokens;
 
 /// # Safety
 /// `start` must be valid for `length` items while the result is in use, unless `length` is 0.
-unsafe fn slice<'a, T>(start: *const T, length: usize) -> &'a [T] {
+pub unsafe fn slice<'a, T>(start: *const T, length: usize) -> &'a [T] {
     // SAFETY: the caller's promise. C# passes null for an empty span, which a slice may not hold.
     if length == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, length) } }
 }

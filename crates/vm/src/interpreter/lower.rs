@@ -6,7 +6,7 @@ use super::step::{Header, Place, Step};
 use crate::statics::link;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
-use kiln_ir::{Block, Constant, Conversion, Exit, Function, Helper, Op, Type, Value, offset_of};
+use kiln_ir::{Block, Constant, Conversion, Exit, Function, FunctionId, Helper, Op, Type, Value, offset_of};
 use kiln_types::Result;
 
 const WORD: u32 = 8;
@@ -17,6 +17,8 @@ pub struct Program {
     pub constants: Vec<u64>,
     pub parameters: Vec<Place>,
     pub frame_size: usize,
+    /// The helper that it calls at once, if it could not be imported.
+    pub refusal: Option<FunctionId>,
     /// The steps point into these.
     _sites: Vec<Box<[Site]>>,
 }
@@ -66,7 +68,20 @@ pub fn lower(function: &Function) -> Result<Program> {
     }
     constants.resize(constants.len().next_multiple_of(2), 0);
     constants.reverse();
-    Ok(Program { frame_size: size_of_val(&constants[..]) + end as usize, steps, constants, parameters, _sites: sites })
+    Ok(Program {
+        frame_size: size_of_val(&constants[..]) + end as usize,
+        steps,
+        constants,
+        parameters,
+        refusal: refusal_of(function),
+        _sites: sites,
+    })
+}
+
+fn refusal_of(function: &Function) -> Option<FunctionId> {
+    let mut ops = function.blocks.values().next()?.instructions.iter().map(|&value| function[value].op);
+    ops.find(|op| matches!(op, Op::Refusal(_)))?;
+    ops.find_map(|op| if let Op::Call(helper) = op { Some(helper) } else { None })
 }
 
 /// How far an instruction's result lies from its operand, if that is constant.

@@ -9,6 +9,7 @@ mod step;
 mod builtins;
 mod calls;
 mod control;
+mod emitted;
 mod lower;
 mod memory;
 mod numbers;
@@ -25,6 +26,7 @@ use kiln_ir::{FunctionId, Role};
 use kiln_types::Result;
 use lower::Program;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicPtr, Ordering};
 use step::{Frame, Place};
 
 /// An interpreted function.
@@ -33,7 +35,8 @@ pub struct Routine {
     /// How machine code calls it.
     pub plan: Plan,
     stub: OnceLock<Code>,
-    program: OnceLock<Program>,
+    /// Null until the first call.
+    program: AtomicPtr<Program>,
     timing: timing::Totals,
 }
 
@@ -80,7 +83,7 @@ impl Routine {
         pass: impl FnOnce(Parameters),
         take_result: impl FnOnce(*const u8),
     ) {
-        let program = self.program.get().unwrap_or_else(|| self.lower());
+        let program = self.program().unwrap_or_else(|| self.lower());
         on_stack(program.frame_size, |memory| {
             let record = FrameRecord { caller, return_address: traces::return_address_in(self) };
             // SAFETY: the memory has the size that the program asks for.
@@ -93,10 +96,20 @@ impl Routine {
         });
     }
 
+    #[inline]
+    fn program(&self) -> Option<&'static Program> {
+        // SAFETY: a program is freed only once nothing can run it.
+        unsafe { self.program.load(Ordering::Acquire).as_ref() }
+    }
+
     #[cold]
     fn lower(&'static self) -> &'static Program {
         let lower = || lower::lower(&prepare::prepare(self.id)?);
         let program = timing::prepare(self, lower).unwrap_or_else(|error| fatal(format_args!("{}: {error}", self.id)));
-        self.program.get_or_init(|| program)
+        let program = &*Box::leak(Box::new(program));
+        // When threads race, the earlier program stays with the thread that is running it.
+        self.program.store(std::ptr::from_ref(program).cast_mut(), Ordering::Release);
+        self.note_lowered(program);
+        program
     }
 }

@@ -3,7 +3,7 @@
 use crate::memo::Memo;
 use crate::vm;
 use kiln_eval::Statics;
-use kiln_import::{Importer, Traits};
+use kiln_import::{Importer, Traits, is_made_at_run_time};
 use kiln_ir::{Function, FunctionId, Op};
 use kiln_simplify::{Profile, Simplified, Surroundings, World, simplify};
 use kiln_types::Result;
@@ -46,7 +46,8 @@ impl Surroundings for Nearby<'_> {
 
     fn callee(&self, id: FunctionId) -> Option<Simplified> {
         static CALLEES: Memo<FunctionId, &'static Simplified> = Memo::new();
-        if self.depth == DEEPEST_CALLEE || self.traits(id).il_size > LONGEST_CALLEE {
+        // What a program has emitted may change: a handle gets another body, or a type that was missing is created.
+        if is_made_at_run_time(id.method) || self.depth == DEEPEST_CALLEE || self.traits(id).il_size > LONGEST_CALLEE {
             return None;
         }
         let simplify = || Self { depth: self.depth + 1, ..*self }.simplify(id);

@@ -65,7 +65,7 @@ extern "C" fn report() {
         ([running, preparing, calls].map(|total| total.load(Relaxed)), routine.id.to_string())
     };
     let mut lines: Vec<_> =
-        ROUTINES.0.read().values().filter(|routine| routine.program.get().is_some()).map(totals).collect();
+        ROUTINES.0.read().values().filter(|routine| routine.program().is_some()).map(totals).collect();
     lines.sort_by(|a, b| b.cmp(a));
     let sum = lines.iter().fold([0; 3], |sum, (line, _)| [0, 1, 2].map(|column| sum[column] + line[column]));
     let mut text = format!("{:>12} {:>12} {:>12}  interpreted method\n", "running ms", "preparing ms", "calls");

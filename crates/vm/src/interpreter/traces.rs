@@ -14,6 +14,8 @@ use std::ptr::null_mut;
 
 const MARK: usize = 1 << (usize::BITS - 1);
 
+pub(super) static NAMES: Memo<FunctionId, usize> = Memo::new();
+
 pub(super) fn return_address_in(routine: &'static Routine) -> usize {
     std::ptr::from_ref(routine) as usize | MARK
 }
@@ -36,7 +38,6 @@ extern "C" fn kiln_vm_method_of_frame(return_address: usize) -> Option<Method> {
 /// Null for a frame that traces hide.
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_name_of_frame(return_address: usize) -> *mut InlinedFrame {
-    static NAMES: Memo<FunctionId, usize> = Memo::new();
     let name = |FrameText { parts, is_async }| {
         let [type_name, method_name, parameters] = parts.map(|text| static_text(&text));
         let name = InlinedFrame {
