@@ -5,8 +5,6 @@ namespace Kiln;
 // What emitted code throws in place of running, since no compiler has checked it.
 public static partial class Helpers
 {
-    public static void ThrowBadImage(string message) => throw new BadImageFormatException(message);
-
     public static void ThrowTypeAccess(string message) => throw new TypeAccessException(message);
 
     public static void ThrowMethodAccess(string message) => throw new MethodAccessException(message);
