@@ -107,7 +107,8 @@ internal static unsafe class TypeNames
     }
 
     private static string Path(TypeDefinition* definition) =>
-        (definition->Declaring == null ? NamespacePrefix(definition) : Path(definition->Declaring->Definition) + "+") + Escaped(definition->Name);
+        (definition->Declaring == null ? "" : Path(definition->Declaring->Definition) + "+")
+        + (*definition->NamespaceName == 0 ? "" : Escaped(definition->NamespaceName) + ".") + Escaped(definition->Name);
 
     private static string NamespacePrefix(TypeDefinition* definition) =>
         *definition->NamespaceName == 0 ? "" : Utf8Text.Decode(definition->NamespaceName) + ".";

@@ -32,6 +32,8 @@ pub struct EmittedBody {
 pub enum Operand {
     Member(Member),
     Text(Vec<u16>),
+    /// The address of a reference to a string that is not interned, and so is freed with the method.
+    String(usize),
     Signature(Result<Signature>),
 }
 

@@ -51,6 +51,13 @@ impl Method {
         emitted.unwrap_or_else(|| self.assembly().user_string(token))
     }
 
+    /// For an [`Operand::String`].
+    pub fn string_address(self, token: u32) -> Option<usize> {
+        let address =
+            |operand: &Operand| if let Operand::String(address) = *operand { Some(Ok(address)) } else { None };
+        self.emitted_operand(token, "a string", address)?.ok()
+    }
+
     /// `token` is the one in the body's header.
     pub fn locals(self, token: u32) -> Result<Vec<Local>> {
         match self.emitted_body() {

@@ -35,6 +35,8 @@ internal sealed unsafe class LoadedAssembly
 
     internal bool IsDynamic { get; init; }
 
+    internal bool HasCreatedGlobals { get; set; }
+
     internal bool IsCollectible { get; init; }
 
     /// <summary>Runs the module initializer, if there is one that has not run.</summary>

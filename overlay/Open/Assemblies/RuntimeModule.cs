@@ -30,9 +30,8 @@ public static unsafe class ModuleHandleOverlay
     public static int GetMDStreamVersion(RuntimeModule module) => 0x2_0000;
 
     /// <summary>A dynamic module has none until its global functions are created.</summary>
-    public static RuntimeType? GetModuleType(RuntimeModule module) => Modules.Of(module.m_pData).IsDynamic
-        ? DefinedTypes.Find(module.m_pData, "<Module>", [], ignoresCase: false)
-        : DefinedTypes.Load(module.m_pData, LoadedAssembly.GlobalType);
+    public static RuntimeType? GetModuleType(RuntimeModule module) =>
+        Modules.Of(module.m_pData) is { IsDynamic: true, HasCreatedGlobals: false } ? null : DefinedTypes.Load(module.m_pData, LoadedAssembly.GlobalType);
 
     public static void GetPEKind(RuntimeModule module, out PortableExecutableKinds kinds, out ImageFileMachine machine) =>
         (kinds, machine) = Modules.Of(module.m_pData).IsDynamic ? (0, 0) : ImageFacts.Of(module.m_pData).Platform;

@@ -14,6 +14,10 @@ public static unsafe class DynamicMethods
     /// <summary>Any row will do, since the locals are handed over beside the body.</summary>
     private const int LocalsToken = (int)MetadataTokenType.Signature | 1;
 
+    /// <summary>Both are counted in characters.</summary>
+    private const int LiteralOverhead = 64;
+    private static int s_literalBudget = 1 << 20;
+
     public static IRuntimeMethodInfo GetDynamicMethod(RuntimeModule module, string name, byte[] signature, Resolver resolver)
     {
         var source = (DynamicResolver)resolver;
@@ -36,7 +40,7 @@ public static unsafe class DynamicMethods
                 }
                 else
                 {
-                    AddOperand(parts, source, row);
+                    AddOperand(parts, entry, source, row);
                 }
             }
             fixed (Part* first = CollectionsMarshal.AsSpan(parts.List))
@@ -75,15 +79,18 @@ public static unsafe class DynamicMethods
         return MethodBodies.Encode(code, maxStack, initLocals != 0, LocalsToken, source.GetRawEHInfo() ?? MethodBodies.Clauses(clauses));
     }
 
-    private static void AddOperand(Parts parts, DynamicResolver source, int row)
+    private static void AddOperand(Parts parts, MethodPool.Entry entry, DynamicResolver source, int row)
     {
         switch (source.m_scope.m_tokens[row])
         {
             case null:
                 parts.Add(PartKind.None, 0);
                 break;
-            case string text:
+            case string text when MayIntern(text):
                 parts.Add(PartKind.Text, MemoryMarshal.AsBytes(text.AsSpan()));
+                break;
+            case string text:
+                parts.Add(PartKind.String, entry.Hold(text));
                 break;
             case byte[] signature:
                 parts.Add(PartKind.Signature, signature);
@@ -96,11 +103,27 @@ public static unsafe class DynamicMethods
         }
     }
 
+    /// <summary>Interned text is never freed, so a program that emits new literals without end stops sharing them.</summary>
+    private static bool MayIntern(string text)
+    {
+        if (string.IsInterned(text) is not null)
+        {
+            return true;
+        }
+        int cost = LiteralOverhead + text.Length;
+        if (cost > s_literalBudget)
+        {
+            return false;
+        }
+        s_literalBudget -= cost;
+        return true;
+    }
+
     /// <summary>The parts are the name, the body, the locals and then the operands.</summary>
     [RuntimeImport("kiln_vm_define_method", Leaf = true)]
     private static extern void Define(nint method, Part* parts, nint count, byte* bytes, nint keeper, delegate*<DynamicMethod, void> preparation);
 
-    private enum PartKind { None, Type, Method, Field, Text, Signature }
+    private enum PartKind { None, Type, Method, Field, Text, String, Signature }
 
     /// <summary>A handle, or a range of the bytes that go with the parts.</summary>
     private readonly record struct Part(PartKind Kind, int Length, nint Value);

@@ -69,7 +69,7 @@ internal static unsafe class MethodPool
             {
                 Lent.Remove(entry.Handle);
                 Release(entry.Handle);
-                GCHandle.InternalFree(entry.Keeper);
+                entry.FreeHandles();
             }
         }
     }
@@ -84,10 +84,21 @@ internal static unsafe class MethodPool
     /// <param name="keeper">A weak handle of the method.</param>
     internal sealed class Entry(nint handle, nint keeper)
     {
+        private readonly List<nint> _handles = [keeper];
+
         internal nint Handle => handle;
 
         internal nint Keeper => keeper;
 
         internal DynamicMethod? Method => Unsafe.As<DynamicMethod>(GCHandle.InternalGet(keeper));
+
+        /// <summary>The address of a reference that lasts as long as the method.</summary>
+        internal nint Hold(string text)
+        {
+            _handles.Add(GCHandle.InternalAlloc(text, GCHandleType.Normal));
+            return _handles[^1];
+        }
+
+        internal void FreeHandles() => _handles.ForEach(GCHandle.InternalFree);
     }
 }

@@ -164,6 +164,7 @@ public static unsafe class TypeBuilders
             Descriptor* descriptor = Complete(module._module, OrGlobal(type), &obstacle);
             if (descriptor != null)
             {
+                Modules.Of(module._module).HasCreatedGlobals |= MetadataToken.IsNullToken(type);
                 Unsafe.AsRef<object>(created._ptr) = Descriptor.AsType(descriptor);
                 return;
             }

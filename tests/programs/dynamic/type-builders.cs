@@ -175,6 +175,13 @@ foreach (bool isInnerFirst in new[] { false, true })
     });
 }
 
+Show("odd names", () =>
+{
+    TypeBuilder outer = module.DefineType("a,b+c[d].é𝒳 f", T.Public), inner = outer.DefineNestedType("Dotted.Name", T.NestedPublic);
+    Type type = outer.CreateType();
+    return $"{type.Name} {assembly.GetType(type.FullName!)} {module.DefineType("Heir", T.Public, inner.CreateType()).CreateType().BaseType}";
+});
+
 Show("resolved", () =>
 {
     TypeBuilder whole = module.DefineType("Whole", T.Public), part = module.DefineType("Parts.Part", T.Public | T.Sealed, typeof(ValueType));

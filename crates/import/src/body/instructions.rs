@@ -152,8 +152,7 @@ impl Translator<'_> {
             (_, Operand::Float32(number)) => Constant::F32(number.to_bits()),
             (_, Operand::Float64(number)) => Constant::F64(number.to_bits()),
             (_, &Operand::Token(token)) => {
-                let text = Constant::utf16(self.out.method.string_operand(token)?);
-                return Ok(Typed::new(self.out.constant(text), self.out.importer.universe.known.string));
+                return Ok(Typed::new(self.out.string_literal(token)?, self.out.importer.universe.known.string));
             }
             _ => Constant::Zero(Type::Ref),
         };

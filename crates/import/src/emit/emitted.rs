@@ -37,10 +37,24 @@ impl Emitter<'_> {
 
     /// The `DynamicMethod` object, in the code of one.
     pub fn dynamic_method(&mut self) -> Option<Value> {
-        let handle = self.method.emitted_body()?.keeper as i64;
-        let handle = self.i64(handle);
-        let handle = self.bitcast(Type::Addr, handle);
-        Some(self.load(Type::Ref, handle))
+        Some(self.reference_at(self.method.emitted_body()?.keeper))
+    }
+
+    /// What an `ldstr` pushes.
+    pub fn string_literal(&mut self, token: u32) -> Result<Value> {
+        Ok(match self.method.string_address(token) {
+            Some(address) => self.reference_at(address),
+            None => {
+                let text = Constant::utf16(self.method.string_operand(token)?);
+                self.constant(text)
+            }
+        })
+    }
+
+    fn reference_at(&mut self, address: usize) -> Value {
+        let address = self.i64(address as i64);
+        let address = self.bitcast(Type::Addr, address);
+        self.load(Type::Ref, address)
     }
 
     /// A frame keeps its `DynamicMethod` from being collected, since its caller need not.

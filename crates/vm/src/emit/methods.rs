@@ -20,6 +20,7 @@ enum Kind {
     Method,
     Field,
     Text,
+    String,
     Signature,
 }
 
@@ -37,6 +38,7 @@ union PartValue {
     field: Field,
     /// Into the bytes that go with the parts.
     offset: usize,
+    address: usize,
 }
 
 type Map<K, V> = Mutex<FxHashMap<K, V>>;
@@ -96,6 +98,7 @@ unsafe extern "C" fn kiln_vm_define_method(
             Kind::Method => Operand::Member(Member::Method(part.value.method)),
             Kind::Field => Operand::Member(Member::Field(part.value.field)),
             Kind::Text => Operand::Text(utf16_units(contents(part))),
+            Kind::String => Operand::String(part.value.address),
             Kind::Signature => Operand::Signature(assembly.emitted_signature(contents(part), &loaded_type)),
         })
     };
