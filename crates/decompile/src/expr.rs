@@ -207,6 +207,11 @@ impl Expr {
         matches!(self.ty.kind(), TyKind::ByRef(_))
     }
 
+    /// Or null.
+    pub fn is_zero(&self) -> bool {
+        matches!(self.op, Op::Null | Op::Int(0))
+    }
+
     pub fn is_number(&self) -> bool {
         matches!(self.op, Op::Int(_) | Op::Float(_))
     }
@@ -268,6 +273,25 @@ impl Expr {
         self.args.iter_mut().for_each(|arg| arg.rename(from, to));
     }
 
+    /// For a pointer plus or minus some bytes, how many elements those are, if that is plain to see.
+    pub fn elements(&self) -> Option<Expr> {
+        let (target, bytes) = (self.ty.element()?, &self.args[1]);
+        let size = numbers::size(target).filter(|_| !target.is_void()).map(i64::from);
+        let is_size = |factor: &Expr| {
+            let factor = if matches!(factor.op, Op::Convert { .. }) { &factor.args[0] } else { factor };
+            factor.op == Op::SizeOf(target) || (size.is_some() && factor.int() == size)
+        };
+        match (&bytes.op, &bytes.args[..], size) {
+            (_, _, Some(1)) => Some(bytes.clone()),
+            (&Op::Int(count), _, Some(size)) if count % size == 0 => Some(Expr::leaf(Op::Int(count / size), bytes.ty)),
+            (Op::SizeOf(_), ..) if is_size(bytes) => Some(Expr::leaf(Op::Int(1), bytes.ty)),
+            (Op::Binary { op: Binary::Multiply, checked: false }, [count, factor], _) if is_size(factor) => {
+                Some(count.clone())
+            }
+            _ => None,
+        }
+    }
+
     /// The opposite of a condition.
     pub fn negated(mut self) -> Self {
         match self.op {
@@ -280,6 +304,10 @@ impl Expr {
             Op::And | Op::Or => {
                 let op = if self.op == Op::And { Op::Or } else { Op::And };
                 Self::test(op, self.args.into_iter().map(Self::negated).collect::<Vec<_>>())
+            }
+            Op::Conditional if self.is_bool() => {
+                self.args[1..].iter_mut().for_each(|arm| *arm = arm.take().negated());
+                self
             }
             _ => Self::test(Op::Not, [self]),
         }

@@ -1,71 +1,16 @@
-//! Uses of members: fields, methods, properties, user-defined operators and delegates.
+//! Uses of members: fields, methods, properties and delegates.
 
 use kiln_metadata::flags::{access, method as method_flags};
-use kiln_types::{Member, Method, Ty, TyKind};
+use kiln_types::{Method, Ty, TyKind};
 
 use super::code::{Code, Precedence, list};
 use super::conversions::is_subtype;
 use super::expressions::Expressions;
-use super::literals;
 use super::scope::ancestors;
+use super::user_operators::Operator;
 use crate::companions::COMPILER_SERVICES;
 use crate::expr::{Dispatch, Expr, Op};
 use crate::parameters::{self, Passing};
-
-/// Each operator's name after `op_`, with its symbol and precedence.
-const OPERATORS: [(&str, &str, Precedence); 27] = [
-    ("Addition", "+", Precedence::Additive),
-    ("Subtraction", "-", Precedence::Additive),
-    ("Multiply", "*", Precedence::Multiplicative),
-    ("Multiplication", "*", Precedence::Multiplicative),
-    ("Division", "/", Precedence::Multiplicative),
-    ("Modulus", "%", Precedence::Multiplicative),
-    ("BitwiseAnd", "&", Precedence::BitAnd),
-    ("BitwiseOr", "|", Precedence::BitOr),
-    ("ExclusiveOr", "^", Precedence::BitXor),
-    ("LeftShift", "<<", Precedence::Shift),
-    ("RightShift", ">>", Precedence::Shift),
-    ("UnsignedRightShift", ">>>", Precedence::Shift),
-    ("Equality", "==", Precedence::Equality),
-    ("Inequality", "!=", Precedence::Equality),
-    ("LessThan", "<", Precedence::Relational),
-    ("LessThanOrEqual", "<=", Precedence::Relational),
-    ("GreaterThan", ">", Precedence::Relational),
-    ("GreaterThanOrEqual", ">=", Precedence::Relational),
-    ("UnaryPlus", "+", Precedence::Unary),
-    ("UnaryNegation", "-", Precedence::Unary),
-    ("LogicalNot", "!", Precedence::Unary),
-    ("OnesComplement", "~", Precedence::Unary),
-    ("Increment", "++", Precedence::Unary),
-    ("Decrement", "--", Precedence::Unary),
-    ("True", "true", Precedence::Conditional),
-    ("False", "false", Precedence::Conditional),
-    ("Implicit", "", Precedence::Unary),
-];
-
-#[derive(Clone, Copy)]
-pub struct Operator {
-    /// Empty for a conversion.
-    pub symbol: &'static str,
-    precedence: Precedence,
-    pub is_checked: bool,
-    /// An instance operator such as `+=`.
-    pub assigns: bool,
-}
-
-impl Operator {
-    pub fn of(method: Method) -> Option<Self> {
-        let name = method
-            .name()
-            .strip_prefix("op_")
-            .filter(|_| method.attributes_flags() & method_flags::SPECIAL_NAME != 0)?;
-        let (name, is_checked) = name.strip_prefix("Checked").map_or((name, false), |name| (name, true));
-        let (name, assigns) = name.strip_suffix("Assignment").map_or((name, false), |name| (name, true));
-        let name = if name == "Explicit" { "Implicit" } else { name };
-        let &(_, symbol, precedence) = OPERATORS.iter().find(|operator| operator.0 == name)?;
-        (assigns != method.is_static()).then_some(Self { symbol, precedence, is_checked, assigns })
-    }
-}
 
 impl Expressions<'_> {
     pub fn has_special_syntax(self, method: Method) -> bool {
@@ -84,7 +29,7 @@ impl Expressions<'_> {
     }
 
     /// `target` in a form on which C# finds the member that `owner` declares.
-    fn receiver(self, target: &Expr, owner: Ty, name: &str) -> Code {
+    pub fn receiver(self, target: &Expr, owner: Ty, name: &str) -> Code {
         if owner.is_value_type() {
             return if target.ty == owner { self.code(target) } else { self.converted(target, owner.by_ref()) };
         }
@@ -211,29 +156,6 @@ impl Expressions<'_> {
         if Some(constructor.owner()) == self.scope.current { "this" } else { "base" }
     }
 
-    fn operator(self, operator: Operator, method: Method, target: Option<&Expr>, args: &[Expr]) -> Code {
-        let Ok(signature) = method.signature() else { return Code::primary(method.name()) };
-        let operand = |(arg, &ty): (&Expr, &Ty)| {
-            if arg.op == Op::Null && args.len() == 2 { self.converted(arg, ty) } else { self.exact(arg, ty) }
-        };
-        let mut operands = args.iter().zip(&signature.parameters).map(operand);
-        let receiver = target.map(|target| self.receiver(target, method.owner(), method.name()));
-        match (receiver, operands.next(), operands.next(), operator.symbol) {
-            (Some(place), Some(value), _, symbol) => {
-                Code::new(Precedence::Assignment, format!("{place} {symbol}= {value}"))
-            }
-            (Some(place), None, _, symbol) => place.then(symbol),
-            (None, Some(left), Some(right), symbol) => Code::binary(left, symbol, operator.precedence, right),
-            (None, Some(value), None, "") => value.cast(&self.scope.ty(signature.result)),
-            (None, Some(value), None, symbol @ ("true" | "false")) => {
-                let (value, other) = (value.within(Precedence::Coalescing), symbol != "true");
-                Code::new(Precedence::Conditional, format!("{value} ? {symbol} : {other}"))
-            }
-            (None, Some(value), None, symbol) => value.prefixed(symbol),
-            (None, None, ..) => Code::primary(method.name()),
-        }
-    }
-
     /// Where there are overloads, arguments of exactly the parameters' types choose the right one.
     pub fn arguments(self, method: Method, args: &[Expr]) -> Vec<String> {
         let owner = method.owner();
@@ -283,60 +205,6 @@ impl Expressions<'_> {
             if let TyKind::FunctionPointer(signature) = pointer.ty.kind() { &signature.parameters[..] } else { &[] };
         self.code(pointer)
             .then(format_args!("({})", list(args.iter().zip(types).map(|(arg, &ty)| self.value(arg, ty)))))
-    }
-
-    /// C# has no way to name a method's or a field's handle, so the legal form asks reflection.
-    pub fn member_handle(self, member: Member) -> Code {
-        let (owner, name, kind) = match member {
-            Member::Method(method) => (method.owner(), method.name(), "Method"),
-            Member::Field(field) => (field.owner(), field.name(), "Field"),
-            Member::Type(ty) => (ty, "", "Type"),
-        };
-        let (scope, ty) = (self.scope, self.scope.ty(owner));
-        if !scope.is_legal {
-            return Code::primary(format!("__{}of({ty}.{})", kind.to_lowercase(), scope.identifier(name)));
-        }
-        let flags = scope.core_type(owner, "System.Reflection.BindingFlags");
-        let flags = ["Public", "NonPublic", "Static", "Instance", "DeclaredOnly"]
-            .map(|flag| format!("{flags}.{flag}"))
-            .join(" | ");
-        let lookup = match member {
-            Member::Method(method) => self.method_lookup(method, &flags),
-            Member::Field(field) => {
-                format!("GetField({}, {flags})", literals::text(scope.field_name(field).trim_start_matches('@')))
-            }
-            Member::Type(_) => String::new(),
-        };
-        Code::primary(format!("typeof({ty}).{lookup}.{kind}Handle"))
-    }
-
-    fn method_lookup(self, method: Method, flags: &str) -> String {
-        let generic = method.uninstantiated();
-        let types = generic.signature().map_or(&[][..], |signature| &signature.parameters);
-        let types = list(types.iter().map(|&ty| self.type_object(ty, generic)));
-        let types = format!("new {}[] {{ {types} }}", self.scope.core_type(method.owner(), "System.Type"));
-        if method.is_constructor() {
-            return format!("GetConstructor({flags}, {types})");
-        }
-        let name = literals::text(self.scope.method_name(method).trim_start_matches('@'));
-        let lookup = format!("GetMethod({name}, {}, {flags}, {types})", method.generic_arity());
-        let arguments = list(method.arguments().iter().map(|&ty| format!("typeof({})", self.scope.ty(ty))));
-        if arguments.is_empty() { lookup } else { format!("{lookup}.MakeGenericMethod({arguments})") }
-    }
-
-    /// A parameter's type for `GetMethod`, which may mention the generic parameters of the method that is sought.
-    fn type_object(self, ty: Ty, sought: Method) -> String {
-        let (system_type, inner) = (self.scope.core_type(ty, "System.Type"), |ty| self.type_object(ty, sought));
-        match (ty.kind(), sought.arguments().iter().position(|&parameter| parameter == ty)) {
-            (_, Some(position)) => format!("{system_type}.MakeGenericMethodParameter({position})"),
-            (TyKind::ByRef(target), _) => inner(target) + ".MakeByRefType()",
-            (TyKind::Array(element), _) if ty.is_open() => inner(element) + ".MakeArrayType()",
-            (TyKind::Named, _) if ty.is_open() && sought.generic_arity() > 0 => {
-                let arguments = list(ty.arguments().iter().map(|&argument| inner(argument)));
-                format!("{system_type}.MakeGenericSignatureType(typeof({}), {arguments})", self.scope.unbound(ty))
-            }
-            _ => format!("typeof({})", self.scope.ty(ty)),
-        }
     }
 }
 

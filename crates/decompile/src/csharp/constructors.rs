@@ -3,9 +3,11 @@
 use kiln_types::{Field, Method, Ty};
 
 use super::Printer;
+use super::code::{Precedence, list};
+use super::expressions::Expressions;
 use crate::expr::{Expr, Op};
-use crate::flow::Role;
-use crate::tree::{Kind, Stmt, Tree};
+use crate::flow::{Function, Role};
+use crate::tree::{Kind, Stmt, Tree, mentions};
 
 /// The statements of constructors that are shown as initialisers of fields.
 #[derive(Default)]
@@ -58,23 +60,55 @@ impl Printer<'_> {
         starts.iter().all(|other| values(other) == values(&first)).then_some(first)
     }
 
-    /// Removes the call of another constructor from the body, if C# can write it in the heading.
-    pub fn take_constructor_call(&self, tree: &mut Tree, initializers: &Initializers) -> Option<Stmt> {
-        let index = tree.body.iter().position(|stmt| tree.is_constructor_call(stmt))?;
-        let call = tree.body[index].value.as_ref()?;
+    /// Takes out of the body what C# can write in the heading: the call of another constructor, after the statements that
+    /// prepare its arguments. Any other statements before the call then run after it.
+    pub fn take_constructor_call(&self, tree: &mut Tree, initializers: &Initializers) -> Vec<Stmt> {
+        let index = tree.body.iter().position(|stmt| tree.is_constructor_call(stmt));
+        let Some(index) = index.filter(|&index| index == 0 || self.scope.is_legal) else { return Vec::new() };
+        let (call, earlier) = (&tree.body[index], &tree.body[..index]);
         let is_local = |var: usize| !matches!(tree.function.variables[var].role, Role::This | Role::Parameter);
-        if call.any(&mut |part| part.var().is_some_and(is_local)) || (index > 0 && !self.scope.is_legal) {
-            return None;
+        let needs_locals =
+            call.value.as_ref().is_some_and(|call| call.any(&mut |part| part.var().is_some_and(is_local)));
+        let prepares = |stmt: &Stmt| needs_locals && mentions(std::slice::from_ref(stmt), 0) == 0;
+        let is_expression = |stmt: &Stmt| {
+            matches!(stmt.kind, Kind::Do | Kind::Declare(_))
+                && stmt.value.as_ref().is_none_or(|it| !it.ty.is_void() && !it.is_ref())
+        };
+        if !earlier.iter().filter(|stmt| prepares(stmt)).all(is_expression) {
+            return Vec::new();
         }
-        let call = tree.body.remove(index);
-        if initializers.instance.is_some() {
-            tree.body.drain(..index);
-        }
-        Some(call)
+        let (mut heading, mut rest): (Vec<_>, Vec<_>) = earlier.iter().cloned().partition(prepares);
+        heading.push(call.clone());
+        rest.retain(|_| initializers.instance.is_none());
+        tree.body.splice(..=index, rest);
+        heading
     }
 }
 
-pub fn called(stmt: &Stmt) -> Option<Method> {
+impl Expressions<'_> {
+    /// `base(...)` or `this(...)`, unless C# implies it. Patterns in the first argument declare the variables that it needs.
+    pub fn constructor_call(self, heading: &[Stmt], function: &Function) -> Option<String> {
+        let (call, preparations) = heading.split_last()?;
+        let (callee, args) = (called(call)?, &call.value.as_ref()?.args[1..]);
+        let mut arguments = self.arguments(callee, args);
+        let pattern = |stmt: &Stmt| {
+            let (name, ty) = match stmt.kind {
+                Kind::Declare(var) => (self.locals.names[var].as_str(), function.variables[var].ty),
+                _ => ("_", stmt.value.as_ref()?.ty),
+            };
+            let value = self.exact(stmt.value.as_ref().unwrap_or(&Expr::leaf(Op::Default, ty)), ty);
+            Some(format!("{} is var {name}", value.within(Precedence::Unary)))
+        };
+        let patterns: Vec<_> = preparations.iter().filter_map(pattern).collect();
+        if let Some(first) = arguments.first_mut().filter(|_| !patterns.is_empty()) {
+            *first = format!("{} ? ({first}) : throw null", patterns.join(" && "));
+        }
+        let keyword = self.constructor_keyword(callee);
+        (keyword == "this" || !arguments.is_empty()).then(|| format!("{keyword}({})", list(arguments)))
+    }
+}
+
+fn called(stmt: &Stmt) -> Option<Method> {
     if let Op::Call(method, _) = stmt.value.as_ref()?.op { Some(method) } else { None }
 }
 

@@ -48,7 +48,7 @@ impl Expressions<'_> {
             &Op::PostStep(op) => self.in_mode(false, |this| this.code(&args[0]).then(step(op))),
             Op::Binary { .. } | Op::Negate | Op::Complement => self.arithmetic(expr),
             &Op::Compare { op, unsigned } => self.comparison(op, unsigned, &args[0], &args[1]),
-            Op::Not => self.condition(&args[0]).prefixed("!"),
+            Op::Not => self.negation(&args[0]),
             Op::And => Code::binary(self.condition(&args[0]), "&&", Precedence::And, self.condition(&args[1])),
             Op::Or => Code::binary(self.condition(&args[0]), "||", Precedence::Or, self.condition(&args[1])),
             Op::Conditional => self.conditional(expr, expr.ty),
@@ -94,7 +94,7 @@ impl Expressions<'_> {
     pub fn statement(self, expr: &Expr) -> String {
         match (&expr.op, &expr.args[..]) {
             (Op::Assign, [place, value]) if expr.is_compound_assignment() => {
-                match (&value.op, value.args[1].int()) {
+                match (&value.op, value.elements().as_ref().unwrap_or(&value.args[1]).int()) {
                     (&Op::Binary { op: op @ (Binary::Add | Binary::Subtract), .. }, Some(1)) => {
                         self.code(place).then(step(op))
                     }
@@ -123,6 +123,9 @@ impl Expressions<'_> {
     }
 
     pub fn conditional(self, expr: &Expr, ty: Ty) -> Code {
+        if let Some(code) = self.user_logic(expr) {
+            return code;
+        }
         let test = self.condition(&expr.args[0]).within(Precedence::Coalescing);
         let is_ref = numbers::class(ty) == numbers::Class::Ref;
         let [yes, no] = [1, 2].map(|arm| {

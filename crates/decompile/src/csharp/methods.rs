@@ -5,7 +5,6 @@ use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Method, Ty};
 
 use super::Printer;
-use super::calls::Operator;
 use super::code::list;
 use super::constructors::{self, Initializers};
 use super::expressions::Expressions;
@@ -14,6 +13,7 @@ use super::members::Accessor;
 use super::scope::Scope;
 use super::statements::Statements;
 use super::types::{access_keyword, has_modifier};
+use super::user_operators::Operator;
 use crate::companions::COMPILER_SERVICES;
 use crate::error::Result;
 use crate::is_compiler_made;
@@ -72,21 +72,16 @@ impl Printer<'_> {
                 return other.map(drop);
             }
         };
+        let locals = Locals::of(&tree, parameters, &self.scope);
         let call = self.take_constructor_call(&mut tree, initializers);
         if is_finalizer(method) {
             constructors::unwrap_finalizer(&mut tree.body);
         }
-        let locals = Locals::of(&tree, parameters, &self.scope);
         self.scope.locals.extend(locals.names.iter().cloned());
         let print = Expressions { scope: &self.scope, locals: &locals, is_checked: false };
         self.out.line(heading);
-        if let Some((call, callee)) = call.as_ref().and_then(|call| Some((call, constructors::called(call)?))) {
-            let arguments =
-                call.value.as_ref().map(|value| print.arguments(callee, &value.args[1..])).unwrap_or_default();
-            let keyword = print.constructor_keyword(callee);
-            if keyword == "this" || !arguments.is_empty() {
-                self.out.line_at(call.at, format_args!("    : {keyword}({})", list(arguments)));
-            }
+        if let Some(text) = print.constructor_call(&call, &tree.function) {
+            self.out.line_at(call.last().and_then(|call| call.at), format_args!("    : {text}"));
         }
         Statements::new(&mut self.out, print, &tree.function, method.signature()?.result).block(&tree.body);
         Ok(())

@@ -6,6 +6,7 @@ mod code;
 mod constructors;
 mod conversions;
 mod expressions;
+mod handles;
 mod literals;
 mod locals;
 mod members;
@@ -14,6 +15,7 @@ mod operators;
 mod scope;
 mod statements;
 mod types;
+mod user_operators;
 
 use self::scope::Scope;
 use crate::listing::Writer;

@@ -59,7 +59,7 @@ impl Expressions<'_> {
     /// A pointer plus or minus some bytes, as a pointer of type `ty`.
     pub fn pointer_arithmetic(self, expr: &Expr, op: Binary, checked: bool, ty: Ty) -> Code {
         let (symbol, precedence) = op.symbol();
-        let count = expr.ty.element().and_then(|target| elements(&expr.args[1], target));
+        let count = expr.elements();
         let unit = if count.is_some() { expr.ty } else { ty.universe().primitive(Primitive::U8).pointer() };
         let sum = self.in_mode(checked, |this| {
             let offset = this.offset(count.as_ref().unwrap_or(&expr.args[1]));
@@ -71,7 +71,7 @@ impl Expressions<'_> {
     /// The variable that a pointer or an integer points to.
     pub fn pointee(self, address: &Expr, target: Ty) -> Code {
         let is_sum = address.op == Op::Binary { op: Binary::Add, checked: false } && address.ty == target.pointer();
-        match is_sum.then(|| elements(&address.args[1], target)).flatten() {
+        match is_sum.then(|| address.elements()).flatten() {
             Some(index) => self.code(&address.args[0]).then(format_args!("[{}]", self.offset(&index))),
             None => self.exact(address, target.pointer()).prefixed("*"),
         }
@@ -97,6 +97,9 @@ impl Expressions<'_> {
     /// Only the value of a compound assignment can leave a conversion to C#.
     pub fn right_operand(self, op: Binary, expr: &Expr, is_exact: bool) -> Code {
         let right = &expr.args[1];
+        if let Some(count) = expr.elements() {
+            return self.offset(&count);
+        }
         if matches!(op, Binary::ShiftLeft | Binary::ShiftRight) {
             // The mask is part of C#'s shift.
             let mask = numbers::size(expr.ty).map(|size| i64::from(size) * 8 - 1);
@@ -138,6 +141,19 @@ impl Expressions<'_> {
         op.between(side(left), side(right))
     }
 
+    pub fn negation(self, condition: &Expr) -> Code {
+        let string = condition.ty.universe().known.string;
+        match (&condition.op, &condition.args[..]) {
+            (Op::Call(method, _), [left, right])
+                if method.owner() == string && matches!(method.name(), "op_Equality" | "op_Inequality") =>
+            {
+                let op = if method.name() == "op_Equality" { Comparison::NotEqual } else { Comparison::Equal };
+                op.between(self.exact(left, string), self.exact(right, string))
+            }
+            _ => self.condition(condition).prefixed("!"),
+        }
+    }
+
     /// Compares references, whatever `==` their types declare.
     fn identity(self, op: Comparison, left: &Expr, right: &Expr) -> Code {
         let op = if op == Comparison::Equal { op } else { Comparison::NotEqual };
@@ -168,23 +184,5 @@ impl Expressions<'_> {
 
     fn is_struct_parameter(self, ty: Ty) -> bool {
         ty.constraints().is_ok_and(|constraints| constraints.contains(&ty.universe().known.value_type))
-    }
-}
-
-/// How many elements of type `target` make up `bytes`, if that is plain to see.
-fn elements(bytes: &Expr, target: Ty) -> Option<Expr> {
-    let size = numbers::size(target).filter(|_| !target.is_void()).map(i64::from);
-    let is_size = |factor: &Expr| {
-        let factor = if matches!(factor.op, Op::Convert { .. }) { &factor.args[0] } else { factor };
-        factor.op == Op::SizeOf(target) || (size.is_some() && factor.int() == size)
-    };
-    match (&bytes.op, &bytes.args[..], size) {
-        (_, _, Some(1)) => Some(bytes.clone()),
-        (&Op::Int(count), _, Some(size)) if count % size == 0 => Some(Expr::leaf(Op::Int(count / size), bytes.ty)),
-        (Op::SizeOf(_), ..) if is_size(bytes) => Some(Expr::leaf(Op::Int(1), bytes.ty)),
-        (Op::Binary { op: Binary::Multiply, checked: false }, [count, factor], _) if is_size(factor) => {
-            Some(count.clone())
-        }
-        _ => None,
     }
 }

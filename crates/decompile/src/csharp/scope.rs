@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use kiln_metadata::flags::type_def;
 use kiln_metadata::rows;
 use kiln_types::{Assembly, Method, Primitive, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -19,8 +20,19 @@ const KEYWORDS: &str = "abstract as base bool break byte case catch char checked
     readonly ref return sbyte sealed short sizeof stackalloc static string struct switch this throw true try typeof \
     uint ulong unchecked unsafe ushort using virtual void volatile while field";
 
+const IMPLICIT_USINGS: [&str; 7] = [
+    "System",
+    "System.Collections.Generic",
+    "System.IO",
+    "System.Linq",
+    "System.Net.Http",
+    "System.Threading",
+    "System.Threading.Tasks",
+];
+
 pub struct Scope {
     pub is_legal: bool,
+    pub namespace: &'static str,
     /// The type that is being printed.
     pub current: Option<Ty>,
     /// The variables and generic parameters of the method that is being printed.
@@ -45,8 +57,16 @@ impl Scope {
         for (_, rows::TypeRef { namespace, name, .. }) in assembly.metadata().rows().flatten() {
             homes.entry(name).or_default().extend(Some(namespace).filter(|namespace| !namespace.is_empty()));
         }
+        // A `using` also brings in types that the assembly never mentions.
+        let namespaces: FxHashSet<_> = homes.values().flatten().copied().chain(IMPLICIT_USINGS).collect();
+        for (namespace, name) in
+            referenced_types(assembly).into_iter().filter(|(namespace, _)| namespaces.contains(namespace))
+        {
+            homes.entry(name).or_default().insert(namespace);
+        }
         Self {
             is_legal: names == Names::Legal,
+            namespace: "",
             current: None,
             locals: FxHashSet::default(),
             keywords: KEYWORDS.split(' ').collect(),
@@ -172,6 +192,7 @@ impl Scope {
                 let is_in_scope = finder == Some(Some(outer)) && outer_arguments == here;
                 if is_in_scope { name } else { format!("{}.{name}", self.named(outer, outer_arguments, is_expression)) }
             }
+            None if finder.is_none() && namespace == self.namespace => name,
             None if finder.is_none() && self.homes.get(definition.name()).is_none_or(|homes| homes.len() <= 1) => {
                 self.import(namespace);
                 name
@@ -196,6 +217,22 @@ impl Scope {
             if self.nested.contains(&(ty.definition(), name)) { Some(Some(ty)) } else { is_other.then_some(None) }
         })
     }
+}
+
+/// The namespace and name of each public type in the assemblies that `assembly` refers to.
+fn referenced_types(assembly: Assembly) -> Vec<(&'static str, &'static str)> {
+    let mut types = Vec::new();
+    for (_, rows::AssemblyRef { name, .. }) in assembly.metadata().rows().flatten() {
+        let Ok(image) = assembly.universe().assembly(name).map(Assembly::metadata) else { continue };
+        let defined = image
+            .rows::<rows::TypeDef>()
+            .flatten()
+            .filter(|(_, row)| row.flags & type_def::VISIBILITY_MASK == type_def::PUBLIC);
+        types.extend(defined.map(|(_, row)| (row.namespace, row.name)));
+        types.extend(image.rows::<rows::ExportedType>().flatten().map(|(_, row)| (row.namespace, row.name)));
+    }
+    types.retain(|(namespace, _)| !namespace.is_empty());
+    types
 }
 
 /// A type, then its base classes.

@@ -19,6 +19,7 @@ impl Printer<'_> {
         let mut types: Vec<_> = self.selection.types_in(None).iter().copied().filter(|&ty| self.is_shown(ty)).collect();
         types.sort_by_key(|ty| ty.namespace());
         for group in types.chunk_by(|first, second| first.namespace() == second.namespace()) {
+            self.scope.namespace = group[0].namespace();
             let namespace = Some(group[0].namespace()).filter(|namespace| !namespace.is_empty());
             if let Some(namespace) = namespace {
                 self.out.gap();

@@ -119,7 +119,7 @@ impl Importer {
         };
         let [left, right] = self.pop_array()?;
         let unsigned = name.ends_with(".un");
-        let is_zero = right.op == Op::Null || right.int() == Some(0);
+        let is_zero = right.is_zero();
         Ok(match (op, unsigned) {
             (Comparison::NotEqual, _) | (Comparison::Greater, true) if is_zero => truth(left),
             (Comparison::Equal, _) | (Comparison::LessOrEqual, true) if is_zero => truth(left).negated(),
@@ -168,5 +168,9 @@ fn result_type(op: Binary, unsigned: Option<bool>, left: &Expr, right: &Expr) ->
     if matches!(op, Binary::And | Binary::Or | Binary::Xor) && agrees && (leading.is_bool() || ty.is_enum()) {
         return ty;
     }
-    numbers::promoted(ty, unsigned.unwrap_or(numbers::is_unsigned(ty) && !numbers::is_small(ty)))
+    let is_shift = matches!(op, Binary::ShiftLeft | Binary::ShiftRight);
+    let stays_unsigned = numbers::is_unsigned(ty)
+        && !numbers::is_small(ty)
+        && (is_shift || other.is_number() || numbers::is_unsigned(other.ty));
+    numbers::promoted(ty, unsigned.unwrap_or(stays_unsigned))
 }

@@ -68,7 +68,11 @@ pub fn merge(function: &mut Function, style: Style) -> bool {
     for &id in order.iter().rev() {
         let is_filter = function.regions[merger.blocks[id].region].kind == RegionKind::Filter;
         let nests = style.assigns_in_conditions || is_filter;
-        while merger.short_circuit(id, nests) || merger.conditional(id) || merger.sequence(id) {
+        while merger.short_circuit(id, nests)
+            || merger.chosen_test(id, nests)
+            || merger.conditional(id)
+            || merger.sequence(id)
+        {
             has_changed = true;
         }
     }
@@ -110,33 +114,69 @@ impl Merger<'_> {
         true
     }
 
-    /// A copy of a block with its assignments nested, if that leaves `count` steps. Mentions are then up to date.
-    fn compacted(&mut self, id: BlockId, count: usize) -> Option<Block> {
+    /// Nests a block's assignments, but only if that leaves `count` steps.
+    fn compact(&mut self, id: BlockId, count: usize) -> bool {
         const STEP_LIMIT: usize = 6;
-        let mut block = Some(&self.blocks[id]).filter(|block| block.steps.len() <= STEP_LIMIT)?.clone();
+        let length = self.blocks[id].steps.len();
+        if length == count || length > STEP_LIMIT {
+            return length == count;
+        }
+        let mut block = self.blocks[id].clone();
         let mut saved = Vec::new();
         block.exprs().for_each(|expr| expr.each_var(&mut |var| saved.push((var, self.inliner.mentions[var]))));
         self.inliner.in_block(&mut block, Inliner::nest_assignments);
         if block.steps.len() != count {
             saved.into_iter().for_each(|(var, count)| self.inliner.mentions[var] = count);
-            return None;
+            return false;
         }
-        Some(block)
+        self.blocks[id] = block;
+        true
     }
 
-    fn compact(&mut self, id: BlockId, count: usize) -> bool {
-        self.blocks[id].steps.len() == count || self.compacted(id, count).map(|block| self.blocks[id] = block).is_some()
+    /// The targets of a block that only tests something, and that only `source` leads to.
+    fn test_after(&self, source: BlockId, id: BlockId) -> Option<(BlockId, BlockId)> {
+        match self.blocks[id].exit {
+            Exit::Branch(yes, no) if self.is_only_reached_from(id, source) && yes != no => Some((yes, no)),
+            _ => None,
+        }
+    }
+
+    fn becomes_test(&mut self, id: BlockId, nests_assignments: bool) -> bool {
+        self.blocks[id].steps.is_empty() || (nests_assignments && self.compact(id, 0))
+    }
+
+    /// A test that chooses between two others with the same targets.
+    fn chosen_test(&mut self, id: BlockId, nests_assignments: bool) -> bool {
+        let Exit::Branch(first, second) = self.blocks[id].exit else { return false };
+        let is_in_order = self.blocks[first].offset < self.blocks[second].offset;
+        let Some(((yes, no), other)) = self.test_after(id, first).zip(self.test_after(id, second)) else {
+            return false;
+        };
+        if ![(yes, no), (no, yes)].contains(&other)
+            || ![first, second].iter().all(|&arm| self.becomes_test(arm, nests_assignments))
+        {
+            return false;
+        }
+        let [first, second] = [first, second].map(|arm| std::mem::take(&mut self.blocks[arm]));
+        let block = &mut self.blocks[id];
+        let second_test = second.value.map(|test| if other.0 == yes { test } else { test.negated() });
+        let tests = match is_in_order {
+            true => [block.value.take(), first.value, second_test],
+            false => [block.value.take().map(Expr::negated), second_test, first.value],
+        };
+        let tests: Vec<_> = tests.into_iter().flatten().collect();
+        (block.value, block.exit) = (Some(Expr::test(Op::Conditional, tests)), Exit::Branch(yes, no));
+        block.exit_at = block.exit_at.join(first.exit_at).join(second.exit_at);
+        [yes, no].into_iter().for_each(|target| self.entrances[target] -= 1);
+        true
     }
 
     /// Two tests in a row that share a target.
     fn short_circuit(&mut self, id: BlockId, nests_assignments: bool) -> bool {
         let Exit::Branch(yes, no) = self.blocks[id].exit else { return false };
         for (second, shared) in [(yes, no), (no, yes)] {
-            let Exit::Branch(then, otherwise) = self.blocks[second].exit else { continue };
-            let is_candidate = self.is_only_reached_from(second, id) && (then == shared) != (otherwise == shared);
-            if !is_candidate
-                || !(self.blocks[second].steps.is_empty() || (nests_assignments && self.compact(second, 0)))
-            {
+            let Some((then, otherwise)) = self.test_after(id, second) else { continue };
+            if ![then, otherwise].contains(&shared) || !self.becomes_test(second, nests_assignments) {
                 continue;
             }
             let taken = std::mem::take(&mut self.blocks[second]);
@@ -161,11 +201,16 @@ impl Merger<'_> {
             _ => None,
         };
         let Some((end, var)) = result(yes).filter(|&same| result(no) == Some(same)) else { return false };
-        if self.inliner.variables[var].role != Role::Merge || !self.compact(yes, 1) || !self.compact(no, 1) {
+        // A pattern leaves its verdict in a local.
+        let is_verdict = |arm: BlockId| matches!(&self.blocks[arm].steps[..], [only] if only.expr.is_bool() && only.expr.args[1].is_number());
+        let is_pattern = self.inliner.is_temporary(var) && is_verdict(yes) && is_verdict(no);
+        let is_value = self.inliner.variables[var].role == Role::Merge || is_pattern;
+        if !is_value || !self.compact(yes, 1) || !self.compact(no, 1) {
             return false;
         }
         let Some(test) = self.blocks[id].value.take() else { return false };
-        let is_in_order = self.blocks[yes].offset <= self.blocks[no].offset;
+        // Roslyn puts the second arm first.
+        let is_in_order = self.blocks[yes].offset >= self.blocks[no].offset;
         let [first, second] = [yes, no].map(|arm| std::mem::take(&mut self.blocks[arm]).steps.remove(0));
         let (place, at) = (first.expr.args[0].clone(), first.at.join(second.at));
         let (first, second) = (value_of(first.expr), value_of(second.expr));

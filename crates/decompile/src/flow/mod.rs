@@ -7,6 +7,7 @@ mod arithmetic;
 mod blocks;
 mod branches;
 mod calls;
+mod copies;
 mod idioms;
 mod import;
 mod inline;

@@ -1,5 +1,7 @@
 //! Rebuilds a `switch` from the jump tables and comparisons that it was compiled to.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
 use super::{Block, BlockId, Exit, Function, Style, Values};
@@ -83,8 +85,15 @@ impl<'a> Test<'a> {
 
 pub fn recover(function: &mut Function, style: Style) {
     let entrances = function.entrances();
+    // The tests below one that starts no switch would each be gathered again.
+    let mut is_declined = vec![false; function.blocks.len()];
     for root in function.order() {
-        if let Some((subject, exit, absorbed)) = gather(function, root, &entrances, style) {
+        let Some(found) = (!is_declined[root]).then(|| gather(function, root, &entrances, style)).flatten() else {
+            continue;
+        };
+        if let Gathered { switch: None, absorbed } = found {
+            absorbed.into_iter().for_each(|id| is_declined[id] = true);
+        } else if let Gathered { switch: Some((subject, exit)), absorbed } = found {
             for id in absorbed {
                 let at = std::mem::take(&mut function.blocks[id]).exit_at;
                 function.blocks[root].exit_at = function.blocks[root].exit_at.join(at);
@@ -95,11 +104,17 @@ pub fn recover(function: &mut Function, style: Style) {
     function.remove_unreachable();
 }
 
-/// The switch that starts at `root`, and the blocks that it replaces.
-fn gather(function: &Function, root: BlockId, entrances: &[usize], style: Style) -> Option<(Expr, Exit, Vec<BlockId>)> {
+struct Gathered {
+    /// Its subject and cases, if the tests are best shown as a switch.
+    switch: Option<(Expr, Exit)>,
+    /// The blocks after the first that test the same variable.
+    absorbed: BTreeSet<BlockId>,
+}
+
+fn gather(function: &Function, root: BlockId, entrances: &[usize], style: Style) -> Option<Gathered> {
     let first = Test::of(&function.blocks[root])?;
     let subject = first.subject;
-    let (mut cases, mut absorbed) = (Vec::new(), Vec::new());
+    let (mut cases, mut absorbed) = (Vec::new(), BTreeSet::new());
     let mut pending = first.split(&[numbers::range(subject.ty)]);
     while let Some((values, id)) = pending.pop() {
         let block = &function.blocks[id];
@@ -107,7 +122,7 @@ fn gather(function: &Function, root: BlockId, entrances: &[usize], style: Style)
         match Test::of(block).filter(|test| is_part && test.subject == subject && subject.var().is_some()) {
             Some(test) => {
                 pending.extend(test.split(&values));
-                absorbed.push(id);
+                absorbed.insert(id);
             }
             None if values.is_empty() => {}
             None => cases.push((values, id)),
@@ -120,12 +135,14 @@ fn gather(function: &Function, root: BlockId, entrances: &[usize], style: Style)
     let Exit::Switch(cases) = &exit else { return None };
 
     let has_table = absorbed.iter().chain([&root]).any(|&id| matches!(function.blocks[id].exit, Exit::Switch(_)));
-    let is_temporary =
-        subject.var().is_some_and(|var| function.variables[var].is_temporary() || function.state == Some(var));
+    let is_absorbed = |id: &BlockId| absorbed.contains(id);
+    let is_search =
+        absorbed.iter().chain([&root]).any(|&id| function.blocks[id].exit.targets().iter().all(is_absorbed));
+    let is_dispatch = cases.len() > 2 && subject.var().is_some_and(|var| function.state == Some(var));
     let looks_like_one = style.switches_on_comparisons
-        && cases.len() > if is_temporary { 2 } else { 3 }
+        && (is_search || is_dispatch)
         && cases.iter().all(|(values, _)| count(values) <= CASE_VALUE_LIMIT);
-    (has_table || looks_like_one).then(|| (subject.clone(), exit, absorbed))
+    Some(Gathered { switch: (has_table || looks_like_one).then(|| (subject.clone(), exit)), absorbed })
 }
 
 /// One case for each target. The last of `cases` is the default.

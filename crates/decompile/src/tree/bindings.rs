@@ -37,7 +37,7 @@ impl Recovery<'_> {
 
     /// The pinned variable that a statement clears.
     fn released(&self, stmt: &Stmt) -> Option<Var> {
-        self.pinned(stmt).filter(|(_, value)| matches!(value.op, Op::Null | Op::Int(0))).map(|(var, _)| var)
+        self.pinned(stmt).filter(|(_, value)| value.is_zero()).map(|(var, _)| var)
     }
 
     fn pins(&mut self, list: &mut Vec<Stmt>) {
@@ -79,7 +79,7 @@ impl Recovery<'_> {
 
     fn fixed(&mut self, pin: Pin, heading: &[Stmt], mut body: Vec<Stmt>) -> Stmt {
         let pinned = self.function.variables[pin.variable].ty;
-        let var = self.function.add_variable(pinned.element().map_or(pinned, |it| it.pointer()), Role::Kept);
+        let mut var = self.function.add_variable(pinned.element().map_or(pinned, |it| it.pointer()), Role::Kept);
         self.totals.push(0);
         if let Some(pointer) = pin.pointer {
             let copy = Expr::assign(self.function.read_of(pointer), self.function.read_of(var));
@@ -88,19 +88,22 @@ impl Recovery<'_> {
         } else {
             self.rename_reads(&mut body, pin.variable, var);
         }
-        // The source's own variable takes the place of the one that was just made, if nothing else needs either.
-        let named = body.first().and_then(Stmt::definition).filter(|&(named, value)| {
-            let mut is_changed = false;
-            walk(&body[1..], &mut |stmt| is_changed |= stmt.value.as_ref().is_some_and(|it| it.changes(named)));
-            value.var() == Some(var)
-                && value.ty == self.function.variables[named].ty
-                && (!is_changed && mentions(&body, var) == 1)
-                && self.totals[named] == mentions(&body, named)
-                && self.function.variables[named].role != Role::Parameter
-        });
-        let named = named.map(|(named, _)| named);
-        body.drain(..usize::from(named.is_some()));
-        Stmt { kind: Kind::Fixed(named.unwrap_or(var)), value: Some(pin.source), bodies: vec![body], at: heading[0].at }
+        while let Some(named) = self.only_copy(var, &body) {
+            var = named;
+            body.remove(0);
+        }
+        Stmt { kind: Kind::Fixed(var), value: Some(pin.source), bodies: vec![body], at: heading[0].at }
+    }
+
+    /// The variable that the first statement copies `var` to, if it can take the place of `var` in the heading.
+    fn only_copy(&self, var: Var, body: &[Stmt]) -> Option<Var> {
+        let (copy, value) = body.first()?.definition()?;
+        let mut is_changed = false;
+        walk(&body[1..], &mut |stmt| is_changed |= stmt.value.as_ref().is_some_and(|it| it.changes(copy)));
+        let variable = &self.function.variables[copy];
+        let is_alike = value.var() == Some(var) && value.ty == variable.ty && variable.role != Role::Parameter;
+        (is_alike && !is_changed && mentions(body, var) == 1 && self.totals[copy] == mentions(body, copy))
+            .then_some(copy)
     }
 
     fn rename_reads(&self, body: &mut Vec<Stmt>, pin: Var, var: Var) {

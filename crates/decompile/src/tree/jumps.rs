@@ -2,12 +2,9 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Kind, Label, Stmt, completes, each_list, walk};
+use super::{Kind, Label, Stmt, completes, each_list, gotos};
 use crate::expr::Expr;
 use crate::flow::{Exit, Function, RegionId};
-
-/// The size of the largest expression that is copied to save a `goto`.
-const COPY_LIMIT: usize = 8;
 
 /// Where control goes from some place in the tree.
 #[derive(Clone, Copy, Default)]
@@ -16,7 +13,6 @@ struct Context {
     next: Option<Label>,
     on_break: Option<Label>,
     on_continue: Option<Label>,
-    is_in_try: bool,
 }
 
 pub fn remove(body: &mut Vec<Stmt>, function: &Function) {
@@ -33,7 +29,7 @@ fn in_list(body: &mut Vec<Stmt>, context: Context, function: &Function) {
             Kind::Goto(label) if Some(label) == next => continue,
             Kind::Goto(label) if Some(label) == context.on_break => stmt.kind = Kind::Break,
             Kind::Goto(label) if Some(label) == context.on_continue => stmt.kind = Kind::Continue,
-            Kind::Goto(label) => stmt = short_exit(label, context, function).unwrap_or(stmt),
+            Kind::Goto(label) => stmt = short_exit(label, function).unwrap_or(stmt),
             _ => in_statement(&mut stmt, Context { next, ..context }, function),
         }
         next = if let Kind::Label(label) = stmt.kind { Some(label) } else { None };
@@ -44,11 +40,9 @@ fn in_list(body: &mut Vec<Stmt>, context: Context, function: &Function) {
 
 fn in_statement(stmt: &mut Stmt, context: Context, function: &Function) {
     let inner = match stmt.kind {
-        Kind::Forever(header) => {
-            Context { next: Some(header), on_break: context.next, on_continue: Some(header), ..context }
-        }
+        Kind::Forever(header) => Context { next: Some(header), on_break: context.next, on_continue: Some(header) },
         Kind::Switch(_) => Context { on_break: context.next, ..context },
-        Kind::Try => Context { is_in_try: true, ..context },
+
         _ => context,
     };
     match (&stmt.kind, &mut stmt.bodies[..]) {
@@ -67,33 +61,20 @@ fn in_statement(stmt: &mut Stmt, context: Context, function: &Function) {
     }
 }
 
-/// The statement at `label`, if it is a short way out of the method that means the same here.
-fn short_exit(label: Label, context: Context, function: &Function) -> Option<Stmt> {
+/// The statement at `label`, if it returns nothing, a constant, or a variable that no `finally` on the way changes.
+fn short_exit(label: Label, function: &Function) -> Option<Stmt> {
     const METHOD: RegionId = 0;
     let block = function.blocks.get(label).filter(|block| block.steps.is_empty() && block.region == METHOD)?;
-    let mut size = 0;
-    let mut is_unfit = |part: &Expr| {
-        size += 1;
-        let may_differ = !part.is_inert() || part.var().is_some_and(|var| function.variables[var].is_shared);
-        size > COPY_LIMIT || (context.is_in_try && may_differ)
+    let is_plain = |value: &Expr| {
+        value.args.is_empty() && value.is_inert() && value.var().is_none_or(|var| !function.variables[var].is_shared)
     };
-    let kind = match block.exit {
-        _ if block.value.as_ref().is_some_and(|value| value.any(&mut is_unfit)) => return None,
-        Exit::Return => Kind::Return,
-        Exit::Throw if !context.is_in_try => Kind::Throw,
-        _ => return None,
-    };
-    Some(Stmt::new(kind, block.value.clone(), block.exit_at))
+    (matches!(block.exit, Exit::Return) && block.value.as_ref().is_none_or(is_plain))
+        .then(|| Stmt::new(Kind::Return, block.value.clone(), block.exit_at))
 }
 
 /// Also drops the code that only those labels led to.
 pub fn drop_unused_labels(body: &mut Vec<Stmt>) {
-    let mut used = FxHashSet::default();
-    walk(body, &mut |stmt| {
-        if let Kind::Goto(label) = stmt.kind {
-            used.insert(label);
-        }
-    });
+    let used = FxHashSet::from_iter(gotos(body));
     each_list(body, &mut |list| {
         let mut is_reached = true;
         list.retain(|stmt| match stmt.kind {
@@ -121,7 +102,9 @@ fn flatten(list: &mut Vec<Stmt>) {
         let swaps = match (completes(first), completes(second)) {
             _ if first.is_empty() || second.is_empty() => first.is_empty() && !second.is_empty(),
             (false, false) => is_jump(second) && !is_jump(first),
-            (first_completes, second_completes) => first_completes && !second_completes && is_short(second),
+            (true, false) => is_short(second),
+            (true, true) => is_chain(first) && !is_chain(second),
+            (false, true) => false,
         };
         if swaps {
             std::mem::swap(first, second);
@@ -131,6 +114,11 @@ fn flatten(list: &mut Vec<Stmt>) {
         list.push(stmt);
         list.extend(rest);
     }
+}
+
+/// Whether a branch could follow `else` as `else if ... else`.
+fn is_chain(body: &[Stmt]) -> bool {
+    matches!(body, [only] if only.kind == Kind::If && !only.bodies[1].is_empty())
 }
 
 fn is_short(body: &[Stmt]) -> bool {

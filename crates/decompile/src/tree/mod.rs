@@ -8,14 +8,15 @@ mod loops;
 mod nesting;
 
 use kiln_types::Method;
+use rustc_hash::FxHashSet;
 
 use crate::error::Result;
 use crate::expr::{Expr, Var};
-use crate::flow::{BlockId, Function, Style, Values};
+use crate::flow::{Block, BlockId, Exit, Function, Style, Values};
 use crate::listing::{Span, Symbols};
 
 pub struct Tree {
-    /// For its variables. The blocks are spent.
+    /// The graph that the statements were made from.
     pub function: Function,
     pub body: Vec<Stmt>,
 }
@@ -75,14 +76,32 @@ impl Tree {
         let Some(function) = Function::read(method, symbols)? else { return Ok(None) };
         let mut best = Self::in_style(function.clone(), STYLES[0]);
         for &style in &STYLES[1..] {
-            if gotos(&best.body) > 0 {
-                let other = Self::in_style(function.clone(), style);
-                best = std::cmp::min_by_key(best, other, |tree| gotos(&tree.body));
-            }
+            best.improve(|_| Some(Self::in_style(function.clone(), style)));
         }
+        // A state machine's jumps are what there is to see in it.
+        while function.state.is_none()
+            && [false, true].into_iter().any(|before| best.improve(|tree| tree.with_copies(before)))
+        {}
         bindings::recover(&mut best);
         declarations::place(&mut best);
         Ok(Some(best))
+    }
+
+    /// Takes another attempt at the method, if that needs fewer `goto`s.
+    fn improve(&mut self, attempt: impl FnOnce(&Self) -> Option<Self>) -> bool {
+        let count = gotos(&self.body).len();
+        let better = (count > 0).then(|| attempt(self)).flatten().filter(|other| gotos(&other.body).len() < count);
+        better.map(|better| *self = better).is_some()
+    }
+
+    /// Repeats the short blocks that `goto`s lead to, or those just before them.
+    fn with_copies(&self, before: bool) -> Option<Self> {
+        let (mut function, labels) = (self.function.clone(), FxHashSet::from_iter(gotos(&self.body)));
+        let is_wanted = |id, block: &Block| match block.exit {
+            Exit::Goto(next) if before => labels.contains(&next),
+            _ => !before && labels.contains(&id),
+        };
+        function.copy_blocks(is_wanted).then(|| Self::in_style(function, STYLES[0]))
     }
 
     fn in_style(mut function: Function, style: Style) -> Self {
@@ -161,10 +180,11 @@ fn each_list(body: &mut Vec<Stmt>, change: &mut impl FnMut(&mut Vec<Stmt>)) {
     change(body);
 }
 
-pub fn gotos(body: &[Stmt]) -> usize {
-    let mut count = 0;
-    walk(body, &mut |stmt| count += usize::from(matches!(stmt.kind, Kind::Goto(_))));
-    count
+/// The label of each `goto`.
+fn gotos(body: &[Stmt]) -> Vec<Label> {
+    let mut labels = Vec::new();
+    walk(body, &mut |stmt| labels.extend(if let Kind::Goto(label) = stmt.kind { Some(label) } else { None }));
+    labels
 }
 
 pub fn mentions(body: &[Stmt], var: Var) -> usize {

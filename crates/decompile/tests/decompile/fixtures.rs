@@ -1,8 +1,9 @@
 //! Compiling, loading and running the programs under test.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result};
 use kiln_decompile::Decompiler;
@@ -22,6 +23,10 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/decompile/programs/{name}.cs"))
+}
+
 pub fn compile(source: &Path, build: Build) -> Result<PathBuf> {
     let cache = Cache::open()?;
     let mut compilation = Compilation::program(&DOTNET, &cache, &[source.canonicalize()?], &[])?;
@@ -29,17 +34,16 @@ pub fn compile(source: &Path, build: Build) -> Result<PathBuf> {
     Ok(compilation.run(&DOTNET, &cache)?.path)
 }
 
+/// Reads each file once, however many universes use it.
 fn read(path: &Path) -> Option<&'static [u8]> {
-    Some(std::fs::read(path).ok()?.leak())
+    type Files = HashMap<PathBuf, Option<&'static [u8]>>;
+    static FILES: LazyLock<Mutex<Files>> = LazyLock::new(Mutex::default);
+    *FILES.lock().unwrap().entry(path.to_owned()).or_insert_with(|| Some(std::fs::read(path).ok()?.leak()))
 }
 
 /// A fresh universe that can find the class library.
 pub fn universe() -> Result<&'static Universe> {
-    static CORELIB: LazyLock<Option<&[u8]>> =
-        LazyLock::new(|| read(&DOTNET.framework_assembly("System.Private.CoreLib")));
-    let find =
-        |name: &str| if name == "System.Private.CoreLib" { *CORELIB } else { read(&DOTNET.framework_assembly(name)) };
-    Ok(Universe::new(Box::new(find), Target::X64)?)
+    Ok(Universe::new(Box::new(|name| read(&DOTNET.framework_assembly(name))), Target::X64)?)
 }
 
 pub fn load(path: &Path) -> Result<(Assembly, Decompiler<'static>)> {

@@ -8,7 +8,7 @@ use kiln_toolchain::{Cache, files_in};
 use kiln_types::Assembly;
 use libtest_mimic::Trial;
 
-use crate::fixtures::{Build, compile, load, repository, run, universe};
+use crate::fixtures::{Build, compile, fixture, load, repository, run, universe};
 use crate::trial;
 
 /// The conformance programs that are tested by default.
@@ -24,6 +24,11 @@ pub fn trials() -> Result<Vec<Trial>> {
     }
     folders.sort();
     let mut trials = vec![trial("core_library", core_library).with_ignored_flag(true)];
+    for build in [Build::Release, Build::Debug] {
+        trials.push(trial(format!("{build:?}::structured").to_lowercase(), move || {
+            check(&fixture("Structured"), build, true)
+        }));
+    }
     for folder in folders {
         for source in files_in(&folder, "cs")? {
             let [group, file] = [folder.file_name(), source.file_stem()].map(|part| part.unwrap_or_default().display());
@@ -62,7 +67,7 @@ fn shows_everything(assembly: Assembly, decompiler: &Decompiler) -> Result<()> {
     Ok(())
 }
 
-pub fn check(source: &Path, build: Build, recompiles: bool) -> Result<()> {
+fn check(source: &Path, build: Build, recompiles: bool) -> Result<()> {
     let original = compile(source, build)?;
     let (assembly, decompiler) = load(&original)?;
     shows_everything(assembly, &decompiler)?;
