@@ -11,7 +11,7 @@ pub struct Conformance {
     /// Only the programs whose path contains this text
     filter: Option<String>,
     /// Only these modes
-    #[arg(long, value_delimiter = ',', default_value = "dev,clang,gcc,stress,interpreted")]
+    #[arg(long, value_delimiter = ',', default_value = "dev,clang,gcc,stress,interpreted,decompiled")]
     mode: Vec<String>,
 }
 
@@ -34,7 +34,16 @@ pub fn conformance(selection: &Conformance) -> Result<()> {
     if selection.mode.iter().any(|mode| mode == "clang") {
         setup::clang()?;
     }
-    let mut test = cargo();
-    test.args(["test", "--package", "kiln", "--test", "programs", "--"]).args(&selection.filter);
-    run(test.env("KILN_TEST_MODES", selection.mode.join(",")))
+    let (decompiled, builds): (Vec<_>, Vec<_>) =
+        selection.mode.iter().map(String::as_str).partition(|&mode| mode == "decompiled");
+    if !builds.is_empty() {
+        let mut test = cargo();
+        test.args(["test", "--package", "kiln", "--test", "programs", "--"]).args(&selection.filter);
+        run(test.env("KILN_TEST_MODES", builds.join(",")))?;
+    }
+    if !decompiled.is_empty() {
+        let test = ["test", "--package", "kiln-decompile", "--test", "decompile", "--", "--include-ignored"];
+        run(cargo().args(test).args(&selection.filter))?;
+    }
+    Ok(())
 }

@@ -87,6 +87,8 @@ pub enum Op {
     ArrayLiteral(Vec<usize>),
     Length,
     StackAlloc,
+    /// `ckfinite`.
+    Finite,
     /// Written like a call, such as `__makeref`.
     Keyword(&'static str),
 }

@@ -29,6 +29,8 @@ pub struct Attribute {
 pub struct AttributeArguments {
     pub fixed: Vec<AttributeValue>,
     pub named: Vec<(String, AttributeValue)>,
+    /// The type of each named argument, and of each value that is passed as an `object`, in the order of the blob.
+    pub tags: Vec<Ty>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,20 +80,22 @@ impl Attribute {
         if self.blob.is_empty() && parameters.is_empty() {
             return Ok(AttributeArguments::default());
         }
-        let mut blob = Blob { assembly: self.assembly, reader: Reader::new(self.blob, "a custom attribute") };
+        let mut blob =
+            Blob { assembly: self.assembly, reader: Reader::new(self.blob, "a custom attribute"), tags: Vec::new() };
         match blob.read(Reader::u16)? {
             PROLOG => {}
             other => return blob.invalid("prolog", other),
         }
         let fixed = parameters.iter().map(|&ty| blob.value(ty, 0)).collect::<Result<_>>()?;
         let named = (0..blob.read(Reader::u16)?).map(|_| blob.named_argument()).collect::<Result<_>>()?;
-        Ok(AttributeArguments { fixed, named })
+        Ok(AttributeArguments { fixed, named, tags: blob.tags })
     }
 }
 
 struct Blob {
     assembly: Assembly,
     reader: Reader<'static>,
+    tags: Vec<Ty>,
 }
 
 impl Blob {
@@ -124,7 +128,9 @@ impl Blob {
                 None => return self.invalid("type of argument", code),
             },
         };
-        Ok(if is_array { ty.array() } else { ty })
+        let ty = if is_array { ty.array() } else { ty };
+        self.tags.push(ty);
+        Ok(ty)
     }
 
     fn value(&mut self, ty: Ty, depth: u32) -> Result<AttributeValue> {

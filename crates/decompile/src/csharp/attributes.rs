@@ -2,14 +2,13 @@
 
 use kiln_metadata::flags::type_def;
 use kiln_metadata::{Token, rows};
-use kiln_types::{Assembly, Attribute, AttributeValue, Method, Primitive, Ty};
+use kiln_types::{Assembly, Attribute, AttributeValue, Method, Ty};
 
 use super::code::list;
 use super::literals;
-use super::scope::{Scope, ancestors};
+use super::scope::Scope;
 use crate::companions::COMPILER_SERVICES;
 use crate::error::Result;
-use crate::numbers;
 
 const INTEROP: &str = "System.Runtime.InteropServices";
 
@@ -17,7 +16,8 @@ const INTEROP: &str = "System.Runtime.InteropServices";
 const UNWRITTEN: &str = "CompilerFeatureRequired DecimalConstant DefaultMember Dynamic Extension ExtensionMarker \
     FixedBuffer GeneratedCode GeneratedRegex IsByRefLike IsReadOnly IsUnmanaged LibraryImport NativeInteger Nullable \
     NullableContext ParamArray ParamCollection PreserveBaseOverrides RequiredMember RequiresLocation ScopedRef \
-    TupleElementNames DebuggerHidden DebuggerBrowsable DebuggerStepThrough DebuggerDisplay";
+    TupleElementNames DebuggerHidden DebuggerBrowsable DebuggerStepThrough DebuggerDisplay \
+    CompilationRelaxations Debuggable RefSafetyRules RuntimeCompatibility UnverifiableCode";
 
 const METHOD_OPTIONS: [(u16, &str); 6] = [
     (0x8, "NoInlining"),
@@ -45,17 +45,14 @@ impl Scope {
 
     fn attribute(&self, attribute: Attribute) -> Result<String> {
         let (constructor, arguments) = (attribute.constructor()?, attribute.arguments()?);
-        let ty = constructor.owner();
+        let (ty, tags) = (constructor.owner(), &mut arguments.tags.iter().copied());
         let fixed = arguments.fixed.iter().zip(&constructor.signature()?.parameters);
-        let named = arguments.named.iter().map(|(name, value)| {
-            let of_member = |ty: Ty| {
-                let getter = ty.method(&format!("get_{name}")).and_then(Method::signature).map(|it| it.result);
-                getter.or_else(|_| ty.field(name)?.ty()).ok()
-            };
-            let member = ancestors(ty).find_map(of_member).unwrap_or(ty.universe().known.object);
-            format!("{} = {}", self.identifier(name), self.argument(value, member))
-        });
-        Ok(self.applied(ty, &list(fixed.map(|(value, &ty)| self.argument(value, ty)).chain(named))))
+        let mut texts: Vec<_> = fixed.map(|(value, &ty)| self.argument(value, ty, tags)).collect();
+        for (name, value) in &arguments.named {
+            let member = tags.next().unwrap_or(ty);
+            texts.push(format!("{} = {}", self.identifier(name), self.argument(value, member, tags)));
+        }
+        Ok(self.applied(ty, &list(texts)))
     }
 
     fn applied(&self, ty: Ty, arguments: &str) -> String {
@@ -68,15 +65,14 @@ impl Scope {
         if arguments.is_empty() { name.to_owned() } else { format!("{name}({arguments})") }
     }
 
-    fn argument(&self, value: &AttributeValue, ty: Ty) -> String {
-        let or = |primitive| if numbers::size(ty).is_some() { ty } else { ty.universe().primitive(primitive) };
+    fn argument(&self, value: &AttributeValue, mut ty: Ty, tags: &mut dyn Iterator<Item = Ty>) -> String {
+        if ty == ty.universe().known.object {
+            ty = tags.next().unwrap_or(ty);
+        }
         match value {
             AttributeValue::Bool(value) => value.to_string(),
-            &AttributeValue::Integer(value) => {
-                let boxed = if i32::try_from(value).is_ok() { Primitive::I32 } else { Primitive::I64 };
-                self.integer(value, or(boxed), true).text
-            }
-            &AttributeValue::Float(value) => self.float(value, or(Primitive::F64)).text,
+            &AttributeValue::Integer(value) => self.integer(value, ty, true).text,
+            &AttributeValue::Float(value) => self.float(value, ty).text,
             AttributeValue::String(Some(text)) => literals::text(text),
             &AttributeValue::Type(Some(ty)) => {
                 format!("typeof({})", if ty.is_open() { self.unbound(ty) } else { self.ty(ty) })
@@ -87,10 +83,25 @@ impl Scope {
                 format!(
                     "new {}[] {{ {} }}",
                     self.ty(element),
-                    list(items.iter().map(|item| self.argument(item, element)))
+                    list(items.iter().map(|item| self.argument(item, element, tags)))
                 )
             }
         }
+    }
+
+    /// A `decimal` has no constant form, so an attribute holds its scale, its sign and three words.
+    pub fn decimal_constant(&self, assembly: Assembly, token: Token) -> Option<String> {
+        let attribute = assembly
+            .attributes_of(token)
+            .find(|it| it.type_name() == (COMPILER_SERVICES, "DecimalConstantAttribute"))?;
+        let part = |value: &AttributeValue| {
+            if let AttributeValue::Integer(bits) = *value { Some(u128::from(bits as u32)) } else { None }
+        };
+        let parts: Vec<_> = attribute.arguments().ok()?.fixed.iter().filter_map(part).collect();
+        let [scale @ 0..=28, sign, high, middle, low] = parts[..] else { return None };
+        let digits = format!("{:0width$}", high << 64 | middle << 32 | low, width = scale as usize + 1);
+        let (whole, fraction) = digits.split_at(digits.len() - scale as usize);
+        Some(format!("{}{whole}{}{fraction}m", if sign == 0 { "" } else { "-" }, if scale == 0 { "" } else { "." }))
     }
 
     /// An attribute of the core library.

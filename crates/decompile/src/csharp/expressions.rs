@@ -72,6 +72,14 @@ impl Expressions<'_> {
                 let size = self.converted(&args[0], expr.ty.universe().primitive(Primitive::I32));
                 Code::new(Precedence::Unary, format!("stackalloc byte[{size}]"))
             }
+            Op::Finite => {
+                let (value, name) = (self.code(&args[0]).within(Precedence::Unary), self.locals.fresh_name());
+                let failure = scope.core_type(expr.ty, "System.OverflowException");
+                Code::new(
+                    Precedence::Conditional,
+                    format!("{value} is var {name} && double.IsFinite({name}) ? {name} : throw new {failure}()"),
+                )
+            }
             Op::Keyword(keyword) => {
                 let referent = expr.ty.element().filter(|_| expr.is_ref()).map(|ty| scope.ty(ty));
                 let args = list(args.iter().map(|arg| self.code(arg).text).chain(referent));

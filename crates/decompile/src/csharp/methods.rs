@@ -218,26 +218,30 @@ impl Scope {
     /// As many as there are `names`.
     pub fn parameters(&self, method: Method, names: &[String]) -> Result<String> {
         let (assembly, types) = (method.assembly(), &method.signature()?.parameters);
-        let is_optional = |index: usize| {
-            let constant =
-                parameters::row(method, index + 1).and_then(|(token, _)| assembly.metadata().constant(token).ok()?);
-            constant.is_some() || (index + 1 == types.len() && parameters::has_params(method))
-        };
+        let mut defaults = Vec::new();
+        for (index, &ty) in types.iter().enumerate().take(names.len()) {
+            let token = parameters::row(method, index + 1).map(|(token, _)| token);
+            defaults.push(match token.map(|token| assembly.metadata().constant(token)).transpose()?.flatten() {
+                Some(constant) => Some(self.constant(constant, ty)?.text),
+                None => token.and_then(|token| self.decimal_constant(assembly, token)),
+            });
+        }
+        let is_params = |index: usize| index + 1 == types.len() && parameters::has_params(method);
         // The closure of a local function comes after its optional parameters.
-        let required = (0..names.len()).rfind(|&index| !is_optional(index)).map_or(0, |last| last + 1);
+        let required =
+            (0..names.len()).rfind(|&index| defaults[index].is_none() && !is_params(index)).map_or(0, |last| last + 1);
         let mut declarations = Vec::new();
         for (index, (name, &ty)) in names.iter().zip(types).enumerate() {
-            let (mut text, mut default) = (String::new(), String::new());
+            let mut text = String::new();
+            let default =
+                defaults[index].as_ref().filter(|_| index >= required).map(|it| format!(" = {it}")).unwrap_or_default();
             let passing = parameters::passing(method, index);
             if let Some((token, _)) = parameters::row(method, index + 1) {
                 let attributes = self.value_attributes(method.owner(), token)?;
                 let applies = |attribute: &&String| index >= required || !attribute.starts_with("Caller");
                 text.extend(attributes.iter().filter(applies).map(|attribute| format!("[{attribute}] ")));
-                if let Some(constant) = assembly.metadata().constant(token)?.filter(|_| index >= required) {
-                    default = format!(" = {}", self.constant(constant, ty)?);
-                }
                 let is_extended = index == 0 && method.has_attribute(COMPILER_SERVICES, "ExtensionAttribute");
-                let is_params = index + 1 == types.len() && parameters::has_params(method);
+                let is_params = is_params(index);
                 let is_scoped = parameters::is_marked(assembly, token, "ScopedRefAttribute") && !is_params;
                 let keywords = [(is_extended, "this "), (is_params, "params "), (is_scoped, "scoped ")];
                 text.extend(keywords.into_iter().filter(|&(applies, _)| applies).map(|(_, keyword)| keyword));

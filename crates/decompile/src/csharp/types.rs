@@ -2,7 +2,7 @@
 
 use kiln_metadata::flags::{access, generic_param, type_def};
 use kiln_metadata::signature::{self, Type};
-use kiln_metadata::{Token, rows};
+use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Assembly, Context, Field, Method, Primitive, Ty};
 
 use super::Printer;
@@ -16,6 +16,14 @@ use crate::parameters;
 
 impl Printer<'_> {
     pub fn top_level(&mut self) {
+        let assembly = self.decompiler.assembly;
+        for (target, table) in [("assembly", Table::Assembly), ("module", Table::Module)] {
+            match self.scope.attributes(assembly, Token::new(table, 1)) {
+                _ if !self.selection.is_assembly => {}
+                Ok(attributes) => self.attributes(attributes.iter().map(|it| format!("{target}: {it}")).collect()),
+                Err(error) => self.out.fail(0, assembly, &error),
+            }
+        }
         let mut types: Vec<_> = self.selection.types_in(None).iter().copied().filter(|&ty| self.is_shown(ty)).collect();
         types.sort_by_key(|ty| ty.namespace());
         for group in types.chunk_by(|first, second| first.namespace() == second.namespace()) {
@@ -58,12 +66,13 @@ impl Printer<'_> {
 
     fn declare(&mut self, ty: Ty) -> Result<()> {
         self.scope.locals = ty.arguments().iter().map(|parameter| self.scope.identifier(parameter.name())).collect();
+        // The attributes see the type's members, and the heading does not.
+        let heading = self.heading(ty)?;
+        self.scope.current = Some(ty);
         if self.selection.is_whole(ty) {
             self.attributes(self.scope.type_attributes(ty)?);
         }
-        let heading = self.heading(ty)?;
         self.out.line(heading);
-        self.scope.current = Some(ty);
         if ty.is_delegate() {
             return Ok(());
         }

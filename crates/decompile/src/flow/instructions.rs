@@ -58,7 +58,7 @@ impl Importer {
             }
             (Ckfinite, _) => {
                 let value = self.pop()?;
-                self.push(Expr::new(Op::Keyword("__ckfinite"), value.ty, [value]));
+                self.push(Expr::new(Op::Finite, value.ty, [value]));
             }
             (opcode, _) => match opcode.name().split_once('.') {
                 Some((access @ ("ldind" | "stind" | "ldelem" | "stelem"), suffix)) => {

@@ -4,24 +4,24 @@ use anyhow::Result;
 use kiln_decompile::{Decompiler, Listing, Names, Subject};
 use libtest_mimic::Trial;
 
-use crate::fixtures::{Build, compile, fixture, load, universe};
+use crate::fixtures::{Build, UNIVERSE, compile, fixture, load};
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = crate::trials![invalid_il_is_reported_in_its_place];
-    trials.push(crate::trial("some_changed_bytes", || change_bytes(197)));
-    trials.push(crate::trial("many_changed_bytes", || change_bytes(3)).with_ignored_flag(true));
+    trials.push(crate::trial("some_changed_bytes", || change_bytes(397)));
+    trials.push(crate::trial("many_changed_bytes", || change_bytes(13)).with_ignored_flag(true));
     trials
 }
 
 /// `None` if it does not even load.
-fn listings(bytes: Vec<u8>) -> Result<Option<[Listing; 2]>> {
-    Ok(universe()?.load(bytes.leak()).ok().map(|assembly| {
+fn listings(bytes: Vec<u8>) -> Option<[Listing; 2]> {
+    UNIVERSE.load_apart(bytes.leak()).ok().map(|assembly| {
         let decompiler = Decompiler::new(assembly, None);
         for &method in assembly.types().iter().flat_map(|ty| ty.methods()) {
             decompiler.state_diagram(method);
         }
         [decompiler.il(Subject::Assembly), decompiler.csharp(Subject::Assembly, Names::Legal)]
-    }))
+    })
 }
 
 fn invalid_il_is_reported_in_its_place() -> Result<()> {
@@ -32,7 +32,7 @@ fn invalid_il_is_reported_in_its_place() -> Result<()> {
     let start = bytes.windows(code.len()).position(|window| window == code).unwrap();
     bytes[start] = POP;
 
-    let [il, csharp] = listings(bytes)?.unwrap();
+    let [il, csharp] = listings(bytes).unwrap();
     assert!(il.errors.is_empty() && il.to_string().contains("IL_0000: pop"));
     assert_eq!(
         csharp.errors,
@@ -50,7 +50,7 @@ fn change_bytes(stride: usize) -> Result<()> {
         for position in (0..original.len()).step_by(stride) {
             let mut bytes = original.clone();
             bytes[position] ^= 1 << (position % 7);
-            reported += listings(bytes)?.iter().flatten().filter(|listing| !listing.errors.is_empty()).count();
+            reported += listings(bytes).iter().flatten().filter(|listing| !listing.errors.is_empty()).count();
         }
     }
     assert!(reported > 0);

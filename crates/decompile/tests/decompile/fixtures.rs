@@ -1,9 +1,8 @@
 //! Compiling, loading and running the programs under test.
 
-use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{LazyLock, Mutex};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use kiln_decompile::Decompiler;
@@ -12,6 +11,14 @@ use kiln_toolchain::{Cache, Compilation, Dotnet};
 use kiln_types::{Assembly, Target, Universe};
 
 pub static DOTNET: LazyLock<Dotnet> = LazyLock::new(|| Dotnet::find().unwrap());
+
+/// A universe is never freed, so all tests share one.
+pub static UNIVERSE: LazyLock<&Universe> = LazyLock::new(|| {
+    let find = |name: &str| {
+        read(&DOTNET.framework_assembly(name)).or_else(|| read(&DOTNET.sdk_dir.join(format!("{name}.dll"))))
+    };
+    Universe::new(Box::new(find), Target::X64).unwrap()
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Build {
@@ -29,25 +36,18 @@ pub fn fixture(name: &str) -> PathBuf {
 
 pub fn compile(source: &Path, build: Build) -> Result<PathBuf> {
     let cache = Cache::open()?;
-    let mut compilation = Compilation::program(&DOTNET, &cache, &[source.canonicalize()?], &[])?;
+    let libraries = DOTNET.libraries_named_in(&std::fs::read_to_string(source)?);
+    let mut compilation = Compilation::program(&DOTNET, &cache, &[source.canonicalize()?], &libraries)?;
     compilation.options.extend((build == Build::Debug).then(|| "-optimize-".to_owned()));
     Ok(compilation.run(&DOTNET, &cache)?.path)
 }
 
-/// Reads each file once, however many universes use it.
 fn read(path: &Path) -> Option<&'static [u8]> {
-    type Files = HashMap<PathBuf, Option<&'static [u8]>>;
-    static FILES: LazyLock<Mutex<Files>> = LazyLock::new(Mutex::default);
-    *FILES.lock().unwrap().entry(path.to_owned()).or_insert_with(|| Some(std::fs::read(path).ok()?.leak()))
-}
-
-/// A fresh universe that can find the class library.
-pub fn universe() -> Result<&'static Universe> {
-    Ok(Universe::new(Box::new(|name| read(&DOTNET.framework_assembly(name))), Target::X64)?)
+    Some(std::fs::read(path).ok()?.leak())
 }
 
 pub fn load(path: &Path) -> Result<(Assembly, Decompiler<'static>)> {
-    let assembly = universe()?.load(read(path).context("the assembly is missing")?)?;
+    let assembly = UNIVERSE.load_apart(read(path).context("the assembly is missing")?)?;
     let pdb = read(&path.with_extension("pdb")).map(Pdb::parse).transpose()?;
     Ok((assembly, Decompiler::new(assembly, pdb)))
 }

@@ -8,14 +8,14 @@ use kiln_toolchain::{Cache, files_in};
 use kiln_types::Assembly;
 use libtest_mimic::Trial;
 
-use crate::fixtures::{Build, compile, fixture, load, repository, run, universe};
+use crate::fixtures::{Build, UNIVERSE, compile, fixture, load, repository, run};
 use crate::trial;
 
 /// The conformance programs that are tested by default.
 const SAMPLED: [&str; 3] = ["language/async-await", "language/exception-filters", "language/records-patterns-spans"];
 
 /// The programs that print what legal C# has to change: the compiler's names, and members' flags and attributes.
-const SELF_DESCRIBING: [&str; 1] = ["runtime/type-names"];
+const SELF_DESCRIBING: [&str; 2] = ["dynamic/", "runtime/type-names"];
 
 pub fn trials() -> Result<Vec<Trial>> {
     let mut folders = vec![repository().join("samples/explorer")];
@@ -47,7 +47,7 @@ pub fn trials() -> Result<Vec<Trial>> {
 }
 
 fn core_library() -> Result<()> {
-    let assembly = universe()?.corelib();
+    let assembly = UNIVERSE.corelib();
     shows_everything(assembly, &Decompiler::new(assembly, None))
 }
 

@@ -9,6 +9,8 @@ class Node(int value, Node? next = null) { public int Value = value; public Node
 class Lazy(Func<int> make) { public virtual int Get() => make(); }
 class Captures(int seed, object extra) : Lazy(() => seed + (extra is string { Length: var n } ? n : 0));
 class Chained(int count) { public Chained(IEnumerable<int> items) : this((items as ICollection<int>)?.Count ?? -1) { } public int Count => count; }
+class Note(object first, params object[] rest) : Attribute { public object? Named { get; set; } public override string ToString() => string.Join(" ", rest.Append(first).Append(Named).Select(it => it + ":" + it?.GetType())); }
+[Note(Access.Run, 'c', 2L, new[] { 1.5f }, Named = (byte)3)]
 class Finalized { public static int Count; ~Finalized() { Count++; } }
 struct Money(int cents)
 {
@@ -36,6 +38,7 @@ static unsafe class Program
     static int Choose(bool a, bool b, bool c) { if (V(a) ? V(b) : V(c)) V(1); else calls += 10; return (a ^ b) && !(b || V(c)) ? 1 : a ? 2 : 3; }
     static int Assigns(string? text) { int n; if (text != null && (n = text.Length) > 2 && int.TryParse(text, out int m)) V(n += m); else V(n = -1); return V(n); }
     static int Patterns(object o) { if (o is Node { Next: { } next } && next.Value > 1) V(0); else calls += 100; return o is 1 or 5 or "x" ? 1 : 0; }
+    public static decimal Price(decimal net = -0.050m) => net;
     static bool Vowel(char c) => V(c is 'a' or 'e' or 'i' or 'o' or 'u' or 'y');
     static string Generic<T>(T value) => V(value?.ToString() ?? "none") + value;
 
@@ -118,6 +121,8 @@ static unsafe class Program
         foreach (Money other in new Money[] { -1, 0, 6 }) P((other && money, other || money, other ? 1 : 0, checked(other + money)));
         Expression<Func<Node, int>> tree = node => Math.Max(node.Value, V(new Chained(2).Count));
         P(tree.Compile()(list));
+        P(typeof(Finalized).GetCustomAttributes(false).OfType<Note>().Single());
+        P(typeof(Program).GetMethod(nameof(Price))!.GetParameters()[0].DefaultValue);
         delegate*<int, int> pointer = &Chain;
         P(pointer(3));
     }
