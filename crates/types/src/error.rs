@@ -19,6 +19,9 @@ pub enum TypeError {
     BadImage { assembly: String, message: String },
     #[error("'{name}' is invalid: {message}")]
     InvalidType { name: String, message: String },
+    /// What [`crate::Ty::flaw`] found.
+    #[error("{0}")]
+    Flawed(String),
     #[error("the generic arguments of '{name}' nest too deeply")]
     TooDeep { name: String },
 }
@@ -28,6 +31,8 @@ impl TypeError {
     pub fn exception_message(&self) -> String {
         match self {
             Self::MissingType { name, assembly } => format!("Could not load type '{name}' from assembly '{assembly}'."),
+            Self::MissingMethod { name } => format!("Method not found: '{name}'."),
+            Self::MissingField { name } => format!("Field not found: '{name}'."),
             _ => self.to_string(),
         }
     }

@@ -3,7 +3,7 @@
 use kiln_metadata::{Table, Token, rows, signature};
 
 use crate::signature::{DeclaredSignature, Decoder};
-use crate::{Assembly, Context, Field, Member, Method, Result, Ty, TypeError};
+use crate::{Assembly, Context, Field, Member, Method, Result, Ty, TyKind, TypeError};
 
 /// A resolved MemberRef.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ fn find_field(assembly: Assembly, parent: Ty, row: &rows::MemberRef) -> Result<F
     let tree = assembly.read(|_| signature::field(row.signature))?;
     let wanted = Decoder::new(assembly).ty(&tree)?.substitute(parent.definition().context())?;
     let found = parent.fields().iter().find(|field| field.name() == row.name && field.definition().ty() == Ok(wanted));
-    found.copied().ok_or_else(|| TypeError::MissingField { name: format!("{}.{}", parent.definition(), row.name) })
+    found.copied().ok_or_else(|| TypeError::MissingField { name: format!("{}.{}", own_name(parent), row.name) })
 }
 
 fn find_method(assembly: Assembly, parent: Ty, row: &rows::MemberRef) -> Result<Method> {
@@ -65,9 +65,35 @@ fn find_method(assembly: Assembly, parent: Ty, row: &rows::MemberRef) -> Result<
         _ => definition.find_in_ancestors(|class| Ok(search(class)))?,
     };
     let method = found.ok_or_else(|| {
-        let signature = &wanted.signature;
-        let (result, parameters) = (signature.result, crate::display::List(&signature.parameters));
-        TypeError::MissingMethod { name: format!("{result} {definition}.{}({parameters})", row.name) }
+        let (result, parameters) = (spelled(wanted.signature.result), spelled_all(&wanted.signature.parameters, ", "));
+        TypeError::MissingMethod { name: format!("{result} {}.{}({parameters})", own_name(parent), row.name) }
     })?;
     Ok(method.with_owner(method.owner().substitute(parent.context())?))
+}
+
+fn own_name(ty: Ty) -> String {
+    crate::assembly::qualified(ty.namespace(), ty.name())
+}
+
+/// As CoreCLR writes a type in the signature of a method that is missing.
+fn spelled(ty: Ty) -> String {
+    match ty.kind() {
+        TyKind::Named if ty.primitive().is_some() => ty.name().to_owned(),
+        TyKind::Named if ty.arguments().is_empty() => own_name(ty),
+        TyKind::Named => format!("{}<{}>", own_name(ty), spelled_all(ty.arguments(), ",")),
+        TyKind::Array(element) => spelled(element) + "[]",
+        TyKind::MultiArray(element, rank) => {
+            format!("{}[{}]", spelled(element), ",".repeat(usize::from(rank).max(1) - 1))
+        }
+        TyKind::Pointer(element) => spelled(element) + "*",
+        TyKind::ByRef(element) => spelled(element) + " ByRef",
+        TyKind::FunctionPointer(signature) => {
+            format!("{} ({})", spelled(signature.result), spelled_all(&signature.parameters, ", "))
+        }
+        TyKind::Parameter { position, of_method } => format!("{}{position}", if of_method { "!!" } else { "!" }),
+    }
+}
+
+fn spelled_all(types: &[Ty], separator: &str) -> String {
+    types.iter().map(|&ty| spelled(ty)).collect::<Vec<_>>().join(separator)
 }

@@ -26,8 +26,8 @@ pub fn report<T>(result: Result<T>) -> Option<T> {
     let keep = |error: TypeError| {
         let (kind, text) = match error {
             TypeError::MissingAssembly { display_name } => (Kind::MissingAssembly, display_name),
-            TypeError::MissingMethod { .. } => (Kind::MissingMethod, error.to_string()),
-            TypeError::MissingField { .. } => (Kind::MissingField, error.to_string()),
+            TypeError::MissingMethod { .. } => (Kind::MissingMethod, error.exception_message()),
+            TypeError::MissingField { .. } => (Kind::MissingField, error.exception_message()),
             TypeError::BadImage { .. } => (Kind::BadImage, error.to_string()),
             _ => (Kind::TypeLoad, error.exception_message()),
         };

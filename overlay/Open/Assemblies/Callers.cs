@@ -1,7 +1,6 @@
 using System;
 using System.Diagnostics;
 using System.Reflection;
-using System.Runtime.CompilerServices;
 using System.Threading;
 
 namespace Kiln;
@@ -18,29 +17,29 @@ public static unsafe class Callers
     public static RuntimeAssembly GetExecutingAssembly(ref StackCrawlMark mark) => Take().Assembly;
 
     /// <summary>No caller is noted, unless the method that asks is one of those few.</summary>
-    [MethodImpl(MethodImplOptions.NoInlining)]
-    public static Assembly GetCallingAssembly()
-    {
-        if (Noted == null)
-        {
-            StackFrame[] frames = new StackTrace().GetFrames();
-            int first = Array.FindIndex(frames, static frame => frame.GetMethod()?.Name == nameof(GetCallingAssembly)) + 2;
-            if (first < frames.Length && frames[first].GetMethod() is { } caller)
-            {
-                return caller.Module.Assembly;
-            }
-        }
-        return Take().Assembly;
-    }
+    public static Assembly GetCallingAssembly() => (Noted == null ? OnStack(skipped: 1) : Take()).Assembly;
 
     public static RuntimeAssembly GetEntryAssemblyInternal() => Modules.Entry.Assembly;
 
-    /// <summary>A call through a delegate or by reflection notes nothing, and counts as one from the entry assembly.</summary>
+    /// <summary>A call through a delegate or by reflection notes nothing.</summary>
     internal static LoadedAssembly Take()
     {
         Descriptor* caller = Noted;
         Noted = null;
-        return caller == null ? Modules.Entry : Modules.Of(caller);
+        return caller == null ? OnStack(skipped: 0) : Modules.Of(caller);
+    }
+
+    /// <summary>The core library's frames do not count, so neither do those of reflection.</summary>
+    private static LoadedAssembly OnStack(int skipped)
+    {
+        foreach (StackFrame frame in new StackTrace().GetFrames())
+        {
+            if (frame.GetMethod()?.Module is RuntimeModule module && module != typeof(object).Module && skipped-- == 0)
+            {
+                return Modules.Of(module.m_pData);
+            }
+        }
+        return Modules.Of(Intrinsics.DescriptorOf<object>());
     }
 }
 

@@ -40,13 +40,13 @@ internal static unsafe class DefinedTypes
         return failures.Count == 0 ? types : throw new ReflectionTypeLoadException(types, [.. failures], "Unable to load one or more of the requested types.");
     }
 
+    /// <summary>As <see cref="Find"/>, for the program, which cannot name the type of the global members.</summary>
+    internal static RuntimeType? FindVisible(nint assembly, string name, ReadOnlySpan<string> nested, bool ignoresCase) =>
+        name.Equals("<Module>", StringComparison.OrdinalIgnoreCase) ? null : Find(assembly, name, nested, ignoresCase);
+
     /// <summary>Follows forwarders. Null if there is no such type, which <see cref="Vm.Failure"/> then describes.</summary>
     internal static RuntimeType? Find(nint assembly, string name, ReadOnlySpan<string> nested, bool ignoresCase)
     {
-        if (name.Equals("<Module>", StringComparison.OrdinalIgnoreCase))
-        {
-            return null;
-        }
         string path = nested.IsEmpty ? name : name + "\0" + string.Join('\0', nested);
         Descriptor* type;
         fixed (char* text = path)

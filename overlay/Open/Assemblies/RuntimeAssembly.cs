@@ -75,11 +75,11 @@ public static unsafe class RuntimeAssemblyOverlay
     }
 
     public static void GetTypeCore(QCallAssembly assembly, string name, ReadOnlySpan<string> nested, int count, ObjectHandleOnStack type) =>
-        *(Type?*)type._ptr = DefinedTypes.Find(assembly._assembly, name, nested, ignoresCase: false);
+        *(Type?*)type._ptr = DefinedTypes.FindVisible(assembly._assembly, name, nested, ignoresCase: false);
 
     public static void GetTypeCoreIgnoreCase(
         QCallAssembly assembly, string name, ReadOnlySpan<string> nested, int count, ObjectHandleOnStack type) =>
-        *(Type?*)type._ptr = DefinedTypes.Find(assembly._assembly, name, nested, ignoresCase: true);
+        *(Type?*)type._ptr = DefinedTypes.FindVisible(assembly._assembly, name, nested, ignoresCase: true);
 
     /// <summary>The caller finds the nested ones through their enclosing types.</summary>
     public static void GetForwardedType(QCallAssembly assembly, MetadataToken row, ObjectHandleOnStack type)

@@ -2,23 +2,32 @@
 
 use super::Emitter;
 use crate::failure::Result;
-use kiln_ir::Constant;
+use kiln_ir::Value;
 use kiln_types::Method;
 
 impl Emitter<'_> {
-    /// Tells such a method who is about to call it. One of them that calls another passes its own caller on.
-    pub(super) fn note_caller(&mut self, callee: Method) -> Result<()> {
+    /// Tells such a method who makes `call`. One of them that calls another passes its own caller on.
+    pub(super) fn as_noted_caller(
+        &mut self,
+        callee: Method,
+        call: impl FnOnce(&mut Self) -> Result<Value>,
+    ) -> Result<Value> {
         let corelib = self.importer.universe.corelib();
         let inspects = |method: Method| method.inspects_caller() && method.assembly() == corelib;
         if !self.importer.is_open() || !inspects(callee) || inspects(self.method) {
-            return Ok(());
+            return call(self);
         }
+        let nobody = self.i64(0);
         let caller = match callee.name() {
-            "GetCurrentMethod" | "FailFast" => return Ok(()),
+            "GetCurrentMethod" | "FailFast" => return call(self),
             // It wants the caller's caller, which only the stack knows.
-            "GetCallingAssembly" => self.constant(Constant::I64(0)),
+            "GetCallingAssembly" => nobody,
             _ => self.descriptor(self.method.owner().definition()),
         };
-        self.call_helper("NoteCaller", &[], &[caller]).map(drop)
+        self.call_helper("NoteCaller", &[], &[caller])?;
+        let result = call(self)?;
+        // The callee need not have asked.
+        self.call_helper("NoteCaller", &[], &[nobody])?;
+        Ok(result)
     }
 }

@@ -18,9 +18,8 @@ impl Emitter<'_> {
             return invalid(format!("{method} is abstract"));
         }
         self.initialize_module(method.assembly());
-        self.note_caller(method)?;
         self.offer_resources(method)?;
-        self.emit_call(Op::Call(method.into()), method, &arguments)
+        self.as_noted_caller(method, |this| this.emit_call(Op::Call(method.into()), method, &arguments))
     }
 
     /// A `call` instruction, which passes even a null receiver on.

@@ -36,8 +36,8 @@ fn a_missing_assembly_fails_only_what_needs_it() {
 #[test]
 fn missing_members_are_named() {
     let (client, _) = upgraded();
-    assert_eq!(failure(reference(client, "Removed")), "method 'System.Void Changed<T>.Removed(T)' was not found");
-    assert_eq!(failure(reference(client, "Gone")), "field 'Changed<T>.Gone' was not found");
+    assert_eq!(failure(reference(client, "Removed")), "method 'Void Changed`1.Removed(!0)' was not found");
+    assert_eq!(failure(reference(client, "Gone")), "field 'Changed`1.Gone' was not found");
     let message = failure(client.find_type("User").unwrap().method("M").unwrap().signature());
     assert!(message.starts_with("type 'Deleted' was not found in assembly 'Library, "), "{message}");
 }

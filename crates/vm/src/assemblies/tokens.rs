@@ -2,6 +2,7 @@
 
 use super::{slice, text};
 use crate::failure::report;
+use crate::memo::Memo;
 use crate::types::{descriptor_of, type_of};
 use kiln_abi::Descriptor;
 use kiln_metadata::{Table, Token};
@@ -55,9 +56,18 @@ fn interned(descriptors: &[*mut Descriptor]) -> &'static [Ty] {
     })
 }
 
+/// A plug-in may have been compiled against other versions of what it refers to, so its types are checked.
+fn load(ty: Ty) -> Result<*mut Descriptor> {
+    static SOUND: Memo<Ty, ()> = Memo::new();
+    if ty.is_definition() && ty.assembly().is_apart() && !ty.assembly().is_dynamic() {
+        SOUND.get_or_compute(ty, || ty.flaw()?.map_or(Ok(()), |flaw| Err(TypeError::Flawed(flaw))))?;
+    }
+    descriptor_of(ty)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_type_of_token(assembly: Assembly, token: u32, context: &GenericContext) -> *mut Descriptor {
-    report(context.resolve(assembly, token, Assembly::resolve_type).and_then(descriptor_of)).unwrap_or(null_mut())
+    report(context.resolve(assembly, token, Assembly::resolve_type).and_then(load)).unwrap_or(null_mut())
 }
 
 #[unsafe(no_mangle)]
@@ -88,7 +98,7 @@ unsafe extern "C" fn kiln_vm_find_type(
     let names = path.split('\0');
     let ty = if ignores_case { assembly.find_nested_ignoring_case(names) } else { assembly.find_nested(names) };
     let is_absent = matches!(ty, Err(TypeError::MissingType { .. }));
-    *found = report(ty.and_then(descriptor_of)).unwrap_or(null_mut());
+    *found = report(ty.and_then(load)).unwrap_or(null_mut());
     is_absent || !found.is_null()
 }
 

@@ -1,0 +1,2 @@
+// A reference assembly, which cannot run.
+[assembly: System.Runtime.CompilerServices.ReferenceAssembly]
