@@ -67,11 +67,22 @@ public static unsafe class BoxOverlay
     {
         ArgumentNullException.ThrowIfNull(type.m_type, nameof(type));
         Descriptor* named = Descriptor.Of(type.m_type);
+        if (named->Has(TypeFlags.Open) || !(named->IsReference || named->Has(TypeFlags.ValueType)))
+        {
+            throw new ArgumentException(SR.Arg_TypeNotSupported);
+        }
+        if (named->Has(TypeFlags.ByrefLike) || type.m_type == typeof(void))
+        {
+            throw named->Has(TypeFlags.ByrefLike) ? new NotSupportedException(SR.NotSupported_ByRefLike) : new ArgumentException(SR.NotSupported_Type);
+        }
         return named->IsReference ? Unsafe.As<byte, object?>(ref target) : Boxes.Box(named, ref target);
     }
 
     public static bool ContentEquals(object first, object second) =>
         SpanHelpers.SequenceEqual(ref first.GetRawData(), ref second.GetRawData(), (nuint)Intrinsics.DescriptorOf(first)->ValueSize);
+
+    /// <summary>Types are never unloaded, so it is never freed.</summary>
+    public static nint AllocateTypeAssociatedMemory(QCallTypeHandle type, uint size) => (nint)System.Runtime.InteropServices.NativeMemory.AllocZeroed(size);
 
     public static int SizeOf(QCallTypeHandle handle)
     {

@@ -72,7 +72,11 @@ KILN_FAST_PATH Object* allocate_array(ThreadContext* t, Descriptor* type, uint32
     return unrelated(array);
 }
 
-KILN_FAST_PATH Object* allocate_described(ThreadContext* t, int64_t type) { return kiln_allocate(t, (Descriptor*)type); }
+KILN_FAST_PATH Object* allocate_described(ThreadContext* t, int64_t address) {
+    Descriptor* type = (Descriptor*)address;
+    if (KILN_UNLIKELY(type->flags & type_flags::HAS_FINALIZER)) return allocate_slowly(t, type);
+    return allocate(t, type, type->base_size);
+}
 
 KILN_FAST_PATH Object* allocate_described_array(ThreadContext* t, int64_t address, int64_t length) {
     Descriptor* type = (Descriptor*)address;

@@ -1,6 +1,6 @@
 //! The address of each function: its compiled code, or a stub that enters the interpreter.
 
-use crate::calls::stubs;
+use crate::calls::{shifts, stubs};
 use crate::failure::report;
 use crate::image;
 use crate::interpreter::Routine;
@@ -21,7 +21,10 @@ pub fn compiled_code(id: FunctionId) -> Option<Code> {
 /// The same for as long as the program runs.
 pub fn code_of(id: FunctionId) -> Result<Code> {
     static CODE: Memo<FunctionId, Code> = Memo::new();
-    CODE.get_or_compute(id, || compiled_code(id).map_or_else(|| Routine::of(id).map(Routine::stub), Ok))
+    CODE.get_or_compute(id, || match compiled_code(id) {
+        Some(compiled) => Ok(compiled),
+        None => shifts::take(id)?.map_or_else(|| Routine::of(id).map(Routine::stub), Ok),
+    })
 }
 
 /// The method of the function that starts at `code`.
@@ -33,8 +36,8 @@ pub extern "C" fn method_at(code: Code) -> Option<Method> {
         functions.sort_unstable();
         functions
     });
-    if let Some(routine) = stubs::routine_at(code) {
-        return Some(routine.id.method);
+    if let Some(method) = stubs::routine_at(code).map(|routine| routine.id.method).or(shifts::method_at(code)) {
+        return Some(method);
     }
     let index = BY_ADDRESS.binary_search_by_key(&code, |function| function.0).ok()?;
     image::names().method(BY_ADDRESS[index].1).ok()

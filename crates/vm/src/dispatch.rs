@@ -20,7 +20,7 @@ pub fn virtual_code(class: *mut Descriptor, selector: Method) -> Result<Code> {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_vm_virtual_code(class: *mut Descriptor, method: Method) -> Code {
+pub extern "C" fn kiln_vm_virtual_code(class: *mut Descriptor, method: Method) -> Code {
     report(virtual_code(class, method)).unwrap_or(0)
 }
 

@@ -31,6 +31,9 @@ public static unsafe partial class Helpers
 public static unsafe class DelegateBinding
 {
     internal const int None = 0, Closed = 1, Open = 2;
+    private const int RecentCount = 64;
+
+    private static KnownCode?[]? recentCode;
 
     public static bool BindToMethodInfo(Delegate self, object? target, IRuntimeMethodInfo method, RuntimeType owner, DelegateBindingFlags flags) =>
         RuntimeMethodHandle.IsGenericMethodDefinition(method)
@@ -61,8 +64,22 @@ public static unsafe class DelegateBinding
 
     public static object? DynamicInvokeImpl(Delegate self, object?[]? arguments) => InvokeOf(self.GetType()).Invoke(self, arguments);
 
-    public static MethodInfo GetMethodImpl(Delegate self) =>
-        Vm.MethodAt((void*)self._methodPtr) is not 0 and var method ? (MethodInfo)MethodHandles.Reflect(method) : InvokeOf(self.GetType());
+    public static MethodInfo GetMethodImpl(Delegate self)
+    {
+        ref KnownCode? recent = ref (recentCode ??= new KnownCode[RecentCount])[(self._methodPtr >> 4) & (RecentCount - 1)];
+        if (recent is { } known && known.Code == self._methodPtr)
+        {
+            return known.Method;
+        }
+        MethodInfo? found = Vm.MethodAt((void*)self._methodPtr) is not 0 and var method ? (MethodInfo)MethodHandles.Reflect(method) : null;
+
+        // A dynamic method's code may serve another once it has been collected.
+        if (found is RuntimeMethodInfo)
+        {
+            recent = new(self._methodPtr, found);
+        }
+        return found ?? InvokeOf(self.GetType());
+    }
 
     private static MethodInfo InvokeOf(Type type) => type.GetMethod("Invoke", BindingFlags.Instance | BindingFlags.Public | BindingFlags.NonPublic)!;
 
@@ -102,6 +119,12 @@ public static unsafe class DelegateBinding
     }
 
     private static Descriptor* TypeOf(object? target) => target is null ? null : Intrinsics.DescriptorOf(target);
+
+    private sealed class KnownCode(nint code, MethodInfo method)
+    {
+        internal readonly nint Code = code;
+        internal readonly MethodInfo Method = method;
+    }
 }
 
 [WhenOpen, Replaces(typeof(MulticastDelegate))]

@@ -24,7 +24,8 @@ internal sealed unsafe partial class Invocation
     {
         method = signature._pMethod.Value;
         owner = Descriptor.Of(MethodHandles.Owner(method));
-        if (owner == Intrinsics.DescriptorOf<string>() && MethodHandles.IsConstructor(signature._pMethod))
+        bool isConstructor = MethodHandles.IsConstructor(signature._pMethod);
+        if (isConstructor && owner == Intrinsics.DescriptorOf<string>())
         {
             method = Answers.Handle(Loader.StringFactory(method));
             result = owner;
@@ -39,15 +40,16 @@ internal sealed unsafe partial class Invocation
         receiver = (flags & MethodAttributes.Static) != 0 ? Receiver.None
             : owner->Has(TypeFlags.Nullable) ? Receiver.Nullable
             : owner->Has(TypeFlags.ValueType) ? Receiver.Value
+            : owner->Base == Intrinsics.DescriptorOf<MulticastDelegate>() && RuntimeMethodHandle.GetName(signature._pMethod) == "Invoke" ? Receiver.Delegate
             : (flags & (MethodAttributes.Virtual | MethodAttributes.Final)) == MethodAttributes.Virtual ? Receiver.Virtual
             : Receiver.Reference;
         Modules.Of(owner).RunInitializer();
         plan = Vm.PlanOf(method);
-        code = receiver == Receiver.Virtual ? null : Vm.CodeOf(method);
-        (TakesBoxes, isAllWords) = Classify();
+        code = receiver is Receiver.Virtual or Receiver.Delegate ? null : Vm.CodeOf(method);
+        (TakesBoxes, isAllWords) = Classify(isConstructor);
     }
 
-    private enum Receiver : byte { None, Reference, Virtual, Value, Nullable }
+    private enum Receiver : byte { None, Reference, Virtual, Delegate, Value, Nullable }
 
     /// <summary>CoreCLR keeps a collectible assembly alive through this field of a signature, which is otherwise unused.</summary>
     internal static Invocation? Existing(Signature? signature) => Unsafe.As<Invocation?>(signature?._keepAlive);
@@ -55,6 +57,7 @@ internal sealed unsafe partial class Invocation
     internal static Invocation Of(Signature signature) => Unsafe.As<Invocation>(signature._keepAlive ??= new Invocation(signature));
 
     /// <summary>Each argument is the address of its value. For a parameter that is a reference, that address is what is passed.</summary>
+    [SkipLocalsInit]
     internal object? Invoke(object? target, void** arguments)
     {
         if (isAllWords && parameters.Length == 0)
@@ -92,7 +95,7 @@ internal sealed unsafe partial class Invocation
         {
             return NewArray(arguments);
         }
-        if (owner->Has(TypeFlags.Delegate) && owner->Base == Intrinsics.DescriptorOf<MulticastDelegate>())
+        if (owner->Base == Intrinsics.DescriptorOf<MulticastDelegate>())
         {
             return Helpers.NewDelegate(owner, Unsafe.AsRef<object?>(arguments[0]), *(nint*)arguments[1]);
         }
@@ -128,7 +131,8 @@ internal sealed unsafe partial class Invocation
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     private void* This(object? target) => receiver switch
     {
-        < Receiver.Value => Intrinsics.AsPointer(target),
+        < Receiver.Delegate => Intrinsics.AsPointer(target),
+        Receiver.Delegate => Intrinsics.AsPointer(Unsafe.As<Delegate>(target!)._target),
         Receiver.Nullable when Intrinsics.DescriptorOf(target!) != owner =>
             Unsafe.AsPointer(ref RuntimeMethodHandle.ReboxToNullable(target, Descriptor.AsType(owner)).GetRawData()),
         _ => Unsafe.AsPointer(ref target!.GetRawData()),
@@ -140,6 +144,10 @@ internal sealed unsafe partial class Invocation
 
     private void* Dispatch(object target)
     {
+        if (receiver == Receiver.Delegate)
+        {
+            return (void*)Unsafe.As<Delegate>(target)._methodPtr;
+        }
         void* found = Vm.VirtualCode(target, method);
         firstDispatched ??= new(Intrinsics.DescriptorOf(target), found);
         return found;

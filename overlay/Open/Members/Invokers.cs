@@ -28,18 +28,30 @@ public static class InvokerStrategies
         strategy |= InvokerStrategy.StrategyDetermined_RefArgs;
 
     public static void DetermineStrategy_ObjSpanArgs(
-        ref InvokerStrategy strategy, ref InvokeFunc_ObjSpanArgs? stub, MethodBase method, bool takesReferences, bool isCompatible) =>
+        ref InvokerStrategy strategy, ref InvokeFunc_ObjSpanArgs? stub, MethodBase method, bool takesReferences, bool isCompatible)
+    {
+        if (TakingBoxes(method) is { } invocation)
+        {
+            stub = (target, arguments) => invocation.InvokeOrConstruct(target, arguments);
+        }
         strategy |= InvokerStrategy.StrategyDetermined_ObjSpanArgs;
+    }
 
     public static void DetermineStrategy_Obj4Args(
         ref InvokerStrategy strategy, ref InvokeFunc_Obj4Args? stub, MethodBase method, bool takesReferences, bool isCompatible)
     {
-        if (method is RuntimeMethodInfo info && Invocation.Of(info.Signature) is { TakesBoxes: true } invocation)
+        if (TakingBoxes(method) is { } invocation)
         {
-            int count = info.ArgumentTypes.Length;
-            stub = (target, a, b, c, d) => invocation.InvokeWithBoxes(target, ((ReadOnlySpan<object?>)[a, b, c, d])[..count]);
+            int count = method.GetParametersAsSpan().Length;
+            stub = (target, a, b, c, d) => invocation.InvokeOrConstruct(target, ((ReadOnlySpan<object?>)[a, b, c, d])[..count]);
         }
         strategy |= InvokerStrategy.StrategyDetermined_Obj4Args;
+    }
+
+    private static Invocation? TakingBoxes(MethodBase method)
+    {
+        Signature? signature = (method as RuntimeMethodInfo)?.Signature ?? (method as RuntimeConstructorInfo)?.Signature;
+        return signature is not null && Invocation.Of(signature) is { TakesBoxes: true } invocation ? invocation : null;
     }
 }
 
@@ -73,10 +85,21 @@ public static class MethodInvoking
         }
     }
 
-    /// <summary>A method has an <see cref="Invocation"/> only once it has passed the first of these checks.</summary>
+    /// <summary>A method has an <see cref="Invocation"/> only once its flags have passed the check here.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
     private static object? InvokeChecked(RuntimeMethodInfo self, object? target, BindingFlags flags, Binder? binder, object?[] arguments, CultureInfo? culture)
     {
+        if (Invocation.Existing(self.m_signature) is { } invocation && invocation.AcceptsVariables(target, arguments))
+        {
+            try
+            {
+                return invocation.InvokeAndCopyBack(target, arguments, arguments);
+            }
+            catch (Exception cause) when ((flags & BindingFlags.DoNotWrapExceptions) == 0)
+            {
+                throw new TargetInvocationException(cause);
+            }
+        }
         if ((self.InvocationFlags & (InvocationFlags.NoInvoke | InvocationFlags.ContainsStackPointers)) != 0)
         {
             self.ThrowNoInvokeException();

@@ -9,6 +9,7 @@ namespace Yard;
 
 enum Gear : sbyte { Reverse = -1, First = 1 }
 record struct Pair(float A, int B);
+record struct Hollow;
 record struct Wide(string Text, long A, double B, byte C);
 interface ICounter { int Next(); string Name() => "counter"; static virtual int Seed() => 5; }
 struct Counter : ICounter { public int N; public Counter() => N = 10; public Counter(int n) => N = n; public int Next() => ++N; public override string ToString() => $"counter {N}"; }
@@ -52,6 +53,8 @@ static unsafe class Calls
     static int cell = 8;
     public static string Small(sbyte a, byte b, short c, ushort d, bool e) => $"{a + 0L} {b + 0L} {c + 0L} {d + 0L} {e}";
     public static string Many(int a, double b, string c, float d, long e, Pair f, Wide g, Gear h, decimal i, char j, object? k, int? l) => $"{a} {b} {c} {d} {e} {f} {g} {h} {i} {(int)j} {k} {l}";
+    public static string Mixed(int a, double b, string c, Wide d, long e, Pair f) => $"{a} {b} {c} {d} {e} {f}";
+    public static string Filling(int a, double b, string c, Wide d, Guid e) => $"{a} {b} {c} {d} {e}";
     public static T Echo<T>(T value) => value;
     public static void Swap(ref int a, out string b) { b = $"was {a}"; a *= 2; }
     public static void Change<T>(ref T a, T b) => a = b;
@@ -119,7 +122,7 @@ static unsafe class Program
         Call("Small", null, null, (sbyte)-3, 'A', null);
         Call("Many", 1, 2.5, "c", 4.5f, 5L, new Pair(6, 7), wide, Gear.Reverse, 9.9m, 'j', 11, 12);
         Call("Many", (short)1, 2f, null, 4, 5, null, null, (sbyte)1, null, null, null, null);
-        foreach (object value in new object[] { (sbyte)-5, (ushort)60000, true, 'c', -7, 1L << 40, 1.5f, -2.25, 3.5m, (nint)(-1), Gear.Reverse, "text", new Pair(1, 2), wide, Guid.Empty, new Vector4(1, 2, 3, 4), (Int128)5, (1.0, 2.0) })
+        foreach (object value in new object[] { (sbyte)-5, (ushort)60000, true, 'c', -7, 1L << 40, 1.5f, -2.25, 3.5m, (nint)(-1), Gear.Reverse, "text", new Pair(1, 2), wide, Guid.Empty, new Vector4(1, 2, 3, 4), (Int128)5, (1.0, 2.0), ("a", 1), ((byte)1, (short)2, 3, 4), TimeSpan.MaxValue, new Hollow() })
         {
             Call(Method("Echo").MakeGenericMethod(value.GetType()), null, value);
             Call(Method("Change").MakeGenericMethod(value.GetType()), null, null, value);
@@ -208,6 +211,11 @@ static unsafe class Program
             Show($"create {type}", () => Activator.CreateInstance(type));
             Show($"uninitialised {type}", () => RuntimeHelpers.GetUninitializedObject(type));
         }
+        foreach (Type type in new[] { typeof(void), typeof(int*), typeof(List<>), typeof(Stacked), typeof(int?), typeof(Pair) })
+        {
+            Show($"box {type}", () => { Guid zeroes = default; return RuntimeHelpers.Box(ref *(byte*)&zeroes, type.TypeHandle); });
+        }
+        Show("memory", () => *(long*)RuntimeHelpers.AllocateTypeAssociatedMemory(typeof(Van), 16));
         Show("private", () => Activator.CreateInstance(typeof(Hidden), nonPublic: true));
         Show("with arguments", () => Activator.CreateInstance(typeof(Needy), "ab", 1, 2, 3));
         Show("with the wrong ones", () => Activator.CreateInstance(typeof(Needy), 1.5));
@@ -340,6 +348,11 @@ static unsafe class Program
         Bind<Func<uint, int>>(Method("Twice"), null, 5u);
         Bind<Swapper>(Method("Swap"), null, 1, null);
         Bind<Func<Wide, Wide>>(Method("Echo").MakeGenericMethod(typeof(Wide)), null, new Wide("w", 1, 2, 3));
+        Bind<Func<sbyte, byte, short, ushort, bool, string>>(Method("Small"), null, (sbyte)0, (byte)2, (short)-3, (ushort)4, true);
+        Bind<Func<int, double, string, Wide, long, Pair, string>>(Method("Mixed"), null, 0, 1.5, "c", new Wide("w", 1, 2, 3), 5L, new Pair(6, 7));
+        Bind<Func<int, double, string, Wide, Guid, string>>(Method("Filling"), null, 1, 1.5, "c", new Wide("w", 1, 2, 3), Guid.AllBitsSet);
+        Bind<Func<Store, double>>(typeof(Store).GetMethod("get_Ratio")!, null, new Store { Ratio = 0.25 });
+        Bind<Func<Store, double>>(typeof(Store).GetMethod("get_Ratio")!, null, [null]);
         Show("open only", () => Delegate.CreateDelegate(typeof(Func<string>), kind, throwOnBindFailure: false));
         Show("by name", () => Delegate.CreateDelegate(typeof(Func<string>), new Bus(), "plain", ignoreCase: true).DynamicInvoke());
         Show("virtual by name", () => Delegate.CreateDelegate(typeof(Func<string>), new Bus(), "Kind").DynamicInvoke());

@@ -48,7 +48,7 @@ pub struct Plan {
     /// The size of a result that is written to an address that the caller passes first.
     result_in_memory: Option<u32>,
     thread_place: Option<u32>,
-    uses_vectors: bool,
+    pub(super) uses_vectors: bool,
     /// A hash of the signature.
     shape: u64,
 }
@@ -94,6 +94,20 @@ impl Plan {
     /// Whether the two have one signature.
     pub fn is_like(&self, other: &Self) -> bool {
         self.shape == other.shape
+    }
+
+    /// Whether the result, if there is one, travels as a struct of two integers would.
+    pub(super) fn returns_in_words(&self) -> bool {
+        self.result_in_memory.is_none()
+            && self.result.iter().all(|piece| piece.place >= offset_of!(Registers, integers) as u32)
+    }
+
+    /// Whether dropping the first integer argument of this call leaves the rest where `shorter` expects them, but for
+    /// moving the integer registers.
+    pub(super) fn shifts_to(&self, shorter: &Self) -> bool {
+        let on_stack =
+            |plan: &Self, dropped| plan.on_stack.iter().map(move |piece| piece.value + dropped).collect::<Vec<_>>();
+        self.result_in_memory.is_none() && on_stack(self, 0) == on_stack(shorter, 1)
     }
 
     /// Calls `code`, which sees `caller` as its caller's frame. A narrow or 32-bit result keeps its size.

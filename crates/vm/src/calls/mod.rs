@@ -2,6 +2,7 @@
 
 mod convention;
 mod machine;
+pub mod shifts;
 pub mod stubs;
 
 pub use convention::Plan;
@@ -48,6 +49,11 @@ fn plan_of(method: Method) -> Result<&'static Plan> {
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_plan_of(method: Method) -> Option<&'static Plan> {
     report(plan_of(method))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_returns_in_words(plan: &Plan) -> bool {
+    plan.returns_in_words()
 }
 
 /// What `Vm.Call` hands over.
