@@ -29,8 +29,9 @@ pub fn pack(image: &Image) -> Vec<u8> {
     packed
 }
 
-pub fn unpack(mut packed: &[u8]) -> Vec<u8> {
-    let mut bytes = vec![0; take_number(&mut packed)];
+/// `zeros` gives the memory for a file of a length.
+pub fn unpack<'a>(mut packed: &[u8], zeros: impl FnOnce(usize) -> &'a mut [u8]) -> &'a [u8] {
+    let bytes = zeros(take_number(&mut packed));
     while !packed.is_empty() {
         let [start, length, block_length] = [(); 3].map(|()| take_number(&mut packed));
         let (block, rest) = packed.split_at(block_length);

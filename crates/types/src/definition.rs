@@ -22,7 +22,8 @@ pub(crate) struct TypeDefinition {
     pub category: Category,
     pub variances: Box<[Variance]>,
     pub fields: Box<[(Token, rows::Field<'static>)]>,
-    pub methods: Box<[MethodRow]>,
+    /// Most types that are loaded are never asked for a method.
+    methods: OnceLock<Box<[MethodRow]>>,
     pub instances: Instances<Ty>,
     pub overrides: OverrideRows,
     pub dispatch: DispatchCache,
@@ -85,15 +86,14 @@ impl Assembly {
         let row: rows::TypeDef = self.row(token)?;
         let fields = self.read(|image| image.fields(token))?.map(|field| Ok((field, self.row(field)?)));
         let fields: Box<[_]> = fields.collect::<Result<_>>()?;
-        let methods =
-            self.read(|image| image.methods(token))?.map(|method| Ok(MethodRow::new(method, self.row(method)?)));
+        self.read(|image| image.methods(token).map(drop))?;
         let parameters = self.metadata().generic_params(token).map(|parameter| self.row(parameter));
         let parameters: Vec<rows::GenericParam> = parameters.collect::<Result<_>>()?;
         let definition = TypeDefinition {
             category: self.category(&row, &fields)?,
             variances: parameters.iter().map(variance).collect(),
             fields,
-            methods: methods.collect::<Result<_>>()?,
+            methods: OnceLock::new(),
             overrides: self.override_rows(token)?,
             ..TypeDefinition::hollow(self, token, row, declaring)
         };
@@ -159,7 +159,7 @@ impl TypeDefinition {
             category: Category::Class,
             variances: Box::default(),
             fields: Box::default(),
-            methods: Box::default(),
+            methods: OnceLock::from(Box::default()),
             instances: Instances::default(),
             dispatch: DispatchCache::default(),
             is_byref_like: OnceLock::new(),
@@ -174,11 +174,20 @@ impl TypeDefinition {
         hash_text(hash_text(scope, self.row.namespace), self.row.name)
     }
 
+    /// A row that is damaged is left out; what refers to it by token then fails.
+    pub fn methods(&self) -> &[MethodRow] {
+        self.methods.get_or_init(|| {
+            let tokens = self.assembly.metadata().methods(self.token).into_iter().flatten();
+            tokens.filter_map(|token| Some(MethodRow::new(token, self.assembly.row(token).ok()?))).collect()
+        })
+    }
+
     /// Indexes of `methods`, in declaration order.
     pub fn overloads(&self, name: &str) -> &[usize] {
-        let name_of = |&index: &usize| self.methods[index].row.name;
+        let methods = self.methods();
+        let name_of = |&index: &usize| methods[index].row.name;
         let sorted = self.methods_by_name.get_or_init(|| {
-            let mut indexes: Box<[usize]> = (0..self.methods.len()).collect();
+            let mut indexes: Box<[usize]> = (0..methods.len()).collect();
             indexes.sort_by_key(name_of);
             indexes
         });

@@ -58,7 +58,7 @@ pub struct NativeImport {
 impl Ty {
     /// Declared methods, static ones too.
     pub fn methods(self) -> &'static [Method] {
-        let count = self.type_definition().map_or(0, |definition| definition.methods.len());
+        let count = self.type_definition().map_or(0, |definition| definition.methods().len());
         self.0.methods.get_or_init(|| (0..count).map(|index| self.method_at(index)).collect())
     }
 
@@ -99,9 +99,9 @@ impl Ty {
     /// `index` must be that of one of the definition's methods.
     pub(crate) fn method_at(self, index: usize) -> Method {
         let definition = self.type_definition().expect("a type with methods has a definition");
-        let cells = self.0.method_cells.get_or_init(|| empty_cells(definition.methods.len()));
+        let cells = self.0.method_cells.get_or_init(|| empty_cells(definition.methods().len()));
         *cells[index].get_or_init(|| {
-            let row = &definition.methods[index];
+            let row = &definition.methods()[index];
             let overload = definition.overloads(row.row.name).partition_point(|&earlier| earlier < index);
             let hash = || method_hash(self.definition(), row, overload);
             let parameters = row.parameters.get_or_init(|| Ty::new_parameters(definition, row.token, !hash()));

@@ -56,22 +56,34 @@ impl TokenCache {
     }
 }
 
+const ROWS_PER_PAGE: usize = 64;
+
+type Page<T> = Box<[OnceLock<T>]>;
+
 /// One value for each row of a table.
 pub(crate) struct RowCache<T> {
     table: Table,
-    cells: Box<[OnceLock<T>]>,
+    /// Few of a large assembly's rows are ever used, so cells are made a page at a time.
+    pages: Box<[OnceLock<Page<T>>]>,
+    rows: u32,
     /// For the rows that a dynamic module gains.
     later: Memo<Token, T>,
 }
 
 impl<T: Copy> RowCache<T> {
     fn new(image: &Image, table: Table) -> Self {
-        Self { table, cells: empty_cells(image.row_count(table) as usize + 1), later: Memo::default() }
+        let rows = image.row_count(table);
+        Self { table, pages: empty_cells(rows as usize / ROWS_PER_PAGE + 1), rows, later: Memo::default() }
+    }
+
+    fn cell(&self, row: u32) -> Option<&OnceLock<T>> {
+        let page = self.pages.get(row as usize / ROWS_PER_PAGE).filter(|_| row <= self.rows)?;
+        Some(&page.get_or_init(|| empty_cells(ROWS_PER_PAGE))[row as usize % ROWS_PER_PAGE])
     }
 
     /// A token that is not a row of the table is left for `load` to report.
     pub fn get_or_load(&self, token: Token, load: impl FnOnce() -> Result<T>) -> Result<T> {
-        match self.cells.get(token.row() as usize) {
+        match self.cell(token.row()) {
             Some(cell) if token.is(self.table) => cached(cell, load).copied(),
             _ => self.later.get_or_compute(token, load),
         }
@@ -193,7 +205,7 @@ impl Assembly {
     pub(crate) fn method_definition(self, token: Token) -> Result<Method> {
         self.0.tokens.methods.get_or_load(token, || {
             let owner = self.type_definition(self.read(|image| image.method_owner(token))?)?;
-            let rows = owner.type_definition().map_or(&[][..], |definition| &definition.methods);
+            let rows = owner.type_definition().map_or(&[][..], |definition| definition.methods());
             let index = rows.iter().position(|row| row.token == token);
             index.map(|index| owner.method_at(index)).ok_or_else(|| self.unexpected(token, "a member of its owner"))
         })

@@ -57,7 +57,7 @@ pub fn unpack_assembly(name: &str) -> Option<&'static [u8]> {
     let assembly = assemblies().iter().find(|assembly| text(assembly.name).to_lowercase() == name)?;
     // SAFETY: the compiler defines the bytes and their size.
     let packed = unsafe { std::slice::from_raw_parts(assembly.bytes.cast(), *assembly.size) };
-    Some(kiln_payload::unpack(packed).leak())
+    Some(kiln_payload::unpack(packed, crate::heap::zeros))
 }
 
 pub fn natives() -> impl Iterator<Item = (&'static str, usize)> {

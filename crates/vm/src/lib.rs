@@ -9,6 +9,7 @@ mod code;
 mod dispatch;
 mod emit;
 mod failure;
+mod heap;
 mod image;
 mod interpreter;
 mod literals;

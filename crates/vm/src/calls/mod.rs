@@ -17,24 +17,28 @@ use kiln_types::{Method, Result};
 use std::mem::MaybeUninit;
 
 /// Runs `use_memory` with at least `size` bytes of the stack, aligned to 16. They are not cleared.
-#[inline]
+#[inline(always)]
 pub fn on_stack<T>(size: usize, use_memory: impl FnOnce(*mut u8) -> T) -> T {
+    const SMALL: usize = 256;
+    #[repr(align(16))]
+    struct Memory<const SIZE: usize>(MaybeUninit<[u8; SIZE]>);
     #[inline(never)]
     fn with<const SIZE: usize, T>(use_memory: impl FnOnce(*mut u8) -> T) -> T {
-        #[repr(align(16))]
-        struct Memory<const SIZE: usize>(MaybeUninit<[u8; SIZE]>);
         let mut memory = Memory::<SIZE>(MaybeUninit::uninit());
         use_memory(memory.0.as_mut_ptr().cast())
     }
     macro_rules! by_power {
         ($($power:literal)*) => {
-            match size.max(128).next_power_of_two().ilog2() {
+            match size.next_power_of_two().ilog2() {
                 $($power => with::<{ 1 << $power }, T>(use_memory),)*
                 _ => crate::failure::fatal("Stack overflow: an interpreted method needs more than 4 MB."),
             }
         };
     }
-    by_power!(7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22)
+    if size <= SMALL {
+        return use_memory(Memory::<SMALL>(MaybeUninit::uninit()).0.as_mut_ptr().cast());
+    }
+    by_power!(9 10 11 12 13 14 15 16 17 18 19 20 21 22)
 }
 
 /// For values as variables hold them, `this` first.

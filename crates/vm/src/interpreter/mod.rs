@@ -84,16 +84,20 @@ impl Routine {
         take_result: impl FnOnce(*const u8),
     ) {
         let program = self.program().unwrap_or_else(|| self.lower());
-        on_stack(program.frame_size, |memory| {
-            let record = FrameRecord { caller, return_address: traces::return_address_in(self) };
-            // SAFETY: the memory has the size that the program asks for.
-            let frame = unsafe { Frame::enter(memory, &program.constants, record, thread) };
-            pass(Parameters { frame, places: &program.parameters });
-            // SAFETY: the frame is this program's, and holds its arguments.
-            if let Some(result) = timing::charge_to(Some(self), || unsafe { frame.execute(&program.steps) }) {
-                take_result(result);
-            }
-        });
+        on_stack(
+            program.frame_size,
+            #[inline(always)]
+            |memory| {
+                let record = FrameRecord { caller, return_address: traces::return_address_in(self) };
+                // SAFETY: the memory has the size that the program asks for.
+                let frame = unsafe { Frame::enter(memory, &program.constants, record, thread) };
+                pass(Parameters { frame, places: &program.parameters });
+                // SAFETY: the frame is this program's, and holds its arguments.
+                if let Some(result) = timing::charge_to(Some(self), || unsafe { frame.execute(&program.steps) }) {
+                    take_result(result);
+                }
+            },
+        );
     }
 
     #[inline]

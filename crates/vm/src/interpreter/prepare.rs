@@ -3,7 +3,7 @@
 use crate::memo::Memo;
 use crate::vm;
 use kiln_eval::Statics;
-use kiln_import::{Importer, Traits, is_made_at_run_time};
+use kiln_import::{Importer, Origin, Traits, is_made_at_run_time};
 use kiln_ir::{Function, FunctionId, Op};
 use kiln_simplify::{Profile, Simplified, Surroundings, World, simplify};
 use kiln_types::Result;
@@ -41,7 +41,8 @@ impl Surroundings for Nearby<'_> {
     }
 
     fn traits(&self, id: FunctionId) -> Traits {
-        vm().importer.traits(id)
+        // The dev profile inlines none of the user's methods. Here those that no trace can show are as good as any.
+        Traits { origin: Origin::Framework, ..vm().importer.traits(id) }
     }
 
     fn callee(&self, id: FunctionId) -> Option<Simplified> {
@@ -53,9 +54,11 @@ impl Surroundings for Nearby<'_> {
         let simplify = || Self { depth: self.depth + 1, ..*self }.simplify(id);
         let callee =
             CALLEES.get_or_compute(id, || Ok(Box::leak(Box::new(Simplified::new(simplify()?.into()))))).ok()?;
+        let is_users = vm().importer.origin(id.method.assembly()).is_user();
         // What the interpreter would refuse may have been compiled.
+        let needs_call = |op: Op| matches!(op, Op::Refusal(_)) || is_users && op.may_throw();
         let function = &callee.function;
-        function.instructions().all(|value| !matches!(function[value].op, Op::Refusal(_))).then(|| callee.clone())
+        (!function.instructions().any(|value| needs_call(function[value].op))).then(|| callee.clone())
     }
 
     fn world(&self) -> Option<&dyn World> {

@@ -100,7 +100,10 @@ impl Frame {
     pub unsafe fn enter(memory: *mut u8, constants: &[u64], record: FrameRecord, thread: Thread) -> Self {
         // SAFETY: see above.
         unsafe {
-            memory.cast::<u64>().copy_from_nonoverlapping(constants.as_ptr(), constants.len());
+            // There are few, so a call of `memcpy` would cost more.
+            for (index, &pair) in constants.as_chunks().0.iter().enumerate() {
+                memory.cast::<[u64; 2]>().add(index).write_volatile(pair);
+            }
             let header = memory.add(size_of_val(constants)).cast::<Header>();
             header.write(Header { record, thread, result: null(), blocks: std::ptr::null_mut() });
             Self(header)
