@@ -9,13 +9,20 @@ namespace Kiln;
 public static unsafe class WaitHandles
 {
     public static int WaitOneCore(nint waitHandle, int millisecondsTimeout, bool useTrivialWaits) =>
-        (int)WaitOne(ThreadRecord.Current, Valid(waitHandle), millisecondsTimeout, !useTrivialWaits).ThrowIfInterrupted();
+        NamedMutex.Is(Valid(waitHandle))
+            ? NamedMutex.Wait(waitHandle, millisecondsTimeout)
+            : (int)WaitOne(ThreadRecord.Current, waitHandle, millisecondsTimeout, !useTrivialWaits).ThrowIfInterrupted();
 
     public static int WaitMultipleIgnoringSyncContextCore(ReadOnlySpan<nint> waitHandles, bool waitAll, int millisecondsTimeout)
     {
         for (int i = 0; i < waitHandles.Length; i++)
         {
-            Valid(waitHandles[i]);
+            if (NamedMutex.Is(Valid(waitHandles[i])))
+            {
+                return waitHandles.Length == 1
+                    ? NamedMutex.Wait(waitHandles[0], millisecondsTimeout)
+                    : throw new PlatformNotSupportedException("Wait operations on multiple wait handles including a named synchronization primitive are not supported on this platform.");
+            }
             for (int earlier = 0; waitAll && earlier < i; earlier++)
             {
                 if (waitHandles[earlier] == waitHandles[i])
@@ -28,7 +35,9 @@ public static unsafe class WaitHandles
 
     public static int SignalAndWait(nint waitHandleToSignal, nint waitHandleToWaitOn, int millisecondsTimeout)
     {
-        WaitOutcome outcome = SignalThenWait(ThreadRecord.Current, Valid(waitHandleToSignal), Valid(waitHandleToWaitOn), millisecondsTimeout);
+        if (NamedMutex.Is(Valid(waitHandleToSignal) | Valid(waitHandleToWaitOn)))
+            Helpers.Refuse("WaitHandle.SignalAndWait with a named mutex");
+        WaitOutcome outcome = SignalThenWait(ThreadRecord.Current, waitHandleToSignal, waitHandleToWaitOn, millisecondsTimeout);
         if (outcome == WaitOutcome.NotOwner)
             throw new ApplicationException("Attempt to release mutex not owned by caller.\n (0x80070120)") { HResult = unchecked((int)0x80070120) };
         return (int)outcome.ThrowIfInterrupted();
@@ -85,6 +94,8 @@ public static unsafe class WaitableObjects
         return new SafeWaitHandle(handle, ownsHandle: true);
     }
 
+    public static string GetMessage(int errorCode) => NamedMutex.Describe(errorCode);
+
     public static bool SetEvent(SafeWaitHandle handle) => ChangeEvent(handle, set: true);
 
     public static bool ResetEvent(SafeWaitHandle handle) => ChangeEvent(handle, set: false);
@@ -103,11 +114,18 @@ public static unsafe class WaitableObjects
         return previousCount >= 0;
     }
 
-    public static bool ReleaseMutex(SafeWaitHandle handle) => ReleaseSemaphore(handle, 1, out _);
+    public static bool ReleaseMutex(SafeWaitHandle handle)
+    {
+        using var open = new OpenWaitHandle(handle);
+        return NamedMutex.Is(open.Value) ? NamedMutex.Release(open.Value) : ReleaseSemaphore(handle, 1, out _);
+    }
 
     public static bool CloseHandle(nint handle)
     {
-        Close(handle);
+        if (NamedMutex.Is(handle))
+            NamedMutex.Close(handle);
+        else
+            Close(handle);
         return true;
     }
 
@@ -133,9 +151,19 @@ public static unsafe class Mutexes
     public static SafeWaitHandle CreateMutex(
         bool initialOwner, string? name, bool currentUserOnly, byte* systemCallErrors, uint systemCallErrorsBufferSize)
     {
-        if (!string.IsNullOrEmpty(name))
-            Helpers.Refuse("a named System.Threading.Mutex");
-        return WaitableObjects.Created(Create(initialOwner ? ThreadRecord.Current : null));
+        *systemCallErrors = 0;
+        return string.IsNullOrEmpty(name)
+            ? WaitableObjects.Created(Create(initialOwner ? ThreadRecord.Current : null))
+            : NamedMutex.Open(name, currentUserOnly, mayCreate: true, initialOwner);
+    }
+
+    public static void CreateMutexCore(Mutex self, bool initiallyOwned) =>
+        self.SafeWaitHandle = WaitableObjects.Created(Create(initiallyOwned ? ThreadRecord.Current : null));
+
+    public static SafeWaitHandle OpenMutex(string name, bool currentUserOnly, byte* systemCallErrors, uint systemCallErrorsBufferSize)
+    {
+        *systemCallErrors = 0;
+        return NamedMutex.Open(name, currentUserOnly, mayCreate: false, isOwned: false);
     }
 
     [RuntimeImport("kiln_mutex_create", Leaf = true)]

@@ -37,7 +37,7 @@ public static unsafe class DelegateOverlay
         }
         for (int i = 0; i < Count(self); i++)
         {
-            if (Item(self, i)._target != Item(other, i)._target || Item(self, i)._methodPtr != Item(other, i)._methodPtr)
+            if (Target(Item(self, i)) != Target(Item(other, i)) || Item(self, i)._methodPtr != Item(other, i)._methodPtr)
             {
                 return false;
             }
@@ -50,12 +50,15 @@ public static unsafe class DelegateOverlay
         int hash = TypeCache.Hash(Intrinsics.DescriptorOf(self));
         for (int i = 0; i < Count(self); i++)
         {
-            hash = hash * 33 + (RuntimeHelpers.GetHashCode(Item(self, i)._target) ^ (int)Item(self, i)._methodPtr);
+            hash = hash * 33 + (RuntimeHelpers.GetHashCode(Target(Item(self, i))) ^ (int)Item(self, i)._methodPtr);
         }
         return hash;
     }
 
-    public static object? GetTarget(MulticastDelegate self) => Item(self, Count(self) - 1)._target;
+    public static object? GetTarget(MulticastDelegate self) => Target(Item(self, Count(self) - 1));
+
+    /// <summary>A delegate for a C function is passed itself in place of a target.</summary>
+    private static object? Target(Delegate single) => ReferenceEquals(single._target, single) ? null : single._target;
 
     private static int Count(MulticastDelegate self) => self._invocationCount == 0 ? 1 : (int)self._invocationCount;
 

@@ -130,6 +130,15 @@ static NO_INLINE Result call_native(ThreadContext* t, Result (*function)(Paramet
     return function(arguments...);
 }
 
+// The address of a P/Invoke's function, once it has been found. Each has a number of its own.
+template <uint64_t Import>
+inline void* imported_function;
+
+template <uint64_t Import>
+KILN_INLINE Addr import_cell() {
+    return (Addr)&imported_function<Import>;
+}
+
 // Keeps the thread in managed mode while a function that native code has called runs.
 struct ManagedMode {
     ManagedEntry entry;

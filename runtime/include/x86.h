@@ -400,4 +400,62 @@ KILN_FAST_PATH T divide_wide(T low, T high, T divisor) {
     return low;
 }
 
+template <class T>
+KILN_FAST_PATH T divide_wide_signed(T low, T high, T divisor) {
+    __asm__ volatile("idiv %2" : "+a"(low), "+d"(high) : "r"(divisor) : "cc");
+    return low;
+}
+
+template <class T>
+KILN_FAST_PATH bool signed_quotient_fits(T low, T high, T divisor) {
+    constexpr int bits = 8 * sizeof(T);
+    __int128_t dividend = __uint128_t(high) << bits | If<bits == 32, uint32_t, uint64_t>(low);
+    auto magnitude = [](__int128_t x) { return x < 0 ? -__uint128_t(x) : __uint128_t(x); };
+    // A negative quotient can be one further from zero.
+    __uint128_t too_large = (__uint128_t(1) << (bits - 1)) + ((high ^ divisor) < 0);
+    return magnitude(dividend) < too_large * magnitude(divisor);
+}
+
+// Instructions beyond x86-64-v3. In assembly they need no compiler option, and stay behind the test for them.
+
+KILN_INLINE bool has_aes() { return __builtin_cpu_supports("aes"); }
+
+KILN_INLINE bool has_pclmul() { return __builtin_cpu_supports("pclmul"); }
+
+#define KILN_ASSEMBLE(text, x, y) __asm__ volatile(text : "=x"(x) : "x"(x), "x"(y))
+#define KILN_AES_ROUND(name)                          \
+    template <class V>                                \
+    KILN_FAST_PATH V name(V state, V key) {           \
+        KILN_ASSEMBLE(#name " %2, %1, %0", state, key); \
+        return state;                                 \
+    }
+
+KILN_AES_ROUND(vaesenc)
+KILN_AES_ROUND(vaesenclast)
+KILN_AES_ROUND(vaesdec)
+KILN_AES_ROUND(vaesdeclast)
+
+template <class V>
+KILN_FAST_PATH V vaesimc(V key) {
+    KILN_ASSEMBLE("vaesimc %1, %0", key, key);
+    return key;
+}
+
+template <class V>
+KILN_FAST_PATH V vaeskeygenassist(V key, int32_t round_constant) {
+    KILN_ASSEMBLE("vaeskeygenassist $0, %1, %0", key, key);
+    return key ^ (V)i32x4{0, round_constant, 0, round_constant};
+}
+
+template <class V>
+KILN_FAST_PATH V vpclmulqdq(V x, V y, int32_t halves) {
+    switch (halves & 0x11) {
+        case 0x00: KILN_ASSEMBLE("vpclmulqdq $0x00, %2, %1, %0", x, y); break;
+        case 0x01: KILN_ASSEMBLE("vpclmulqdq $0x01, %2, %1, %0", x, y); break;
+        case 0x10: KILN_ASSEMBLE("vpclmulqdq $0x10, %2, %1, %0", x, y); break;
+        default: KILN_ASSEMBLE("vpclmulqdq $0x11, %2, %1, %0", x, y);
+    }
+    return x;
+}
+
 }  // namespace kiln::x86

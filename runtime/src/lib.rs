@@ -6,6 +6,7 @@
 
 extern crate alloc;
 
+mod callbacks;
 #[cfg(not(test))]
 mod freestanding;
 pub mod gc;

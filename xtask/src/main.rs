@@ -3,6 +3,7 @@
 mod bench;
 mod commands;
 mod demo;
+mod game;
 mod measure;
 mod page;
 mod setup;
@@ -31,6 +32,8 @@ enum Task {
     },
     /// Test the explorer in headless Chromium
     Browser,
+    /// Play the sample game under Xvfb, and compare a frame with `dotnet`'s
+    Game,
     /// Compare the speed of the workloads in bench with CoreCLR's
     Bench(bench::Options),
 }
@@ -57,6 +60,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Conformance(selection) => test::conformance(&selection),
         Task::Views { filter } => test::views(filter),
         Task::Browser => page::test_in_browser(),
+        Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),
     }
 }

@@ -54,6 +54,16 @@ pub fn chromium() -> Result<PathBuf> {
     find().context("Chromium was not found after its installation; name it in CHROMIUM")
 }
 
+/// Installs Xvfb and SDL2 unless they are there.
+pub fn virtual_display() -> Result<()> {
+    // SAFETY: the name is terminated, and loading SDL2 starts nothing.
+    let has_sdl = !unsafe { libc::dlopen(c"libSDL2-2.0.so.0".as_ptr(), libc::RTLD_LAZY) }.is_null();
+    if has_sdl && find_program("xvfb-run").is_some() {
+        return Ok(());
+    }
+    system_install(&["xvfb", "xauth", "libsdl2-2.0-0"], &["xorg-x11-server-Xvfb", "SDL2"])
+}
+
 /// Installs into the tool folder. None when there is no conda client.
 fn conda_install(packages: &[&str]) -> Option<Result<()>> {
     let client = ["micromamba", "mamba", "conda"].into_iter().find_map(find_program)?;

@@ -56,6 +56,8 @@ pub struct Printed {
     pub units: Vec<Unit>,
     /// What each name at file scope stands for.
     pub symbols: FxHashMap<String, Symbol>,
+    /// The assemblies that an open program has inside it.
+    pub carried: Vec<kiln_types::Assembly>,
 }
 
 struct Context<'a> {
@@ -71,8 +73,9 @@ pub fn print(importer: &Importer, program: &Program, facts: &Facts, profile: Pro
     let numbering = Numbering::of(importer, program);
     let context = Context { importer, program, facts, profile, names: Names::default(), numbering };
     let code = partition::partition(&context).into_iter().map(|part| print_part(&context, part));
-    let units = code.chain(data::print(&context)).collect();
-    Printed { units, symbols: context.names.into_symbols() }
+    let carried = if program.is_open { data::carried(&context) } else { Vec::new() };
+    let units = code.chain(data::print(&context, &carried)).collect();
+    Printed { units, symbols: context.names.into_symbols(), carried }
 }
 
 fn print_part(context: &Context, part: partition::Part) -> Unit {

@@ -1,6 +1,7 @@
 //! From assemblies to C++.
 
 use crate::Openness;
+use crate::linked::Linked;
 use crate::report::{self, Opening};
 use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
@@ -29,6 +30,7 @@ pub struct Request<'a> {
     pub runtime_options: &'a [(String, String)],
     /// What the runtime's archive defines.
     pub runtime_symbols: &'a HashSet<String>,
+    pub linked: &'a Linked,
     pub dev: bool,
     pub openness: Openness,
     pub disabled_passes: &'a [String],
@@ -123,7 +125,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let (entry, overlay) = (universe.load(map_file(request.entry)?)?, universe.load(map_file(request.overlay)?)?);
     let own = request.references.iter().map(|path| (name_of(path), path.as_path()));
     let sources = Arc::new(Sources::read(own.chain([(entry.name().to_owned(), request.entry)])));
-    let names = sources.clone();
+    let (names, linked) = (sources.clone(), request.linked.clone());
     let mut libraries = Vec::new();
     for path in request.references.iter().chain(request.extras) {
         let name = name_of(path);
@@ -139,6 +141,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         linkage,
         framework: framework.into_keys().collect(),
         runtime_symbols: request.runtime_symbols.clone(),
+        is_linked: Box::new(move |import| linked.binds(import)),
         runtime_options: request.runtime_options.to_vec(),
         defers_user_code: request.openness == Openness::Interpreted,
         debuggable: request.dev,

@@ -3,6 +3,8 @@
 mod compile;
 mod dependencies;
 mod input;
+mod linked;
+mod native_libraries;
 mod output;
 mod references;
 mod report;
@@ -20,9 +22,14 @@ pub use sources::Sources;
 
 use anyhow::{Context, Result};
 use compile::Request;
+use dependencies::Dependencies;
 use input::{EntryAssembly, Input};
 use kiln_toolchain::{Cache, Cxx, Dotnet, HEADER_NAME, Key, NativeBuild, Unit};
+use linked::Linked;
+use native_libraries::NativeLibraries;
 use references::Resolved;
+use runtime_config::RuntimeConfig;
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
@@ -32,6 +39,8 @@ pub struct Options {
     /// C# files, or one project, folder or assembly.
     pub inputs: Vec<PathBuf>,
     pub references: Vec<PathBuf>,
+    /// Native libraries to link: files, or names for the linker to find.
+    pub links: Vec<PathBuf>,
     pub dev: bool,
     pub openness: Openness,
     /// Optional passes of the optimiser to leave out, when looking for the one at fault.
@@ -54,6 +63,8 @@ pub enum Openness {
 pub struct Built {
     /// In the cache, and named after the assembly.
     pub executable: PathBuf,
+    /// The native libraries that it needs, which lie beside it.
+    pub libraries: Vec<PathBuf>,
     /// Whether the program is closed or open, and why.
     pub summary: String,
 }
@@ -61,6 +72,8 @@ pub struct Built {
 /// What the C++ compiler is given.
 struct Native {
     units: Vec<Unit>,
+    /// Each string that the program may load a native library by.
+    names: HashSet<String>,
     is_open: bool,
     summary: String,
 }
@@ -95,19 +108,39 @@ pub struct Job<'a> {
     entry: EntryAssembly,
     overlay: PathBuf,
     runtime_options: Vec<(String, String)>,
+    linked: Linked,
+    native_libraries: NativeLibraries,
 }
 
 impl<'a> Job<'a> {
     pub fn new(options: &'a Options, warn: &mut dyn FnMut(&str)) -> Result<Self> {
         let input = Input::classify(&options.inputs)?;
         let libraries = references::read_named(&options.references)?;
+        let linked = Linked::read(&options.links)?;
         let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
 
         let entry = input.assembly(&options.references, &dotnet, &cache, warn)?;
-        let runtime_options = runtime_config::options(&entry.path)?;
-        let Resolved { references, extras } = references::resolve(&entry.path, libraries, &dotnet, &cache, warn)?;
+        let RuntimeConfig { options: runtime_options, frameworks } = RuntimeConfig::read(&entry.path)?;
+        let dependencies = Dependencies::read(&entry.path)?;
+        let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
+        let Resolved { references, extras } =
+            references::resolve(&entry.path, libraries, &dependencies.assemblies, &frameworks, &dotnet, &cache, warn)?;
+        let assemblies: Vec<&Path> = [&entry.path].into_iter().chain(&references).map(PathBuf::as_path).collect();
+        let native_libraries =
+            NativeLibraries::find(&dotnet.framework_dir, &assemblies, &dependencies.native, &linked.shared)?;
         let overlay = kiln_overlay::compile(&dotnet, &cache)?;
-        Ok(Self { options, dotnet, references, extras, cache, entry, overlay, runtime_options })
+        Ok(Self {
+            options,
+            dotnet,
+            references,
+            extras,
+            cache,
+            entry,
+            overlay,
+            runtime_options,
+            linked,
+            native_libraries,
+        })
     }
 
     /// The assembly with the entry point.
@@ -146,6 +179,7 @@ impl<'a> Job<'a> {
             runtime_version: &self.dotnet.runtime_version,
             runtime_options: &self.runtime_options,
             runtime_symbols: &runtime::symbols()?,
+            linked: &self.linked,
             dev: self.options.dev,
             openness: self.options.openness,
             disabled_passes: &self.options.disabled_passes,
@@ -163,13 +197,20 @@ impl<'a> Job<'a> {
         let (cache, dev) = (&self.cache, self.options.dev);
         let summary_in = |folder: &Path| folder.join(self.name()).with_added_extension("txt");
         cxx.identify(key.stamp(&env::current_exe()?)?.bytes([u8::from(dev)]))?;
+        for file in self.native_libraries.files().chain(&self.linked.files) {
+            key.stamp(file)?;
+        }
+        key.bytes(self.linked.names.join("/"));
         let folder = cache.entry(&key, |folder| {
-            let Native { units, is_open, summary } = native()?;
+            let Native { units, names, is_open, summary } = native()?;
             fs::write(summary_in(folder), summary)?;
-            let archives = &runtime::archives(cache, is_open)?;
-            NativeBuild { cxx, cache, header: &header(), archives, dev }.build(&units, &folder.join(self.name()))
+            self.native_libraries.copy(&names, folder)?;
+            let archives = runtime::archives(cache, is_open)?.into_iter().map(Into::into).collect();
+            let libraries = &[self.linked.arguments(folder)?, archives].concat();
+            NativeBuild { cxx, cache, header: &header(), libraries, dev }.build(&units, &folder.join(self.name()))
         })?;
-        Ok(Built { executable: folder.join(self.name()), summary: fs::read_to_string(summary_in(&folder))? })
+        let libraries = self.native_libraries.copied_to(&folder);
+        Ok(Built { executable: folder.join(self.name()), libraries, summary: fs::read_to_string(summary_in(&folder))? })
     }
 }
 
@@ -181,11 +222,12 @@ impl Native {
             cold: unit.is_cold,
             line_table: false,
         };
+        let names = native_libraries::names_in(program, &cpp.carried);
         let summary = match opening {
             Some(opening) => format!("open, since {}", opening.cause),
             None => if program.is_open { "open" } else { "closed" }.into(),
         };
-        Self { units: cpp.units.iter().map(unit).collect(), is_open: program.is_open, summary }
+        Self { units: cpp.units.iter().map(unit).collect(), names, is_open: program.is_open, summary }
     }
 }
 

@@ -14,7 +14,8 @@ impl Destination {
     pub fn new(path: PathBuf, options: &Options) -> Result<Self> {
         if let Ok(existing) = fs::metadata(&path) {
             ensure!(existing.is_file(), "the output {} is not a file; name a file with -o", path.display());
-            let mut inputs = options.inputs.iter().chain(&options.references).flat_map(fs::metadata);
+            let mut inputs =
+                options.inputs.iter().chain(&options.references).chain(&options.links).flat_map(fs::metadata);
             ensure!(
                 !inputs.any(|input| (input.dev(), input.ino()) == (existing.dev(), existing.ino())),
                 "the output {} is also an input; name another file with -o",
@@ -34,16 +35,31 @@ impl Destination {
         &self.0
     }
 
-    /// Replaces the file in one step: whatever happens, it is either the old one or the new one.
-    pub fn write(&self, executable: &Path) -> Result<()> {
-        let replace = || -> std::io::Result<()> {
-            let path = std::path::absolute(&self.0)?;
-            let folder = path.parent().unwrap_or(&path);
-            fs::create_dir_all(folder)?;
-            let partial = tempfile::NamedTempFile::with_prefix_in(".kiln-", folder)?.into_temp_path();
-            fs::copy(executable, &partial)?;
-            Ok(partial.persist(&path)?)
-        };
-        replace().with_context(|| format!("cannot write {}; name another file with -o", self.0.display()))
+    /// Writes the executable, and beside it the native libraries that it needs. Gives their paths.
+    pub fn write(&self, executable: &Path, libraries: &[PathBuf]) -> Result<Vec<PathBuf>> {
+        let mut written = Vec::new();
+        for library in libraries {
+            let path = self.0.with_file_name(library.file_name().unwrap_or_default());
+            ensure!(path != self.0, "the program needs a library named {}; name another file with -o", path.display());
+            // The program's own library may already be there, as itself or behind a link.
+            if fs::read(&path).ok() != Some(fs::read(library)?) {
+                replace(&path, library)?;
+            }
+            written.push(path);
+        }
+        replace(&self.0, executable).map(|()| written)
     }
+}
+
+/// Takes one step: whatever happens, the file is either the old one or the new one.
+fn replace(path: &Path, source: &Path) -> Result<()> {
+    let replace = || -> std::io::Result<()> {
+        let path = std::path::absolute(path)?;
+        let folder = path.parent().unwrap_or(&path);
+        fs::create_dir_all(folder)?;
+        let partial = tempfile::NamedTempFile::with_prefix_in(".kiln-", folder)?.into_temp_path();
+        fs::copy(source, &partial)?;
+        Ok(partial.persist(&path)?)
+    };
+    replace().with_context(|| format!("cannot write {}; name another file with -o", path.display()))
 }

@@ -62,10 +62,13 @@ pub(crate) struct Resolved {
     pub extras: Vec<PathBuf>,
 }
 
-/// An assembly that is not named is looked for beside the assembly that refers to it, and then beside `entry`.
+/// An assembly that is neither named nor listed is looked for beside the assembly that refers to it, then beside
+/// `entry`, and then in the folders `frameworks`.
 pub(crate) fn resolve(
     entry: &Path,
     named: Vec<Manifest>,
+    listed: &[PathBuf],
+    frameworks: &[PathBuf],
     dotnet: &Dotnet,
     cache: &Cache,
     warn: &mut dyn FnMut(&str),
@@ -77,11 +80,14 @@ pub(crate) fn resolve(
         entry.file_name().unwrap_or_default().display()
     );
     let framework = assemblies_in(&dotnet.framework_dir)?;
-    let beside_entry = assemblies_beside(entry)?;
+    let mut beside_entry = HashMap::new();
+    for folder in frameworks {
+        beside_entry.extend(assemblies_in(folder)?);
+    }
+    beside_entry.extend(assemblies_beside(entry)?);
 
     let in_framework = named.iter().filter_map(|library| framework.get(&library.name.to_lowercase()));
     let mut extras: Vec<PathBuf> = in_framework.cloned().collect();
-    let listed = crate::dependencies::listed(entry)?;
     let listed: Result<Vec<_>> = listed.iter().map(|path| Manifest::read(path, REPLACE_IT)).collect();
 
     let mut seen = HashSet::new();

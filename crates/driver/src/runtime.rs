@@ -1,6 +1,6 @@
 //! The runtime's header and archives, which kiln carries inside itself.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use kiln_toolchain::Cache;
 use object::read::archive::ArchiveFile;
 use std::collections::HashSet;
@@ -23,6 +23,5 @@ pub(crate) fn archives(cache: &Cache, is_open: bool) -> Result<Vec<PathBuf>> {
 
 /// What the archive defines.
 pub(crate) fn symbols() -> Result<HashSet<String>> {
-    let index = ArchiveFile::parse(ARCHIVE)?.symbols()?.context("the runtime's archive has no index")?;
-    index.map(|symbol| Ok(String::from_utf8_lossy(symbol?.name()).into_owned())).collect()
+    crate::linked::archive_symbols(&ArchiveFile::parse(ARCHIVE)?)
 }

@@ -10,6 +10,7 @@ mod expectations;
 mod failure;
 mod frames;
 mod generated;
+mod interop;
 mod intrinsics;
 mod overlay;
 mod traits;
@@ -41,6 +42,8 @@ pub struct Settings {
     pub framework: HashSet<String>,
     /// The C functions that the runtime defines.
     pub runtime_symbols: HashSet<String>,
+    /// Whether one of the user's P/Invokes is bound at link time.
+    pub is_linked: Box<dyn Fn(kiln_types::NativeImport) -> bool + Send + Sync>,
     pub runtime_options: Vec<(String, String)>,
     /// Leaves all the user's methods to the interpreter.
     pub defers_user_code: bool,
@@ -261,6 +264,7 @@ pub fn signature_of(id: FunctionId) -> kiln_types::Result<(Vec<Type>, Type)> {
         Role::Filter(_) => return Ok((vec![Type::Ref, Type::Addr], Type::I32)),
         Role::AsyncStart => return Ok((parameters, Type::of(asynchronous::outcome_type(id.method)?)?)),
         Role::AsyncStep => return Ok((vec![Type::Ref, Type::I32], Type::I32)),
+        Role::NativeEntry => return Ok(interop::entry_signature(id.method)),
         Role::Unboxing => parameters[0] = Type::Ref,
         Role::IgnoringTarget => parameters.insert(0, Type::Ref),
         _ => {}

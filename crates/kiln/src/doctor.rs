@@ -41,7 +41,7 @@ fn describe_cxx() -> Result<String> {
         cxx: &cxx,
         cache: &Cache::at(folder.path())?,
         header: &kiln_driver::header(),
-        archives: &[],
+        libraries: &[],
         dev: false,
     }
     .build(&[unit], &folder.path().join("program"))?;

@@ -62,6 +62,9 @@ struct Program {
     /// A library that the program refers to; may be repeated
     #[arg(short, long = "reference", value_name = "LIB.dll")]
     references: Vec<PathBuf>,
+    /// A native library whose functions are bound at link time: a file, or a name such as `m`; may be repeated
+    #[arg(long = "link", value_name = "NATIVE_LIB")]
+    links: Vec<PathBuf>,
     /// Build quickly: no optimisation, and full debug information
     #[arg(long)]
     dev: bool,
@@ -80,7 +83,7 @@ struct Program {
 }
 
 impl From<Program> for Options {
-    fn from(Program { inputs, references, dev, closed, open, interpret, disabled_passes }: Program) -> Self {
+    fn from(Program { inputs, references, links, dev, closed, open, interpret, disabled_passes }: Program) -> Self {
         let openness = match (closed, open) {
             _ if interpret => Openness::Interpreted,
             (true, _) => Openness::Closed,
@@ -90,6 +93,7 @@ impl From<Program> for Options {
         Self {
             inputs,
             references,
+            links,
             dev: dev || interpret,
             openness,
             disabled_passes,
@@ -122,10 +126,11 @@ fn execute(command: Command) -> Result<()> {
         Command::Build { program, output } => {
             let options = program.into();
             let chosen = output.map(|path| Destination::new(path, &options)).transpose()?;
-            let Built { executable, summary } = build(&options)?;
+            let Built { executable, libraries, summary } = build(&options)?;
             let destination = chosen.map_or_else(|| Destination::default_for(&executable, &options), Ok)?;
-            destination.write(&executable)?;
+            let libraries = destination.write(&executable, &libraries)?;
             tell(format_args!("Built {} ({summary})", destination.path().display()));
+            libraries.iter().for_each(|library| tell(format_args!("  with {}", library.display())));
             Ok(())
         }
         Command::Run { program, arguments } => {

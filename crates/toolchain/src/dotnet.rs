@@ -63,6 +63,13 @@ impl Dotnet {
         })
     }
 
+    /// The folder of a framework that a program runs on, such as `Microsoft.AspNetCore.App`.
+    pub fn shared_framework(&self, name: &str) -> Result<PathBuf> {
+        let folder = self.root.join("shared").join(name);
+        let missing = || format!("the program needs version 10 of {name}; install it into {}", folder.display());
+        Ok(newest_net10(&folder).with_context(missing)?.1)
+    }
+
     /// The `dotnet` program, with no banner, telemetry or first-run set-up.
     pub fn command(&self) -> Command {
         let host = self.root.join("dotnet");

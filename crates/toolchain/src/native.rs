@@ -7,6 +7,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// The one header, which every unit includes.
@@ -74,8 +75,8 @@ pub struct NativeBuild<'a> {
     pub cache: &'a Cache,
     /// The text of [`HEADER_NAME`].
     pub header: &'a str,
-    /// Static libraries to link.
-    pub archives: &'a [PathBuf],
+    /// The linker's arguments for the libraries to link.
+    pub libraries: &'a [OsString],
     pub dev: bool,
 }
 
@@ -151,7 +152,7 @@ impl NativeBuild<'_> {
             link.arg("-Wl,--strip-debug");
         }
         // libm also comes before the archives, because Rust's carry their own `fmod`, `cbrt` and the like.
-        link.args(objects).arg("-lm").args(self.archives).args([
+        link.args(objects).arg("-lm").args(self.libraries).args([
             "-lm",
             "-lpthread",
             "-ldl",

@@ -44,6 +44,7 @@ fn start() -> Result<Vm, Box<dyn std::error::Error>> {
         linkage: Linkage::Interpreted,
         framework: image::framework_names().map(String::from).collect(),
         runtime_symbols: image::natives().map(|(name, _)| name.into()).collect(),
+        is_linked: Box::new(|_| false),
         runtime_options: image::options().map(|(name, value)| (name.into(), value.into())).collect(),
         defers_user_code: false,
         debuggable: false,

@@ -8,12 +8,16 @@
     reason = "all share one invariant: the class library passes pointers that are valid for the libc call of that name"
 )]
 
+mod children;
 mod directories;
 mod errors;
 mod file_contents;
 mod file_status;
+mod libraries;
 mod low_level_monitor;
 mod memory;
+mod network;
+mod pipes;
 mod process;
 mod random;
 mod signals;
@@ -46,4 +50,8 @@ fn retry<T: From<i8> + PartialEq>(mut call: impl FnMut() -> T) -> T {
 /// Converts the class library's portable flags to this system's, by pairs of `(portable, native)` bits.
 fn native_flags(portable: c_int, pairs: &[(c_int, c_int)]) -> c_int {
     pairs.iter().filter(|(bit, _)| portable & bit != 0).fold(0, |flags, (_, native)| flags | native)
+}
+
+fn portable_flags(native: c_int, pairs: &[(c_int, c_int)]) -> c_int {
+    pairs.iter().filter(|(_, bit)| native & bit != 0).fold(0, |flags, (portable, _)| flags | portable)
 }

@@ -1,4 +1,4 @@
-//! Signals for `PosixSignalRegistration` and `Console`.
+//! Signals for `PosixSignalRegistration`, `Console` and `Process`.
 //!
 //! A handler may do very little, so it only writes the signal's number to a pipe. A thread reads it and calls the
 //! class library.
@@ -29,12 +29,20 @@ struct Signals {
     /// Gives 0 when no registration takes the signal.
     on_registered: Option<extern "C" fn(c_int, c_int) -> c_int>,
     on_terminal_changed: Option<extern "C" fn()>,
+    /// Takes whether to wait for children that it did not start, and whether it may take the terminal back at once.
+    /// Gives whether it has put that off.
+    on_child_ended: Option<extern "C" fn(c_int, c_int) -> c_int>,
+    take_terminal_back: Option<extern "C" fn()>,
+    is_terminal_owed: bool,
 }
 
 static SIGNALS: Mutex<Signals> = Mutex::new(Signals {
     by_number: [Signal { original: None, registered: false }; _],
     on_registered: None,
     on_terminal_changed: None,
+    on_child_ended: None,
+    take_terminal_back: None,
+    is_terminal_owed: false,
 });
 static PIPE_INPUT: AtomicI32 = AtomicI32::new(-1);
 
@@ -62,8 +70,8 @@ unsafe fn install(number: c_int) -> bool {
     if libc::sigaction(number, null(), &mut original) < 0 {
         return false;
     }
-    // What the parent chose to ignore, as `nohup` does, stays ignored.
-    if signal.original.is_some() || original.sa_sigaction == libc::SIG_IGN {
+    // What the parent chose to ignore, as `nohup` does, stays ignored. But the exit codes of children would be lost.
+    if signal.original.is_some() || original.sa_sigaction == libc::SIG_IGN && number != SIGCHLD {
         return true;
     }
     let action = libc::sigaction {
@@ -90,8 +98,20 @@ unsafe fn dispatch(pipe_output: c_int) {
         let on_terminal_changed =
             signals.on_terminal_changed.filter(|_| matches!(number, SIGCHLD | SIGCONT | SIGWINCH));
         let on_registered = signals.on_registered.filter(|_| signals.by_number[number as usize].registered);
+        let on_child_ended = signals.on_child_ended.filter(|_| number == SIGCHLD);
+        let was_ignored =
+            signals.by_number[number as usize].original.is_some_and(|old| old.sa_sigaction == libc::SIG_IGN);
         drop(signals);
         on_terminal_changed.inspect(|notify| notify());
+        // The first process of a container inherits every orphan.
+        let reaps_all = number == SIGCHLD && (was_ignored || libc::getpid() == 1);
+        match on_child_ended {
+            Some(notify) if notify(reaps_all.into(), on_registered.is_none().into()) != 0 => {
+                SIGNALS.lock().is_terminal_owed = true
+            }
+            None if reaps_all => while libc::waitpid(-1, null_mut(), libc::WNOHANG) > 0 {},
+            _ => {}
+        }
         let portable = NAMED.iter().position(|&named| named == number).map_or(number, |index| -1 - index as c_int);
         if on_registered.is_none_or(|notify| notify(number, portable) == 0) {
             SystemNative_HandleNonCanceledPosixSignal(number);
@@ -104,7 +124,13 @@ unsafe fn dispatch(pipe_output: c_int) {
 unsafe extern "C" fn SystemNative_HandleNonCanceledPosixSignal(number: c_int) {
     match number {
         SIGCONT => terminal::resume(),
-        SIGCHLD | SIGURG | SIGWINCH | SIGTSTP | SIGTTIN | SIGTTOU => {}
+        SIGCHLD => {
+            let mut signals = SIGNALS.lock();
+            let owed = signals.take_terminal_back.filter(|_| core::mem::take(&mut signals.is_terminal_owed));
+            drop(signals);
+            owed.inspect(|take_back| take_back());
+        }
+        SIGURG | SIGWINCH | SIGTSTP | SIGTTIN | SIGTTOU => {}
         _ => {
             uninstall(number);
             terminal::restore();
@@ -121,6 +147,16 @@ extern "C" fn SystemNative_SetTerminalInvalidationHandler(handler: extern "C" fn
 #[unsafe(no_mangle)]
 extern "C" fn SystemNative_SetPosixSignalHandler(handler: extern "C" fn(c_int, c_int) -> c_int) {
     SIGNALS.lock().on_registered = Some(handler);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn SystemNative_RegisterForSigChld(handler: extern "C" fn(c_int, c_int) -> c_int) {
+    SIGNALS.lock().on_child_ended = Some(handler);
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn SystemNative_SetDelayedSigChildConsoleConfigurationHandler(handler: extern "C" fn()) {
+    SIGNALS.lock().take_terminal_back = Some(handler);
 }
 
 /// Gives 0 for a signal that the system does not have.

@@ -92,6 +92,17 @@ unsafe extern "C" fn SystemNative_InitializeConsoleBeforeRead(minimum_characters
     TERMINAL.lock().configure_for_keys(minimum_characters, timeout_deciseconds);
 }
 
+/// A child gets the terminal as the program found it. The next read sets it up again.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_ConfigureTerminalForChildProcess(child_uses_terminal: c_int) {
+    let mut terminal = TERMINAL.lock();
+    match (child_uses_terminal, terminal.original) {
+        (0, _) => terminal.enter_keypad_mode(),
+        (_, Some(original)) if terminal.applied.take().is_some() => apply_if_in_foreground(&original),
+        _ => {}
+    }
+}
+
 /// The settings stay between reads, so that keys typed meanwhile are not echoed.
 #[unsafe(no_mangle)]
 extern "C" fn SystemNative_UninitializeConsoleAfterRead() {}

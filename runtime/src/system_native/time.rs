@@ -26,6 +26,13 @@ extern "C" fn SystemNative_GetSystemTimeAsTicks() -> i64 {
     nanoseconds(libc::CLOCK_REALTIME) / 100
 }
 
+/// As the ticks of a `DateTime`.
+#[unsafe(no_mangle)]
+extern "C" fn SystemNative_GetBootTimeTicks() -> i64 {
+    const UNIX_EPOCH: i64 = 621_355_968_000_000_000;
+    UNIX_EPOCH + (nanoseconds(libc::CLOCK_REALTIME_COARSE) - nanoseconds(libc::CLOCK_BOOTTIME)) / 100
+}
+
 /// Times in nanoseconds.
 #[repr(C)]
 struct CpuSample {

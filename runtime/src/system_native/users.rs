@@ -19,6 +19,22 @@ unsafe extern "C" fn SystemNative_GetGroups(capacity: c_int, groups: *mut libc::
     libc::getgroups(capacity, groups)
 }
 
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_SetEUid(user: libc::uid_t) -> c_int {
+    libc::seteuid(user)
+}
+
+/// When `count` is too small, it becomes the number that is needed.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_GetGroupList(
+    name: *const c_char,
+    group: libc::gid_t,
+    groups: *mut libc::gid_t,
+    count: *mut c_int,
+) -> c_int {
+    libc::getgrouplist(name, group, groups, count)
+}
+
 #[repr(C)]
 struct User {
     name: *mut c_char,
@@ -30,7 +46,6 @@ struct User {
     shell: *mut c_char,
 }
 
-/// Gives 0, -1 when there is no such user, or an `errno`. The text lies in `buffer`.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn SystemNative_GetPwUidR(
     id: libc::uid_t,
@@ -38,11 +53,26 @@ unsafe extern "C" fn SystemNative_GetPwUidR(
     buffer: *mut c_char,
     size: c_int,
 ) -> c_int {
+    find_user(user, |entry, found| libc::getpwuid_r(id, entry, buffer, size as usize, found))
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_GetPwNamR(
+    name: *const c_char,
+    user: *mut User,
+    buffer: *mut c_char,
+    size: c_int,
+) -> c_int {
+    find_user(user, |entry, found| libc::getpwnam_r(name, entry, buffer, size as usize, found))
+}
+
+/// Gives 0, -1 when there is no such user, or an `errno`. The text lies in the caller's buffer.
+unsafe fn find_user(user: *mut User, search: impl Fn(&mut libc::passwd, &mut *mut libc::passwd) -> c_int) -> c_int {
     let mut entry: libc::passwd = core::mem::zeroed();
     let mut found = null_mut();
     let mut error = libc::EINTR;
     while error == libc::EINTR {
-        error = libc::getpwuid_r(id, &mut entry, buffer, size as usize, &mut found);
+        error = search(&mut entry, &mut found);
     }
     user.write(User {
         name: entry.pw_name,

@@ -2,6 +2,7 @@
 
 mod lock_word;
 mod monitor;
+mod named_mutex;
 mod parking;
 #[cfg(test)]
 mod tests;

@@ -27,6 +27,7 @@ static unsafe class Program
             random.NextBytes(new Span<byte>(source, 1024));
             (i8, i16, i32, i64, u8, u16, u32, u64, f32, f64) = (new(), new(), new(), new(), new(), new(), new(), new(), new(), new());
             TrySse(); TrySse2(); TrySse3(); TrySse41(); TrySse42(); TryAvx(); TryAvx2(); TryFma(); TryBits();
+            if (Aes.IsSupported && Pclmulqdq.IsSupported) TryCryptography();
         }
         foreach (var (call, digest) in digests) Console.WriteLine($"{call} {digest:x}");
 
@@ -34,6 +35,12 @@ static unsafe class Program
         Show(() => X86Base.X64.DivRem(7ul, 3ul, 5ul));
         Show(() => X86Base.DivRem(7u, 5u, 5u));
         Show(() => X86Base.X64.DivRem(7ul, 0ul, 0ul));
+        Show(() => (Aes.IsSupported, Aes.X64.IsSupported, Pclmulqdq.IsSupported));
+        foreach ((uint low, int high, int divisor) in new[] { (7u, 0, -2), (~6u, -1, 2), (1u << 31, -1, 1), (1u << 31, 0, 1), (1u << 31, -1, -1), (1u, 1, -2), (2u, 1, -2), (1u, 0, 0) })
+        {
+            Show(() => X86Base.DivRem(low, high, divisor));
+            Show(() => X86Base.X64.DivRem((ulong)low << 32, high, divisor));
+        }
         Show(() => X86Base.CpuId(0, 0).Ebx);
         Show(() => Avx.Compare(f32.X128, f32.Y128, (FloatComparisonMode)any));
         Show(() => Avx2.GatherVector128(i32.Source, i32.Small128, any));
@@ -581,6 +588,14 @@ static unsafe class Program
         Note(Fma.MultiplySubtractNegated(f64.X256, f64.Y256, f64.Z256));
         Note(Fma.MultiplySubtractNegatedScalar(f32.X128, f32.Y128, f32.Z128));
         Note(Fma.MultiplySubtractNegatedScalar(f64.X128, f64.Y128, f64.Z128));
+    }
+
+    static void TryCryptography()
+    {
+        Note(Aes.Encrypt(u8.X128, u8.Y128)); Note(Aes.EncryptLast(u8.X128, u8.Y128)); Note(Aes.Decrypt(u8.X128, u8.Y128));
+        Note(Aes.DecryptLast(u8.X128, u8.Y128)); Note(Aes.InverseMixColumns(u8.X128));
+        Note(Aes.KeygenAssist(u8.X128, any)); Note(Aes.KeygenAssist(u8.X128, 0x9d));
+        Note(Pclmulqdq.CarrylessMultiply(i64.X128, i64.Y128, any)); Note(Pclmulqdq.CarrylessMultiply(u64.X128, u64.Y128, 0x10));
     }
 
     static void TryBits()

@@ -10,6 +10,8 @@ mod statics;
 pub use frames::inlined_frame;
 pub use statics::static_declarator;
 
+pub use assemblies::carried;
+
 use crate::declarations::Declarations;
 use crate::names::Symbol;
 use crate::{Context, Unit};
@@ -20,7 +22,7 @@ use kiln_types::Ty;
 /// Gives the definitions of one unit.
 type Printer = fn(&mut Declarations) -> String;
 
-pub fn print(context: &Context) -> Vec<Unit> {
+pub fn print(context: &Context, carried: &[kiln_types::Assembly]) -> Vec<Unit> {
     let parts: [(&str, Printer); 4] =
         [("types", descriptors::print), ("statics", statics::print), ("objects", objects::print), ("main", main)];
     let unit = |(name, print): (&str, Printer)| {
@@ -30,16 +32,15 @@ pub fn print(context: &Context) -> Vec<Unit> {
     };
     let mut units = Vec::from(parts.map(unit));
     if context.program.is_open {
-        let carried = assemblies::carried(context);
         let mut declarations = Declarations::new(context);
-        let definitions = catalog::print(&mut declarations, &carried);
+        let definitions = catalog::print(&mut declarations, carried);
         units.push(Unit {
             name: "catalog".into(),
             text: declarations.precede(&definitions),
             is_cold: true,
             definitions: Vec::new(),
         });
-        units.extend(carried.into_iter().map(assemblies::print));
+        units.extend(carried.iter().copied().map(assemblies::print));
     }
     units
 }

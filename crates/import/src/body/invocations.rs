@@ -3,7 +3,7 @@
 use super::Translator;
 use crate::emit::{Typed, is_made_at_run_time};
 use crate::failure::{Result, invalid, unsupported};
-use crate::generated::native;
+use crate::interop;
 use kiln_ir::{Constant, FunctionId, Op, Role, Type, Value};
 use kiln_metadata::il::Opcode;
 use kiln_types::{Method, Ty};
@@ -62,7 +62,7 @@ impl Translator<'_> {
         }
         self.out.check_not_null(code);
         let result = if signature.unmanaged {
-            native::call_pointer(&mut self.out, &signature, &operands)?
+            interop::call_pointer(&mut self.out, &signature, &operands)?
         } else {
             self.out.emit(Op::CallIndirect, Type::of(signature.result)?.widened(), &operands)
         };

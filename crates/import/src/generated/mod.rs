@@ -10,7 +10,7 @@ mod per_type;
 use crate::body::{self, Part, Rewrite, Widenings};
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, unsupported};
-use crate::{argument_storage, argument_types, intrinsics, result_type};
+use crate::{argument_types, interop, intrinsics, result_type};
 use kiln_ir::{FunctionId, Op, Role, Type, Value};
 use kiln_types::Method;
 
@@ -46,17 +46,14 @@ pub(crate) fn define(out: &mut Emitter, id: FunctionId, widenings: &mut Widening
             out.call_virtual(method, &as_declared(method, &parameters[1..])?)?
         }
         Role::IgnoringTarget => out.call_unchecked(method, &as_declared(method, &parameters[1..])?)?,
-        Role::NativeEntry => {
-            // C leaves the upper bits of a narrow argument undefined.
-            let storage = argument_storage(method)?;
-            let arguments: Vec<Value> =
-                parameters.iter().zip(storage).map(|(&value, ty)| out.narrow(ty, value)).collect();
-            out.call(method, &as_declared(method, &arguments)?)?
-        }
+        Role::NativeEntry => interop::enter(out, method, &parameters)?,
         Role::Multicast => delegates::invoke_each(out, method, &parameters)?,
         Role::ForMethod(target) => members::invoke(out, target, parameters[0])?,
         Role::ForField(field) if method.name() == "GetField" => members::get(out, field, parameters[0])?,
         Role::ForField(field) => members::set(out, field, parameters[0])?,
+        Role::ForType(ty) if method.owner() == ty && ty.is_delegate() => {
+            interop::invoke_native(out, method, &parameters)?
+        }
         Role::ForType(ty) => per_type::define(out, method, ty, &parameters)?,
     };
     out.return_value(result);

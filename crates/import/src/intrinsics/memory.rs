@@ -3,7 +3,6 @@
 use super::{Call, Expansion};
 use crate::emit::{Emitter, Integer};
 use crate::failure::{Result, invalid};
-use crate::generated::native::is_blittable;
 use kiln_ir::builtins::{COPY_BYTES, FILL_BYTES};
 use kiln_ir::{Access, Binary, Condition, Op, Type, Value};
 
@@ -88,17 +87,12 @@ pub(super) fn expand_spans(out: &mut Emitter, call: Call) -> Expansion {
 }
 
 pub(super) fn expand_marshal(out: &mut Emitter, call: Call) -> Expansion {
-    const LAYOUT_MASK: u32 = 0x18;
     let ty = match (call.name, call.method.arguments(), call.values) {
-        ("SizeOf", &[ty], _) => Some(ty),
+        ("SizeOf", &[ty], []) => Some(ty),
         ("SizeOf", [], &[ty]) if call.method.signature()?.parameters[0].name() == "Type" => out.constant_type(ty),
         _ => None,
     };
-    let is_marshalled_as_it_is = |ty: &kiln_types::Ty| {
-        ty.arguments().is_empty() && ty.attributes_flags() & LAYOUT_MASK != 0 && is_blittable(*ty)
-    };
-    let Some(ty) = ty.filter(is_marshalled_as_it_is) else { return Ok(None) };
-    Ok(Some(out.i32(ty.value_size()? as i32)))
+    Ok(ty.and_then(crate::interop::constant_size).map(|size| out.i32(size as i32)))
 }
 
 impl Emitter<'_> {

@@ -48,6 +48,9 @@ pub(crate) fn expand(out: &mut Emitter, method: Method, arguments: &[Typed]) -> 
     if owner == out.importer.overlay.intrinsics {
         return compiler::expand(out, call);
     }
+    if owner.name() == "NativeForms" && owner.assembly() == out.importer.settings.overlay {
+        return crate::interop::expand(out, method, &values).map(Some);
+    }
     if owner.name() == "SR" && out.importer.origin(owner.assembly()) == Origin::Framework {
         return resources::expand(out, call);
     }

@@ -40,6 +40,10 @@ static MODES: [Mode; 6] = [
 const SAMPLED: &[(&str, &str)] = &[
     ("dev", "dynamic/growing-generic-recursion"),
     ("dev", "dynamic/calls-across-the-interpreter"),
+    ("dev", "library/marshalling"),
+    ("dev", "library/pinvoke-libc"),
+    ("dev", "library/processes"),
+    ("dev", "library/sockets"),
     ("interpreted", "language/exception-filters"),
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),

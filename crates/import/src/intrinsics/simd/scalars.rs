@@ -4,7 +4,6 @@ use super::super::{Call, Expansion};
 use super::rules::Action::{Accessing, Custom, Function};
 use super::rules::{ANY, Operation, Rule, function, pure};
 use crate::emit::{Emitter, Integer};
-use crate::failure::unsupported;
 use kiln_ir::{Binary, Builtin, Condition, Effects, Helper, Lane, Type, Value};
 use kiln_types::Primitive;
 
@@ -64,15 +63,17 @@ fn prefetch(out: &mut Emitter, operation: &Operation, name: &'static str) -> Exp
 /// `[low, high, divisor]` CoreCLR turns the instruction's fault into an exception.
 pub(super) fn divide_wide(out: &mut Emitter, call: Call) -> Expansion {
     let (&[low, high, divisor], signature) = (call.values, call.method.signature()?) else { return Ok(None) };
-    if !matches!(signature.parameters[2].primitive(), Some(Primitive::U32 | Primitive::U64 | Primitive::UIntPtr)) {
-        return unsupported(format!("the signed forms of {}.DivRem", call.method.owner()));
-    }
     let is_not_zero = out.is_not_zero(divisor);
     out.check(is_not_zero, Helper::DivideByZero);
-    let fits = out.compare(Condition::LessUn, high, divisor);
+    let (fits, divide) = match signature.parameters[2].primitive() {
+        Some(Primitive::U32 | Primitive::U64 | Primitive::UIntPtr) => {
+            (out.compare(Condition::LessUn, high, divisor), "x86::divide_wide")
+        }
+        _ => (pure(out, "x86::signed_quotient_fits", Type::I32, call.values), "x86::divide_wide_signed"),
+    };
     out.check(fits, Helper::Overflow);
     let ty = out.ty(low);
-    let quotient = out.builtin(Builtin::new("x86::divide_wide", Effects::Ordered), ty, call.values);
+    let quotient = out.builtin(Builtin::new(divide, Effects::Ordered), ty, call.values);
     let product = out.binary(Binary::Multiply, quotient, divisor);
     let remainder = out.binary(Binary::Subtract, low, product);
     out.make_struct(signature.result, &[("Item1", quotient), ("Item2", remainder)]).map(Some)

@@ -6,15 +6,29 @@ use super::rules::{ANY, FLOATS, INTEGERS, Operation, Rule, Table, check_range, p
 use super::{memory, scalars};
 use crate::emit::Emitter;
 use crate::failure::unsupported;
-use kiln_ir::Effects::{Reads, Writes};
+use kiln_ir::Effects::{Ordered, Pure, Reads, Writes};
 use kiln_ir::Lane::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
-use kiln_ir::{Binary, Type};
+use kiln_ir::{Binary, Builtin, Type};
 use kiln_types::Ty;
 use std::sync::LazyLock;
 
 const X86_64_V3: [&str; 14] = [
     "X86Base", "Sse", "Sse2", "Sse3", "Ssse3", "Sse41", "Sse42", "Popcnt", "Avx", "Avx2", "Fma", "Bmi1", "Bmi2",
     "Lzcnt",
+];
+
+/// The instruction sets that some of those processors lack, each with the function that asks for it.
+const OPTIONAL: [(&str, &str); 2] = [("Aes", "x86::has_aes"), ("Pclmulqdq", "x86::has_pclmul")];
+
+/// Being ordered keeps them behind the question.
+const CRYPTOGRAPHY: &[Rule] = &[
+    ("Encrypt", "vv", ANY, Accessing("x86::vaesenc", Ordered)),
+    ("EncryptLast", "vv", ANY, Accessing("x86::vaesenclast", Ordered)),
+    ("Decrypt", "vv", ANY, Accessing("x86::vaesdec", Ordered)),
+    ("DecryptLast", "vv", ANY, Accessing("x86::vaesdeclast", Ordered)),
+    ("InverseMixColumns", "v", ANY, Accessing("x86::vaesimc", Ordered)),
+    ("KeygenAssist", "vs", ANY, Accessing("x86::vaeskeygenassist", Ordered)),
+    ("CarrylessMultiply", "vvs", ANY, Accessing("x86::vpclmulqdq", Ordered)),
 ];
 
 const ARITHMETIC: &[Rule] = &[
@@ -175,16 +189,41 @@ const MEMORY: &[Rule] = &[
 ];
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    Table::new(&[ARITHMETIC, ACROSS_LANES, BITS, COMPARISONS, SHUFFLES, CONVERSIONS, MEMORY, scalars::RULES])
+    Table::new(&[
+        ARITHMETIC,
+        ACROSS_LANES,
+        BITS,
+        COMPARISONS,
+        SHUFFLES,
+        CONVERSIONS,
+        MEMORY,
+        CRYPTOGRAPHY,
+        scalars::RULES,
+    ])
 });
 
+/// The classes for wider vectors are nested like `X64`, but are instruction sets of their own.
+fn instruction_set(class: Ty) -> &'static str {
+    class.declaring_type().filter(|_| class.name() == "X64").unwrap_or(class).name()
+}
+
 pub(super) fn is_supported(class: Ty) -> bool {
-    X86_64_V3.contains(&class.declaring_type().unwrap_or(class).name())
+    X86_64_V3.contains(&instruction_set(class)) || OPTIONAL.iter().any(|set| set.0 == instruction_set(class))
 }
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
+    let is_present = match OPTIONAL.iter().find(|set| set.0 == instruction_set(call.method.owner())) {
+        Some(&(_, question)) => out.builtin(Builtin::new(question, Pure), Type::I32, &[]),
+        None => out.bool(true),
+    };
+    if call.name == "get_IsSupported" {
+        return Ok(Some(is_present));
+    }
+    if out.function.integer(is_present).is_none() {
+        let is_absent = out.is_zero(is_present);
+        out.when(is_absent, |out| out.throw_with("ThrowPlatformNotSupported", &[]))?;
+    }
     match call.name {
-        "get_IsSupported" => return Ok(Some(out.bool(true))),
         "CpuId" => return Ok(None),
         "DivRem" => return scalars::divide_wide(out, call),
         _ => {}

@@ -1,0 +1,29 @@
+//! Loading shared libraries.
+
+use core::ffi::{c_char, c_void};
+use core::ptr::null;
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_LoadLibrary(file: *const c_char) -> *mut c_void {
+    libc::dlopen(file, libc::RTLD_LAZY)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_GetLoadLibraryError() -> *const c_char {
+    libc::dlerror()
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_GetProcAddress(library: *mut c_void, name: *const c_char) -> *mut c_void {
+    libc::dlsym(library, name)
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_FreeLibrary(library: *mut c_void) {
+    libc::dlclose(library);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn SystemNative_GetDefaultSearchOrderPseudoHandle() -> *mut c_void {
+    libc::dlopen(null(), libc::RTLD_LAZY)
+}
