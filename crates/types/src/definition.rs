@@ -70,10 +70,9 @@ impl Assembly {
     }
 
     pub(crate) fn type_definition_within(self, token: Token, levels: usize) -> Result<Ty> {
-        self.0.tokens.type_definitions.get_or_load(token, || {
-            self.check_complete(token)?;
-            self.define(token, self.declaring_definition(token, levels)?)
-        })
+        self.check_complete(token)?;
+        let define = || self.define(token, self.declaring_definition(token, levels)?);
+        self.0.tokens.type_definitions.get_or_load(token, define)
     }
 
     pub(crate) fn declaring_definition(self, token: Token, levels: usize) -> Result<Option<Ty>> {

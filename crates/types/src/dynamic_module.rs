@@ -46,9 +46,10 @@ impl Assembly {
         self.type_definition(token)
     }
 
-    /// Withdraws a type that proved invalid, so that no name leads to it.
+    /// Withdraws a type that proved invalid, so that no name or token leads to it.
     pub fn reject_type(self, token: u32) {
         if let Some(module) = &self.0.dynamic {
+            module.complete.lock().remove(&Token(token));
             module.index.lock().retain(|_, other| other.0 != token);
         }
     }

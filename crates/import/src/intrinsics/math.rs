@@ -1,12 +1,14 @@
 //! Numeric functions that are single instructions.
 
 use super::{Call, Expansion, simd};
+use crate::Linkage;
 use crate::emit::Emitter;
 use kiln_ir::{Binary, Builtin, Constant, Effects, Type};
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     let Some(ty) = call.values.first().map(|&value| out.ty(value)) else { return Ok(None) };
     let result = crate::result_type(call.method)?;
+    let has_estimates = ty == Type::F32 && out.importer.settings.linkage != Linkage::Interpreted;
     let name = match (call.name, call.values.len(), ty.is_float()) {
         ("Sqrt", 1, true) => "square_root",
         ("Abs", 1, true) => "absolute",
@@ -15,8 +17,8 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("Truncate", 1, true) => "truncate",
         ("Round", 1, true) => "round_to_even",
         ("FusedMultiplyAdd" | "MultiplyAddEstimate", 3, true) => "fused_multiply_add",
-        ("ReciprocalEstimate", 1, _) if ty == Type::F32 => return simd::estimate(out, call, "x86::rcpps<>"),
-        ("ReciprocalSqrtEstimate", 1, _) if ty == Type::F32 => return simd::estimate(out, call, "x86::rsqrtps<>"),
+        ("ReciprocalEstimate", 1, _) if has_estimates => return simd::estimate(out, call, "x86::rcpps<>"),
+        ("ReciprocalSqrtEstimate", 1, _) if has_estimates => return simd::estimate(out, call, "x86::rsqrtps<>"),
         ("ReciprocalEstimate" | "ReciprocalSqrtEstimate", 1, true) => {
             let root = Builtin::new("square_root", Effects::Pure);
             let divisor =

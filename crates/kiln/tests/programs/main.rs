@@ -44,6 +44,8 @@ const SAMPLED: &[(&str, &str)] = &[
     ("dev", "library/pinvoke-libc"),
     ("dev", "library/processes"),
     ("dev", "library/sockets"),
+    ("interpreted", "dynamic/dynamic-methods"),
+    ("interpreted", "dynamic/type-builders"),
     ("interpreted", "language/exception-filters"),
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),

@@ -3,8 +3,10 @@
 use super::super::{Call, Expansion};
 use super::rules::Action::{Accessing, Custom, Function};
 use super::rules::{ANY, Operation, Rule, function, pure};
+use crate::Linkage;
 use crate::emit::{Emitter, Integer};
-use kiln_ir::{Binary, Builtin, Condition, Effects, Helper, Lane, Type, Value};
+use crate::failure::Result;
+use kiln_ir::{Binary, Builtin, Condition, Constant, Effects, Helper, Lane, Op, Type, Value};
 use kiln_types::Primitive;
 
 pub(super) const RULES: &[Rule] = &[
@@ -91,9 +93,24 @@ pub(crate) fn convert_natively(out: &mut Emitter, call: Call) -> Expansion {
         Some(_) => ("x86::truncate_to_int32", Type::of(target)?),
         None => return Ok(None),
     };
-    let vector = in_first_lane(out, call.values[0]);
-    let integer = pure(out, name, storage.widened(), &[vector]);
+    let integer = if out.importer.settings.linkage == Linkage::Interpreted {
+        truncate_in_software(out, call.values[0], storage.widened())?
+    } else {
+        let vector = in_first_lane(out, call.values[0]);
+        pure(out, name, storage.widened(), &[vector])
+    };
     Ok(Some(out.narrow(storage, integer)))
+}
+
+/// The instruction gives the least integer for whatever does not fit. Saturating does so only at the low end.
+fn truncate_in_software(out: &mut Emitter, float: Value, ty: Type) -> Result<Value> {
+    let (target, limit, least) = match ty {
+        Type::I32 => (Integer::signed(32), -f64::from(i32::MIN), out.i32(i32::MIN)),
+        _ => (Integer::signed(64), -(i64::MIN as f64), out.i64(i64::MIN)),
+    };
+    let (wide, limit) = (out.convert_implicitly(float, Type::F64)?, out.constant(Constant::F64(limit.to_bits())));
+    let operands = [out.compare(Condition::Less, wide, limit), out.integer_from(wide, target)?, least];
+    Ok(out.emit(Op::Select, ty, &operands))
 }
 
 /// One of the approximate functions of a `float`.
