@@ -17,7 +17,7 @@ const UNWRITTEN: &str = "CompilerFeatureRequired DecimalConstant DefaultMember D
     FixedBuffer GeneratedCode GeneratedRegex IsByRefLike IsReadOnly IsUnmanaged LibraryImport NativeInteger Nullable \
     NullableContext ParamArray ParamCollection PreserveBaseOverrides RequiredMember RequiresLocation ScopedRef \
     TupleElementNames DebuggerHidden DebuggerBrowsable DebuggerStepThrough DebuggerDisplay \
-    CompilationRelaxations Debuggable RefSafetyRules RuntimeCompatibility UnverifiableCode";
+    CompilationRelaxations Debuggable NullablePublicOnly RefSafetyRules RuntimeCompatibility UnverifiableCode";
 
 const METHOD_OPTIONS: [(u16, &str); 6] = [
     (0x8, "NoInlining"),

@@ -78,7 +78,9 @@ impl Printer<'_> {
         }
         self.out.open();
         if ty.is_enum() {
-            for (name, bits) in ty.enum_members()? {
+            let fields = ty.fields().iter().filter(|field| field.is_literal());
+            for (field, (name, bits)) in fields.zip(ty.enum_members()?) {
+                self.attributes(self.scope.attributes(ty.assembly(), Token(field.token()))?);
                 let number = self.scope.integer(bits as i64, ty.underlying(), false);
                 self.out.line(format_args!("{} = {number},", self.scope.identifier(name)));
             }

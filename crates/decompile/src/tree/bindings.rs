@@ -12,7 +12,21 @@ pub fn recover(tree: &mut Tree) {
     each_list(&mut tree.body, &mut |list| {
         list.retain(|stmt| recovery.released(stmt).is_none());
         list.iter_mut().for_each(|stmt| recovery.catch(stmt));
+        *list = std::mem::take(list).into_iter().flat_map(without_unpinning).collect();
     });
+}
+
+/// A `fixed` that is left by a jump has a `try` around it, whose `finally` only released the pin.
+fn without_unpinning(mut stmt: Stmt) -> Vec<Stmt> {
+    match (&stmt.kind, &stmt.bodies[..]) {
+        (Kind::Try, [body, handlers])
+            if matches!(body.last(), Some(Stmt { kind: Kind::Fixed(_), .. }))
+                && handlers.iter().all(|it| it.kind == Kind::Finally && it.bodies[0].is_empty()) =>
+        {
+            stmt.bodies.remove(0)
+        }
+        _ => vec![stmt],
+    }
 }
 
 struct Recovery<'a> {

@@ -15,7 +15,7 @@ use crate::trial;
 const SAMPLED: [&str; 3] = ["language/async-await", "language/exception-filters", "language/records-patterns-spans"];
 
 /// The programs that print what legal C# has to change: the compiler's names, and members' flags and attributes.
-const SELF_DESCRIBING: [&str; 2] = ["dynamic/", "runtime/type-names"];
+const SELF_DESCRIBING: [&str; 3] = ["dynamic/", "runtime/constant-reflection", "runtime/type-names"];
 
 pub fn trials() -> Result<Vec<Trial>> {
     let mut folders = vec![repository().join("samples/explorer")];

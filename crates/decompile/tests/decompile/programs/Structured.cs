@@ -2,7 +2,7 @@
 using System.Linq.Expressions;
 using System.Runtime.CompilerServices;
 
-[Flags] enum Access : byte { None, Read = 1, Write = 2, Run = 4 }
+[Flags] enum Access : byte { None, [Note("first")] Read = 1, Write = 2, Run = 4 }
 enum Wide : long { Low = long.MinValue, High = 1L << 40 }
 class Timer { public int Ticks; public event Action<int>? Tick; public void Fire() => Tick?.Invoke(++Ticks); }
 class Node(int value, Node? next = null) { public int Value = value; public Node? Next = next; }
@@ -122,6 +122,7 @@ static unsafe class Program
         Expression<Func<Node, int>> tree = node => Math.Max(node.Value, V(new Chained(2).Count));
         P(tree.Compile()(list));
         P(typeof(Finalized).GetCustomAttributes(false).OfType<Note>().Single());
+        P(typeof(Access).GetField(nameof(Access.Read))!.GetCustomAttributes(false).Single());
         P(typeof(Program).GetMethod(nameof(Price))!.GetParameters()[0].DefaultValue);
         delegate*<int, int> pointer = &Chain;
         P(pointer(3));
