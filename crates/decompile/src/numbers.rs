@@ -81,6 +81,7 @@ pub fn fits(value: i64, ty: Ty) -> bool {
 pub fn promoted(ty: Ty, unsigned: bool) -> Ty {
     ty.universe().primitive(match (class(ty), unsigned) {
         (Class::Float, _) => return ty,
+        (Class::Other, _) if ty.parameter_position().is_some() => return ty,
         (Class::Int32, false) => Primitive::I32,
         (Class::Int32, true) => Primitive::U32,
         (Class::Int64, false) => Primitive::I64,

@@ -60,8 +60,8 @@ impl Printer<'_> {
         starts.iter().all(|other| values(other) == values(&first)).then_some(first)
     }
 
-    /// Takes out of the body what C# can write in the heading: the call of another constructor, after the statements that
-    /// prepare its arguments. Any other statements before the call then run after it.
+    /// Takes out of the body what C# can write in the heading: the call of another constructor, after the statements
+    /// that prepare its arguments. Any other statements before the call then run after it.
     pub fn take_constructor_call(&self, tree: &mut Tree, initializers: &Initializers) -> Vec<Stmt> {
         let index = tree.body.iter().position(|stmt| tree.is_constructor_call(stmt));
         let Some(index) = index.filter(|&index| index == 0 || self.scope.is_legal) else { return Vec::new() };
@@ -86,7 +86,7 @@ impl Printer<'_> {
 }
 
 impl Expressions<'_> {
-    /// `base(...)` or `this(...)`, unless C# implies it. Patterns in the first argument declare the variables that it needs.
+    /// `base(...)` or `this(...)`, unless C# implies it. Patterns in the first argument declare its variables.
     pub fn constructor_call(self, heading: &[Stmt], function: &Function) -> Option<String> {
         let (call, preparations) = heading.split_last()?;
         let (callee, args) = (called(call)?, &call.value.as_ref()?.args[1..]);

@@ -127,6 +127,9 @@ impl Expressions<'_> {
             return self.exact(expr, ty);
         };
         let (from, to) = (numbers::class(value.ty), numbers::class(ty));
+        if from == Class::Other {
+            return self.in_mode(*checked, |this| this.generic_operand(value).cast(&this.scope.ty(ty)));
+        }
         // `conv.r.un` has no precision of its own.
         if let Op::Convert { from_unsigned: true, checked: false } = value.op
             && (from, to) == (Class::Float, Class::Float)

@@ -1,12 +1,12 @@
 //! Expressions. The text of each has exactly the expression's type; for a `ref`, it is the variable referred to.
 
-use kiln_types::{Member, Primitive, Ty};
+use kiln_types::{Member, Primitive, Ty, TyKind};
 
 use super::code::{Code, Precedence, list};
 use super::literals;
 use super::locals::Locals;
 use super::scope::Scope;
-use crate::expr::{Binary, Expr, Op};
+use crate::expr::{Binary, Dispatch, Expr, Op};
 use crate::numbers;
 
 #[derive(Clone, Copy)]
@@ -31,6 +31,10 @@ impl Expressions<'_> {
             &Op::TypeOf(ty, is_unbound) => self.type_of(ty, is_unbound),
             &Op::Handle(Member::Type(ty), is_unbound) => self.type_of(ty, is_unbound).then(".TypeHandle"),
             &Op::Handle(member, _) => self.member_handle(member),
+            // `&` takes only a static method, and needs its calling convention.
+            &Op::Function(method, Dispatch::Direct) if scope.is_legal && needs_reflection(expr.ty) => {
+                self.member_handle(Member::Method(method)).then(".GetFunctionPointer()").cast(&scope.ty(expr.ty))
+            }
             &Op::Function(method, dispatch) => {
                 self.method_group(method, dispatch, None).prefixed("&").cast(&scope.ty(expr.ty))
             }
@@ -191,6 +195,10 @@ impl Expressions<'_> {
             None => self.new_array(expr.ty, &list(lengths), ""),
         }
     }
+}
+
+fn needs_reflection(pointer: Ty) -> bool {
+    matches!(pointer.kind(), TyKind::FunctionPointer(signature) if signature.has_this || signature.unmanaged)
 }
 
 fn step(op: Binary) -> &'static str {

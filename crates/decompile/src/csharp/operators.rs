@@ -42,6 +42,9 @@ impl Comparison {
 impl Expressions<'_> {
     pub fn arithmetic(self, expr: &Expr) -> Code {
         let left = &expr.args[0];
+        if expr.ty.parameter_position().is_some() {
+            return self.generic_arithmetic(expr);
+        }
         let Op::Binary { op, checked } = expr.op else {
             let symbol = if expr.op == Op::Negate { "-" } else { "~" };
             return self.in_mode(false, |this| this.operand(left, expr.ty).prefixed(symbol));
@@ -53,6 +56,26 @@ impl Expressions<'_> {
         let can_overflow = matches!(op, Binary::Add | Binary::Subtract | Binary::Multiply);
         self.in_mode(if can_overflow { checked } else { self.is_checked }, |this| {
             Code::binary(this.operand(left, expr.ty), symbol, precedence, this.right_operand(op, expr, true))
+        })
+    }
+
+    /// IL can compute on a generic parameter that stands for a number. C# can only when it binds at run time.
+    pub fn generic_operand(self, operand: &Expr) -> Code {
+        let is_late = self.scope.is_legal && operand.ty.parameter_position().is_some();
+        if is_late { self.code(operand).cast("dynamic") } else { self.code(operand) }
+    }
+
+    fn generic_arithmetic(self, expr: &Expr) -> Code {
+        self.in_mode(matches!(expr.op, Op::Binary { checked: true, .. }), |this| {
+            let left = this.generic_operand(&expr.args[0]);
+            let result = match expr.op {
+                Op::Binary { op, .. } => {
+                    Code::binary(left, op.symbol().0, op.symbol().1, this.generic_operand(&expr.args[1]))
+                }
+                Op::Negate => left.prefixed("-"),
+                _ => left.prefixed("~"),
+            };
+            if this.scope.is_legal { result.cast(&this.scope.ty(expr.ty)) } else { result }
         })
     }
 
@@ -118,6 +141,9 @@ impl Expressions<'_> {
     pub fn comparison(self, op: Comparison, unsigned: bool, left: &Expr, right: &Expr) -> Code {
         let (leading, other) = if left.is_number() { (right, left) } else { (left, right) };
         let ty = match (numbers::class(leading.ty), numbers::class(other.ty)) {
+            (Class::Other, _) if right.op != Op::Null => {
+                return op.between(self.generic_operand(left), self.generic_operand(right));
+            }
             (Class::Object | Class::Other, _) => return self.identity(op, left, right),
             (Class::Float, _) if unsigned && !op.is_equality() => {
                 return self.comparison(op.opposite(), false, left, right).prefixed("!");

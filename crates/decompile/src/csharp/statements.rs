@@ -219,7 +219,7 @@ impl<'a, 'w> Statements<'a, 'w> {
         }
     }
 
-    /// Declares what stands in for a handler that C# lacks: a function for a filter of statements, or a flag for `fault`.
+    /// Declares what stands in for a handler that C# lacks: a function for a long filter, or a flag for `fault`.
     fn helper(&mut self, handler: &Stmt) -> Option<String> {
         match handler.kind {
             Kind::Catch(var) if !handler.bodies[0].is_empty() => {

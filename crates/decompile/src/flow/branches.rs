@@ -202,7 +202,10 @@ impl Merger<'_> {
         };
         let Some((end, var)) = result(yes).filter(|&same| result(no) == Some(same)) else { return false };
         // A pattern leaves its verdict in a local.
-        let is_verdict = |arm: BlockId| matches!(&self.blocks[arm].steps[..], [only] if only.expr.is_bool() && only.expr.args[1].is_number());
+        let is_verdict = |arm: BlockId| {
+            let steps = &self.blocks[arm].steps;
+            steps.len() == 1 && steps[0].expr.is_bool() && steps[0].expr.args[1].is_number()
+        };
         let is_pattern = self.inliner.is_temporary(var) && is_verdict(yes) && is_verdict(no);
         let is_value = self.inliner.variables[var].role == Role::Merge || is_pattern;
         if !is_value || !self.compact(yes, 1) || !self.compact(no, 1) {

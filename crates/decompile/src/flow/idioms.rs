@@ -12,7 +12,7 @@ use crate::numbers::{self, Class};
 pub fn compound_assignment(inliner: &mut Inliner, expr: &mut Expr) -> bool {
     let (Op::Assign, [place, value]) = (&expr.op, &mut expr.args[..]) else { return false };
     let is_compound = matches!(value.op, Op::Binary { checked: false, .. })
-        && value.ty == place.ty
+        && (value.ty == place.ty && numbers::class(place.ty) != Class::Other)
         && (numbers::class(place.ty) != Class::Pointer || value.elements().is_some())
         && value.args[0] == *place
         && !place.has_effects();

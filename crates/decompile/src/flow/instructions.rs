@@ -42,7 +42,12 @@ impl Importer {
                 let value = arithmetic::truth(self.pop()?);
                 self.exit_with(value);
             }
-            (Ldlen, _) => self.apply(Op::Length, self.primitive(Primitive::I32), 1)?,
+            (Ldlen, _) => {
+                let array = self.pop()?;
+                let array =
+                    if array.ty.is_array() { array } else { array.retyped(self.object().universe().known.array) };
+                self.push(Expr::new(Op::Length, self.primitive(Primitive::I32), [array]));
+            }
             (Localloc, _) => {
                 let memory = Expr::new(Op::StackAlloc, self.primitive(Primitive::U8).pointer(), [self.pop()?]);
                 let pointer = self.save(memory, Role::Kept);

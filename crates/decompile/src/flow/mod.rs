@@ -1,7 +1,7 @@
 //! A method as a graph of blocks, and the passes that grow its expressions and shrink its graph.
 //!
-//! Import gives every value on the evaluation stack a variable. Inlining then rebuilds expressions wherever the order of
-//! evaluation allows, so a pattern that no pass knows still comes out right, with more variables.
+//! Import gives every value on the evaluation stack a variable. Inlining then rebuilds expressions wherever the order
+//! of evaluation allows, so a pattern that no pass knows still comes out right, with more variables.
 
 mod arithmetic;
 mod blocks;

@@ -1,7 +1,7 @@
 //! Nests blocks along the dominator tree, much as in Ramsey's "Beyond Relooper".
 //!
-//! A block with one way in goes where it is jumped to. Any other goes after its dominator, under a label. So each `goto`
-//! leads to a label of its own list or of one around it, as C# demands, whatever the graph.
+//! A block with one way in goes where it is jumped to. Any other goes after its dominator, under a label. So each
+//! `goto` leads to a label of its own list or of one around it, as C# demands, whatever the graph.
 
 use rustc_hash::FxHashSet;
 
