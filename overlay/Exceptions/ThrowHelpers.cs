@@ -52,6 +52,9 @@ public static unsafe partial class Helpers
         throw new NotSupportedException("Calling built-in Equals() or GetHashCode() on type marked as InlineArray is invalid.");
 
     [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowInitialDataTooShort() => throw new ArgumentException(SR.Argument_BadFieldForInitializeArray);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowNullDelegateTarget() => throw new ArgumentException(SR.Arg_DlgtNullInst);
 
     [DoesNotReturn, MethodImpl(NoInlining)]

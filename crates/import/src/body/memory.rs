@@ -2,7 +2,7 @@
 
 use super::Translator;
 use crate::emit::{Integer, Typed};
-use crate::failure::{Result, invalid, unsupported};
+use crate::failure::{Result, invalid};
 use crate::intrinsics;
 use kiln_ir::{Access, Constant, Op, Type, Value};
 use kiln_metadata::il::{Opcode, Opcode::*};
@@ -165,12 +165,12 @@ impl Translator<'_> {
                 self.push(span);
             }
             ("InitializeArray", []) => {
-                let array = self.pop()?;
-                let (element, dimensions) = match array.ty.map(Ty::kind) {
+                let (element, dimensions) = match self.stack.last().and_then(|array| array.ty).map(Ty::kind) {
                     Some(TyKind::Array(element)) => (element, 0),
                     Some(TyKind::MultiArray(element, rank)) => (element, rank),
-                    _ => return unsupported("RuntimeHelpers.InitializeArray of an array whose type is not evident"),
+                    _ => return self.out.field_handle(field).map(|handle| self.push(handle)),
                 };
+                let array = self.pop()?;
                 self.out.initialize_array(array.value, Type::of(element)?, dimensions, address, data.len())?;
             }
             _ => return self.out.field_handle(field).map(|handle| self.push(handle)),

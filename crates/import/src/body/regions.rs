@@ -43,6 +43,10 @@ fn protects(clause: &Clause, offset: u32) -> bool {
     (clause.try_start..clause.try_end).contains(&offset)
 }
 
+fn is_in_handler(clause: &Clause, offset: u32) -> bool {
+    (clause.handler_start..clause.handler_end).contains(&offset)
+}
+
 fn catches(clause: &Clause) -> bool {
     matches!(clause.kind, ClauseKind::Catch(_) | ClauseKind::Filter(_))
 }
@@ -146,7 +150,7 @@ impl<'a> Translator<'a> {
     pub(super) fn enter_try_blocks(&mut self, from: Option<u32>, target: u32) -> Result<()> {
         let is_entered = |clause: &Clause| protects(clause, target) && !from.is_some_and(|from| protects(clause, from));
         for (index, clause) in self.clauses().rev().filter(|(_, clause)| is_entered(clause)) {
-            if target != clause.try_start {
+            if target != clause.try_start && !from.is_some_and(|from| self.handles_exceptions_of(&clause, from)) {
                 return invalid("a jump into the middle of a try block");
             }
             let (mut caught, mut filter, mut shared) =
@@ -166,6 +170,12 @@ impl<'a> Translator<'a> {
             self.out.builtin(ENTER_TRY, Type::Void, &[self.regions.states[index].record, caught, filter, shared]);
         }
         Ok(())
+    }
+
+    /// Whether `offset` is in a `catch` of the clause's try block, from which `leave` may go anywhere in that block.
+    fn handles_exceptions_of(&self, clause: &Clause, offset: u32) -> bool {
+        let is_sibling = |other: &Clause| (other.try_start, other.try_end) == (clause.try_start, clause.try_end);
+        self.clauses().any(|(_, other)| catches(&other) && is_sibling(&other) && is_in_handler(&other, offset))
     }
 
     /// `None` for a clause that catches everything. Whatever is thrown travels as an `Exception`.
@@ -220,9 +230,8 @@ impl<'a> Translator<'a> {
 
     fn innermost_handler(&self, accepts: fn(&Clause) -> bool) -> Result<usize> {
         let offset = self.instruction().offset;
-        let holds = |clause: &Clause| accepts(clause) && (clause.handler_start..clause.handler_end).contains(&offset);
         self.clauses()
-            .find(|(_, clause)| holds(clause))
+            .find(|(_, clause)| accepts(clause) && is_in_handler(clause, offset))
             .map_or_else(|| invalid("not inside a handler"), |found| Ok(found.0))
     }
 

@@ -137,7 +137,7 @@ impl Emitter<'_> {
         let (length, size) = (self.integer_from(length, Integer::unsigned(64))?, self.i64(element.size().into()));
         let bytes = self.binary(Binary::Multiply, length, size);
         let is_too_long = self.compare_with(Condition::Greater, bytes, available as i64);
-        self.when(is_too_long, |this| this.throw_with("ThrowInvalidProgram", &[]))?;
+        self.when(is_too_long, |this| this.throw_with("ThrowInitialDataTooShort", &[]))?;
         let first = self.first_element(array, dimensions);
         self.builtin(COPY_BYTES, Type::Void, &[first, data, bytes]);
         Ok(())

@@ -99,6 +99,10 @@ static class Assembler
                 case ["calli", var result, .. var parameters]:
                     il.EmitCalli(OpCodes.Calli, CallingConventions.Standard, TypeNamed(result), [.. parameters.Select(TypeNamed)], null);
                     break;
+                case ["ldtoken", "bytes", .. var bytes]:
+                    var owner = (TypeBuilder)method.DeclaringType!;
+                    il.Emit(OpCodes.Ldtoken, owner.DefineInitializedData(method.Name, [.. bytes.Select(byte.Parse)], FieldAttributes.Static));
+                    break;
                 case [var name]: il.Emit(Opcodes[name]); break;
                 case [var name, "self"]: il.Emit(Opcodes[name], method); break;
                 case [var name, var operand] when Opcodes[name].OperandType == OperandType.InlineBrTarget: il.Emit(Opcodes[name], LabelNamed(operand)); break;
