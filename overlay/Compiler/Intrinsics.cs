@@ -97,6 +97,9 @@ public static unsafe class Intrinsics
     /// <summary>A <see cref="NamedInitializer"/> for each static constructor, with those of all the types that the user can name.</summary>
     public static extern Table* ClassInitializers();
 
+    /// <summary>Makes the call that <see cref="Helpers.DeferTailCall"/> left pending.</summary>
+    public static extern void MakePendingTailCall<TSignature>(ref byte result);
+
     // These dispatch on the object's exact type, to code that the compiler writes for it.
 
     /// <summary>Compares two boxes of one struct: bitwise where CoreCLR does, else by <see cref="Helpers.FieldEquals"/>.</summary>

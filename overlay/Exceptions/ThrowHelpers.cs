@@ -92,4 +92,7 @@ public static unsafe partial class Helpers
 
     [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowInvalidProgram() => throw new InvalidProgramException();
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowVarargsNotSupported() => throw new InvalidProgramException("Vararg calling convention not supported.");
 }

@@ -30,7 +30,7 @@ pub(super) fn find_labels(code: &[Instruction], body: &Body, start: u32) -> Resu
         if let Some(next) = code.get(index + 1).filter(|_| is_conditional) {
             labels.entry(next.offset).or_default();
         }
-        if instruction.opcode == Opcode::Tail {
+        if super::tail_calls::gives_up_frame(instruction) {
             labels.entry(0).or_default().ways_in += 2;
         }
     }

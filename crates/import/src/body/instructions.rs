@@ -1,8 +1,9 @@
 //! The meaning of each opcode.
 
+use super::tail_calls::gives_up_frame;
 use super::{Part, Prefixes, Translator};
 use crate::emit::{Integer, Typed};
-use crate::failure::{Result, invalid, unsupported};
+use crate::failure::{Result, invalid};
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::{Binary, Condition, Constant, Conversion, Op, Overflow, Type, Unary, Value};
 use kiln_metadata::il::{Opcode, Opcode::*, Operand};
@@ -108,7 +109,9 @@ impl Translator<'_> {
             Localloc => self.allocate_on_stack()?.into(),
             Mkrefany | Refanyval | Refanytype => self.typed_reference(opcode)?.into(),
 
-            Jmp | Arglist | No => return unsupported(format!("the IL instruction {}", opcode.name())),
+            Jmp => return self.jump_to_method(),
+            Arglist => return invalid("arglist in a method without a variable argument list"),
+            No => return invalid("CoreCLR does not accept the prefix no."),
             _ => return self.translate_family(opcode),
         };
         self.push(result);
@@ -200,7 +203,7 @@ impl Translator<'_> {
         let offset = self.instruction().offset;
         let repeats = self.code[self.cursor..]
             .iter()
-            .any(|later| later.opcode == Tail || later.targets().iter().any(|&target| target <= offset));
+            .any(|later| gives_up_frame(later) || later.targets().iter().any(|&target| target <= offset));
         let address = match self.out.function.integer(size) {
             Some(bytes @ 1..=LARGEST_FIXED_BUFFER) if !repeats => {
                 let buffer = kiln_ir::SlotData::buffer(Type::I64, (bytes as u32).div_ceil(8), "buffer");

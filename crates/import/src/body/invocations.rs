@@ -1,12 +1,12 @@
 //! The opcodes that call methods or take their addresses.
 
 use super::Translator;
-use crate::emit::{Typed, is_made_at_run_time};
-use crate::failure::{Result, invalid, unsupported};
+use crate::emit::Typed;
+use crate::failure::{Result, invalid};
 use crate::interop;
 use kiln_ir::{Constant, FunctionId, Op, Role, Type, Value};
 use kiln_metadata::il::Opcode;
-use kiln_types::{Method, Ty};
+use kiln_types::Ty;
 
 impl Translator<'_> {
     pub(super) fn call_method(&mut self) -> Result<()> {
@@ -14,8 +14,8 @@ impl Translator<'_> {
         let signature = method.signature()?;
         let arguments = self.pop_many(signature.parameters.len() + usize::from(signature.has_this))?;
         let is_virtual = self.instruction().opcode == Opcode::Callvirt;
-        if self.prefixes.tail && (method == self.out.method && !is_virtual || !is_made_at_run_time(self.out.method)) {
-            return self.call_in_place(method, &arguments, is_virtual);
+        if self.prefixes.tail && self.call_in_place(method, &arguments, is_virtual)? {
+            return Ok(());
         }
         if self.rewrite_call(method, &arguments)? {
             return Ok(());
@@ -32,24 +32,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    /// A tail call of the method itself starts it again.
-    fn call_in_place(&mut self, method: Method, arguments: &[Typed], is_virtual: bool) -> Result<()> {
-        if method != self.out.method || is_virtual && method.is_virtual() || method.is_synchronized() {
-            return unsupported(format!("a tail call of another method: {method}"));
-        }
-        if is_virtual {
-            self.out.check_not_null(arguments[0].value);
-        }
-        self.assign_arguments(arguments)?;
-        self.reset_locals()?;
-        self.stack.clear();
-        self.go_to(None, 0)
-    }
-
     pub(super) fn call_indirect(&mut self) -> Result<()> {
-        if self.prefixes.tail && !is_made_at_run_time(self.out.method) {
-            return unsupported("a tail call through a function pointer");
-        }
         let signature = self.out.method.signature_operand(self.token())?;
         let code = self.pop_as(Type::I64)?;
         let arguments = self.pop_many(signature.parameters.len())?;
@@ -61,6 +44,9 @@ impl Translator<'_> {
             operands.push(self.out.coerce(argument, Type::of(ty)?)?);
         }
         self.out.check_not_null(code);
+        if self.prefixes.tail && self.call_pointer_in_place(&signature, &operands)? {
+            return Ok(());
+        }
         let result = if signature.unmanaged {
             interop::call_pointer(&mut self.out, &signature, &operands)?
         } else {
@@ -70,7 +56,7 @@ impl Translator<'_> {
         Ok(())
     }
 
-    fn push_result(&mut self, value: Value, ty: Ty) {
+    pub(super) fn push_result(&mut self, value: Value, ty: Ty) {
         if !ty.is_void() {
             self.push(Typed::new(value, ty));
         }

@@ -9,6 +9,8 @@ mod invocations;
 mod machines;
 mod memory;
 mod regions;
+mod tail_calls;
+mod varargs;
 mod variables;
 
 use crate::emit::{Emitter, Typed, is_made_at_run_time};
@@ -62,6 +64,8 @@ struct Translator<'a> {
     pending: BTreeSet<u32>,
     regions: Regions,
     rewrite: Option<Rewrite>,
+    /// 1 when the method is a link in a chain of tail calls. None when it never adds to one.
+    is_tail_called: Option<Value>,
     widenings: &'a mut Widenings,
 }
 
@@ -101,6 +105,7 @@ pub(crate) fn translate(
         pending: BTreeSet::new(),
         regions: Regions::default(),
         rewrite,
+        is_tail_called: None,
         widenings,
     };
     translator.out.position = Some(Position::new(source, start));
@@ -111,7 +116,11 @@ impl<'a> Translator<'a> {
     fn run(&mut self, start: u32) -> Result<()> {
         self.declare_variables()?;
         match self.part {
-            Part::Whole => self.begin_method()?,
+            Part::Whole if self.uses_varargs()? => return self.out.throw_with("ThrowVarargsNotSupported", &[]),
+            Part::Whole => {
+                self.join_tail_calls()?;
+                self.begin_method()?;
+            }
             Part::Filter(_) => {
                 let exception = self.out.parameters()[0];
                 let thrown = self.out.thrown_object(exception)?;

@@ -108,7 +108,7 @@ impl Translator<'_> {
         };
         let mut uses = Uses::default();
         for instruction in self.code {
-            uses.restarts |= instruction.opcode == Opcode::Tail;
+            uses.restarts |= super::tail_calls::gives_up_frame(instruction);
             let Some(name) = name_in(instruction) else { continue };
             match instruction.opcode {
                 Opcode::Starg => _ = uses.assigned.insert(name),

@@ -8,10 +8,12 @@ mod fields;
 mod handles;
 mod numbers;
 mod objects;
+mod tail_calls;
 mod thrown;
 
 pub use emitted::is_made_at_run_time;
 pub(crate) use numbers::Integer;
+pub(crate) use tail_calls::TailCall;
 
 use crate::failure::{Result, invalid};
 use crate::{Importer, Origin};

@@ -8,13 +8,15 @@ use kiln_types::Method;
 
 /// `arguments` start with the delegate.
 pub(crate) fn invoke(out: &mut Emitter, method: Method, arguments: &[Value]) -> Result<Value> {
-    let base = out.importer.universe.known.delegate;
-    let (code, target) =
-        (out.load_field(arguments[0], base, "_methodPtr")?, out.load_field(arguments[0], base, "_target")?);
-    let result =
-        out.emit(Op::CallIndirect, result_type(method)?, &[&[code.value, target.value], &arguments[1..]].concat());
+    let (code, target) = code_and_target(out, arguments[0])?;
+    let result = out.emit(Op::CallIndirect, result_type(method)?, &[&[code, target], &arguments[1..]].concat());
     out.function[result].declared = Some(method.signature()?.result);
     Ok(result)
+}
+
+pub(crate) fn code_and_target(out: &mut Emitter, delegate: Value) -> Result<(Value, Value)> {
+    let base = out.importer.universe.known.delegate;
+    Ok((out.load_field(delegate, base, "_methodPtr")?.value, out.load_field(delegate, base, "_target")?.value))
 }
 
 /// Calls each delegate of a list, which is never empty, and gives the last result.

@@ -103,4 +103,4 @@ fn as_declared(method: Method, values: &[Value]) -> Result<Vec<Typed>> {
     Ok(values.iter().zip(argument_types(method)?).map(|(&value, ty)| Typed::new(value, ty)).collect())
 }
 
-pub(crate) use delegates::invoke;
+pub(crate) use delegates::{code_and_target, invoke};

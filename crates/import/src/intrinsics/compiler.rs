@@ -72,6 +72,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("CallFinalizer", _, &[object]) => {
             out.call_virtual(out.importer.universe.known.object.method("Finalize")?, &[object.into()])?
         }
+        ("MakePendingTailCall", &[signature], &[result]) => out.make_pending_tail_call(signature, result)?,
         ("CallEntryPoint", _, &[arguments]) => call_entry_point(out, arguments)?,
         ("EntryAssemblyName", ..) => out.constant(Constant::string(settings.entry.name())),
         ("EntryAssemblyDisplayName", ..) => out.constant(Constant::string(settings.entry.display_name())),

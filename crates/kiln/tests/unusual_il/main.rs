@@ -46,9 +46,7 @@ fn each_case_gives_what_coreclr_gives() {
 #[test]
 fn what_cannot_be_compiled_is_named() {
     for (listing, message) in [
-        ("jmp self", "kiln does not support the IL instruction jmp"),
-        ("arglist; pop; ldnull", "kiln does not support the IL instruction arglist"),
-        ("ldnull; tail.; callvirt Subject::WithoutThis", "kiln does not support a tail call of another method"),
+        ("arglist; pop; ldnull", "arglist in a method without a variable argument list"),
         ("ldarg.0; add", "IL_0001: the stack is empty"),
         ("ldarg.0; ldarg.2; add; box Int32", "I32 and F64 do not go together"),
         ("ldarg.0; brtrue join; ldnull; join:; ldnull", "the stack has different depths where paths join"),
