@@ -15,12 +15,12 @@ pub struct Conformance {
     mode: Vec<String>,
 }
 
-/// The C# analysers and the C++ warnings are tests, in the `overlay` and `driver` crates.
+/// The C# analysers and the C++ warnings are tests, in the `overlay`, `weaver` and `driver` crates.
 pub fn everything(dotnet: &Dotnet) -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
-    let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include", "overlay/", "samples/"];
-    run(dotnet.command().args(format))?;
-    run(Command::new(setup::shellcheck()?).arg(".ci/run"))?;
+    let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include"];
+    run(dotnet.command().args(format).args(["overlay/", "samples/", "weaver/"]))?;
+    run(Command::new(setup::shellcheck()?).args([".ci/run", "weaver/csc.sh"]))?;
     page::check()?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))

@@ -57,18 +57,46 @@ impl Input {
     ) -> Result<EntryAssembly> {
         let (path, warnings, workspace) = match self {
             Self::Sources(sources) => {
-                let assembly = Compilation::program(dotnet, cache, sources, references)?.run(dotnet, cache);
+                let assembly =
+                    kiln_weaver::compile(&Compilation::program(dotnet, cache, sources, references)?, dotnet, cache);
                 let assembly = assembly.map_err(advise_on_unknown_names)?;
                 (assembly.path, assembly.warnings, None)
             }
             Self::Project(project) => {
-                let built = dotnet.build_project(project, cache)?;
+                let built = kiln_weaver::build_project(project, dotnet, cache)?;
                 (built.assembly, built.warnings, Some(built.workspace))
             }
             Self::Assembly(path) => (path.clone(), String::new(), None),
         };
         warnings.lines().for_each(warn);
         Ok(EntryAssembly { path, _workspace: workspace })
+    }
+
+    /// As [`Self::assembly`], but C# files make an assembly of this name, which is a library if they have no entry point.
+    pub fn program_or_library(
+        &self,
+        name: &str,
+        references: &[PathBuf],
+        dotnet: &Dotnet,
+        cache: &Cache,
+        warn: &mut dyn FnMut(&str),
+    ) -> Result<EntryAssembly> {
+        const NO_ENTRY_POINT: &str = "error CS5001:";
+        let sources = match self {
+            Self::Sources(sources) => sources,
+            Self::Project(_) => return self.assembly(references, dotnet, cache, warn),
+            Self::Assembly(path) => bail!("{} is no C# file or project, so there is nothing to weave", path.display()),
+        };
+        let compile = |kind| kiln_weaver::compile(&Compilation { name: name.to_owned(), ..kind }, dotnet, cache);
+        let assembly = match compile(Compilation::program(dotnet, cache, sources, references)?) {
+            Err(error) if error.to_string().contains(NO_ENTRY_POINT) => {
+                compile(Compilation::library(dotnet, cache, sources, references)?)
+            }
+            program => program,
+        };
+        let assembly = assembly.map_err(advise_on_unknown_names)?;
+        assembly.warnings.lines().for_each(warn);
+        Ok(EntryAssembly { path: assembly.path, _workspace: None })
     }
 }
 

@@ -11,6 +11,7 @@ mod report;
 mod runtime;
 mod runtime_config;
 mod sources;
+mod weave;
 
 pub use compile::{Hooks, Loaded, Translation};
 pub use input::are_sources;
@@ -19,6 +20,7 @@ pub use output::Destination;
 pub use report::Opening;
 pub use runtime::header;
 pub use sources::Sources;
+pub use weave::weave;
 
 use anyhow::{Context, Result};
 use compile::Request;

@@ -55,6 +55,10 @@ pub(crate) fn read_named(paths: &[PathBuf]) -> Result<Vec<Manifest>> {
     paths.iter().map(|path| Manifest::read(path, "-r takes the .dll file of a library.")).collect()
 }
 
+pub(crate) fn is_program(assembly: &Path) -> Result<bool> {
+    Ok(Manifest::read(assembly, "Build it again.")?.has_entry_point)
+}
+
 pub(crate) struct Resolved {
     /// The assemblies outside the framework that the program refers to or lists, and those that the user named.
     pub references: Vec<PathBuf>,

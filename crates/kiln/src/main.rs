@@ -38,6 +38,18 @@ enum Command {
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
     },
+    /// Compile C# with inline IL into an ordinary assembly
+    Weave {
+        /// C# files, or a project or its folder
+        #[arg(required = true, value_name = "INPUT")]
+        inputs: Vec<PathBuf>,
+        /// Where to write the assembly; C# files make an assembly of this name
+        #[arg(short, long, value_name = "OUT.dll")]
+        output: PathBuf,
+        /// A library that the C# files refer to; may be repeated
+        #[arg(short, long = "reference", value_name = "LIB.dll")]
+        references: Vec<PathBuf>,
+    },
     /// Show what a method becomes at one stage
     Show(inspect::Show),
     /// Say what the optimiser gained in a method, and why its other costs remain
@@ -138,6 +150,12 @@ fn execute(command: Command) -> Result<()> {
             // The program takes over this process, so signals and the exit status are its own.
             let error = process::Command::new(&executable).args(arguments).exec();
             Err(error).with_context(|| format!("cannot run {}", executable.display()))
+        }
+        Command::Weave { inputs, output, references } => {
+            let options = Options { inputs, references, ..Options::default() };
+            kiln_driver::weave(&options, &output, &mut |warning| tell(warning))?;
+            tell(format_args!("Wrote {}", output.display()));
+            Ok(())
         }
         Command::Show(show) => show.execute(),
         Command::Explain(explain) => explain.execute(),

@@ -78,12 +78,7 @@ mod tests {
     #[test]
     fn the_overlay_compiles_without_warnings() -> Result<()> {
         let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
-        let mut compilation = compilation(&dotnet, &cache)?;
-        let analyzers = dotnet.sdk_dir.join("Sdks/Microsoft.NET.Sdk/analyzers");
-        for name in ["Microsoft.CodeAnalysis.NetAnalyzers.dll", "Microsoft.CodeAnalysis.CSharp.NetAnalyzers.dll"] {
-            compilation.options.push(format!("-analyzer:\"{}\"", analyzers.join(name).display()));
-        }
-        compilation.options.push("-warnaserror".to_owned());
+        let compilation = compilation(&dotnet, &cache)?.strict(&dotnet)?;
         let failure = compilation.run(&dotnet, &cache).err().map(|error| format!("{error:#}"));
         assert!(failure.is_none(), "{}", failure.unwrap_or_default());
         Ok(())

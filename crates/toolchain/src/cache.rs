@@ -101,6 +101,10 @@ impl Cache {
         made.map(|()| entry)
     }
 
+    pub fn has(&self, key: &Key) -> bool {
+        self.store.join(key.name()).exists()
+    }
+
     /// A folder with exactly these files, each given by its relative path and content.
     pub fn files(&self, kind: &'static str, files: &[(&str, &[u8])]) -> Result<PathBuf> {
         let mut key = Key::new(kind);

@@ -99,8 +99,13 @@ impl Dotnet {
         source.lines().filter_map(|line| Some(self.sdk_dir.join(line.strip_prefix("// sdk-library: ")?))).collect()
     }
 
+    /// The folder of the C# compiler and its libraries.
+    pub fn roslyn_dir(&self) -> PathBuf {
+        self.sdk_dir.join("Roslyn/bincore")
+    }
+
     pub(crate) fn csc(&self) -> PathBuf {
-        self.sdk_dir.join("Roslyn/bincore/csc.dll")
+        self.roslyn_dir().join("csc.dll")
     }
 }
 

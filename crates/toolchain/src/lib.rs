@@ -13,6 +13,6 @@ pub use cache::{Cache, Key, Workspace};
 pub use cxx::{Cxx, Family};
 pub use dotnet::Dotnet;
 pub use folders::{files_in, find_program, setting, tool_folder};
-pub use msbuild::BuiltProject;
+pub use msbuild::{BuiltProject, ProjectBuild};
 pub use native::{HEADER_NAME, NativeBuild, Unit};
-pub use roslyn::{Assembly, Compilation, Reference};
+pub use roslyn::{Assembly, Compilation, Reference, Substitute};

@@ -3,8 +3,10 @@
 use crate::cache::{Cache, Key, Workspace};
 use crate::dotnet::Dotnet;
 use crate::process::run;
+use crate::roslyn::Assembly;
 use anyhow::{Context, Result, ensure};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 /// A project's output. No other build changes it while the workspace is held.
 pub struct BuiltProject {
@@ -13,36 +15,61 @@ pub struct BuiltProject {
     pub workspace: Workspace,
 }
 
-impl Dotnet {
-    /// Builds in Release. What would go to `bin` and `obj` goes to the cache, so the project's folder stays as it is.
-    pub fn build_project(&self, project: &Path, cache: &Cache) -> Result<BuiltProject> {
-        let _span = tracing::info_span!("msbuild").entered();
+/// Builds in Release. What would go to `bin` and `obj` goes to the cache, so the project's folder stays as it is.
+pub struct ProjectBuild<'a> {
+    project: &'a Path,
+    command: Command,
+    workspace: Workspace,
+}
+
+impl<'a> ProjectBuild<'a> {
+    pub fn new(project: &'a Path, dotnet: &Dotnet, cache: &Cache) -> Result<Self> {
         let path = project.canonicalize().with_context(|| format!("cannot read {}", project.display()))?;
-        let workspace = cache.workspace(Key::new("project").path(&path).path(&self.sdk_dir))?;
+        let workspace = cache.workspace(Key::new("project").path(&path).path(&dotnet.sdk_dir))?;
 
-        let mut build = self.command();
+        let mut command = dotnet.command();
         // `global.json` is looked up from the current folder.
-        build.current_dir(path.parent().unwrap_or(&path));
-        build.arg("build").arg(Path::new(".").join(path.file_name().unwrap_or_default()));
-        build.args(["-c", "Release", "-target:Build", "-nodeReuse:false"]);
+        command.current_dir(path.parent().unwrap_or(&path));
+        command.arg("build").arg(Path::new(".").join(path.file_name().unwrap_or_default()));
+        command.args(["-c", "Release", "-target:Build", "-nodeReuse:false", "-getProperty:TargetPath"]);
         // The launcher and the audit of packages would each need a NuGet feed, and the executable uses neither.
-        build.args(["-property:UseAppHost=false", "-property:NuGetAudit=false"]);
-        build.arg(format!("-property:ArtifactsPath={}", escaped(&workspace.folder)));
-        build.arg("-getProperty:TargetPath");
-        let printed = run(&mut build, &format!("{} does not build; fix these errors:", project.display()))?;
+        command.args(["-property:UseAppHost=false", "-property:NuGetAudit=false"]);
+        command.arg(property("ArtifactsPath", &workspace.folder));
+        Ok(Self { project, command, workspace })
+    }
 
-        let assembly = PathBuf::from(printed.stdout.lines().last().unwrap_or_default());
+    /// The project's own folder in the cache.
+    pub fn folder(&self) -> &Path {
+        &self.workspace.folder
+    }
+
+    /// From now on, `program` compiles each project's C# in place of csc, with this variable in its environment.
+    pub fn use_compiler(&mut self, program: &Path, artifacts: &Path, (variable, value): (&str, &Path)) {
+        self.command.arg(property("CscToolPath", program.parent().unwrap_or(program)));
+        self.command.arg(property("CscToolExe", Path::new(program.file_name().unwrap_or_default())));
+        // Of two values for a property, MSBuild takes the later.
+        self.command.arg(property("ArtifactsPath", artifacts)).env(variable, value);
+    }
+
+    pub fn run(&mut self) -> Result<Assembly> {
+        let _span = tracing::info_span!("msbuild").entered();
+        let project = self.project.display();
+        let printed = run(&mut self.command, &format!("{project} does not build; fix these errors:"))?;
+        let path = PathBuf::from(printed.stdout.lines().last().unwrap_or_default());
         ensure!(
-            assembly.is_file(),
-            "{} does not build one assembly; give it a single <TargetFramework>, such as net10.0",
-            project.display()
+            path.is_file(),
+            "{project} does not build one assembly; give it a single <TargetFramework>, such as net10.0"
         );
-        Ok(BuiltProject { assembly, warnings: printed.stderr, workspace })
+        Ok(Assembly { path, warnings: printed.stderr })
+    }
+
+    pub fn finish(self, Assembly { path, warnings }: Assembly) -> BuiltProject {
+        BuiltProject { assembly: path, warnings, workspace: self.workspace }
     }
 }
 
-/// A path as the value of an MSBuild property, in which these characters have meanings.
-fn escaped(path: &Path) -> String {
+/// The option that sets an MSBuild property, in whose value these characters have meanings.
+fn property(name: &str, path: &Path) -> String {
     let escape = |c: char| if "%$@';,?*\"".contains(c) { format!("%{:02X}", c as u32) } else { c.to_string() };
-    path.to_string_lossy().chars().map(escape).collect()
+    format!("-property:{name}={}", path.to_string_lossy().chars().map(escape).collect::<String>())
 }

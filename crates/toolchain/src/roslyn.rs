@@ -63,6 +63,13 @@ pub struct Reference {
     pub alias: Option<String>,
 }
 
+/// A .NET program that takes csc's command line.
+pub struct Substitute<'a> {
+    pub version: &'a str,
+    /// Asked for only when there is something to compile.
+    pub assembly: &'a dyn Fn() -> Result<PathBuf>,
+}
+
 /// A compiled assembly in the cache, with its PDB beside it.
 pub struct Assembly {
     pub path: PathBuf,
@@ -97,15 +104,37 @@ impl Compilation {
         Ok(compilation)
     }
 
+    /// With the SDK's analysers, and warnings as errors.
+    pub fn strict(mut self, dotnet: &Dotnet) -> Result<Self> {
+        let analyzers = dotnet.sdk_dir.join("Sdks/Microsoft.NET.Sdk/analyzers");
+        for name in ["Microsoft.CodeAnalysis.NetAnalyzers.dll", "Microsoft.CodeAnalysis.CSharp.NetAnalyzers.dll"] {
+            self.options.push(format!("-analyzer:{}", quoted(&analyzers.join(name))?));
+        }
+        self.options.push("-warnaserror".to_owned());
+        Ok(self)
+    }
+
     pub fn run(&self, dotnet: &Dotnet, cache: &Cache) -> Result<Assembly> {
+        self.run_with(None, dotnet, cache)
+    }
+
+    /// Whether the assembly is in the cache.
+    pub fn has_run(&self, compiler: Option<&Substitute>, dotnet: &Dotnet, cache: &Cache) -> Result<bool> {
+        Ok(cache.has(&self.key(compiler, dotnet, &self.arguments()?)?))
+    }
+
+    pub fn run_with(&self, compiler: Option<&Substitute>, dotnet: &Dotnet, cache: &Cache) -> Result<Assembly> {
         let _span = tracing::info_span!("csc", assembly = self.name).entered();
         let arguments = self.arguments()?;
-        let key = self.key(dotnet, &arguments)?;
+        let key = self.key(compiler, dotnet, &arguments)?;
         let file_name = format!("{}.dll", self.name);
         let mut warnings = String::new();
         let entry = cache.entry(&key, |folder| {
             let mut csc = dotnet.command();
-            csc.arg(dotnet.csc()).arg("-shared").args(&arguments);
+            match compiler {
+                Some(substitute) => csc.arg((substitute.assembly)()?).args(&arguments),
+                None => csc.arg(dotnet.csc()).arg("-shared").args(&arguments),
+            };
             csc.arg(format!("-out:{}", quoted(&folder.join(&file_name))?));
             // Keeps the temporary folder's name out of the assembly, which is then the same each time.
             csc.arg(path_map(folder)?);
@@ -113,7 +142,8 @@ impl Compilation {
                 csc.current_dir(root);
             }
             warnings = run(&mut csc, "the C# does not compile; fix these errors:")?.stdout;
-            ensure!(self.key(dotnet, &arguments)?.name() == key.name(), "a file changed during the build; try again");
+            let is_unchanged = self.key(compiler, dotnet, &arguments)?.name() == key.name();
+            ensure!(is_unchanged, "a file changed during the build; try again");
             for Reference { path, .. } in
                 self.references.iter().filter(|_| self.options.iter().any(|option| option == PROGRAM))
             {
@@ -143,10 +173,10 @@ impl Compilation {
         Ok(arguments)
     }
 
-    fn key(&self, dotnet: &Dotnet, arguments: &[String]) -> Result<Key> {
+    fn key(&self, compiler: Option<&Substitute>, dotnet: &Dotnet, arguments: &[String]) -> Result<Key> {
         let mut key = Key::new("assembly");
         dotnet.identify(key.bytes(&self.name))?;
-        for argument in arguments {
+        for argument in arguments.iter().map(String::as_str).chain(compiler.map(|compiler| compiler.version)) {
             key.bytes(argument);
         }
         for file in self.sources.iter().chain(self.references.iter().map(|reference| &reference.path)) {

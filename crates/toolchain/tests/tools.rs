@@ -1,7 +1,7 @@
 //! Runs the installed tools on small inputs.
 
 use anyhow::Result;
-use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, NativeBuild, Unit};
+use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, NativeBuild, ProjectBuild, Unit};
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 use std::fs;
@@ -42,9 +42,9 @@ fn a_project_builds_outside_its_folder() -> Result<()> {
         format!("<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup>{properties}</PropertyGroup></Project>"),
     )?;
     fs::write(folder.path().join("Program.cs"), "System.Console.Write(5);")?;
-    let built = dotnet.build_project(&project, &Cache::at(cache.path())?)?;
+    let built = ProjectBuild::new(&project, &dotnet, &Cache::at(cache.path())?)?.run()?;
     assert_eq!(built.warnings, "");
-    assert_eq!(dotnet.command().arg(&built.assembly).output()?.stdout, b"5");
+    assert_eq!(dotnet.command().arg(&built.path).output()?.stdout, b"5");
     assert_eq!(fs::read_dir(folder.path())?.count(), 2);
     Ok(())
 }

@@ -46,7 +46,7 @@ fn copy(file: &Path, folder: &Path) -> PathBuf {
 
 #[test]
 fn satellites_are_carried_or_found_beside_the_executable() {
-    let project = DOTNET.build_project(&source("resources/App/App.csproj"), &CACHE).unwrap();
+    let project = kiln_weaver::build_project(&source("resources/App/App.csproj"), &DOTNET, &CACHE).unwrap();
     let expected = printed(DOTNET.command().arg(&project.assembly).args(CULTURES));
     assert!(
         expected.contains("fr-CA: Allô | Au revoir | Only in English") && expected.contains("de: ja"),

@@ -40,6 +40,9 @@ static MODES: [Mode; 6] = [
 const SAMPLED: &[(&str, &str)] = &[
     ("dev", "dynamic/growing-generic-recursion"),
     ("dev", "dynamic/calls-across-the-interpreter"),
+    ("dev", "inline-il/contexts"),
+    ("dev", "inline-il/opcodes"),
+    ("dev", "inline-il/tail-calls"),
     ("dev", "library/marshalling"),
     ("dev", "library/pinvoke-libc"),
     ("dev", "library/processes"),
@@ -87,6 +90,7 @@ fn main() -> Result<ExitCode> {
                 _ if mode.name == "interpreted" && lies_in(&COMPILED_ONLY) => false,
                 Some(modes) => modes.contains(&mode.name),
                 None if name.starts_with("optimiser/") => mode.name == "release",
+                None if name.starts_with("inline-il/") => SAMPLED.contains(&(mode.name, &name)),
                 None => mode.name == "dev" && is_closed || SAMPLED.contains(&(mode.name, &name)),
             };
             if is_wanted && source.extension().is_some_and(|extension| extension == "cs") {
@@ -125,6 +129,10 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     ensure!(build.status.success(), "kiln ended with {}:\n{messages}", build.status);
 
     let expected = Outcome::read(&run_on_dotnet(source, &libraries)?)?;
+    // With inline IL, what `dotnet` runs is kiln's work too.
+    if let Ok(stated) = fs::read(source.with_extension("expected")) {
+        ensure!(stated == expected.stdout, "woven, it differs:\n{}", difference(&stated, &expected.stdout));
+    }
     record(Command::new(&executable).envs(mode.environment.iter().copied()), folder.path())?;
     let actual = Outcome::read(folder.path())?;
     ensure!(
@@ -144,7 +152,8 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
 /// The folder in the cache with the program's outcome.
 fn run_on_dotnet(source: &Path, libraries: &[PathBuf]) -> Result<PathBuf> {
     let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
-    let assembly = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?.run(&dotnet, &cache)?.path;
+    let compilation = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?;
+    let assembly = kiln_weaver::compile(&compilation, &dotnet, &cache)?.path;
     let mut key = Key::new("outcome");
     dotnet.identify(key.file(&assembly)?)?;
     for variable in ["LANG", "LC_ALL", "LC_MESSAGES", "TZ"] {
