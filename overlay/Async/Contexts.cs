@@ -26,6 +26,14 @@ public struct Contexts
         get => UsesExecution | UsesSynchronization;
     }
 
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    internal static void Switch(Contexts next)
+    {
+        Current.Synchronization = next.Synchronization;
+        if (UsesExecution && Current.Execution != next.Execution)
+            SwitchExecution(next.Execution);
+    }
+
     /// <summary>An observer of an AsyncLocal that throws ends the process. The catch shows that to the optimiser.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
     internal static void SwitchExecution(ExecutionContext? next)
@@ -53,12 +61,12 @@ public static partial class Helpers
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     public static void RestoreContexts(Contexts saved)
     {
-        if (Contexts.UsesSynchronization)
-            Contexts.Current.Synchronization = saved.Synchronization;
-        if (Contexts.UsesExecution && Contexts.Current.Execution != saved.Execution)
+        // Storing nothing lets the C++ compiler drop the test on the paths that make no call.
+        Contexts now = SaveContexts();
+        if (now.Synchronization != saved.Synchronization | now.Execution != saved.Execution)
         {
             Intrinsics.Unlikely();
-            Contexts.SwitchExecution(saved.Execution);
+            Contexts.Switch(saved);
         }
     }
 }
