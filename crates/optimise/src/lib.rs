@@ -70,7 +70,9 @@ pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Prog
 
 fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> kiln_types::Result<Program> {
     let local = Simplifier::new(importer, statics, options.profile);
-    let type_tests = if options.profile == Profile::Dev { TypeTests::Follow } else { TypeTests::Trust };
+    // In an open program, an object that reflection makes may pass any test.
+    let trusts_tests = options.profile == Profile::Release && !importer.is_open();
+    let type_tests = if trusts_tests { TypeTests::Trust } else { TypeTests::Follow };
     let world =
         info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests, None))?;
     world.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY, id, function));

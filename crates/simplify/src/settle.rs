@@ -54,7 +54,9 @@ pub fn settle(surroundings: &dyn Surroundings, out: &mut Builder, op: Op, ty: Ty
         {
             Settled::Value(out.bool(condition == Condition::NotEqual))
         }
-        Op::Exists(target) => instances(target).map_or(Settled::Open, |all| Settled::Value(out.bool(!all.is_empty()))),
+        Op::Exists(target) if surroundings.world().is_some() => {
+            Settled::Value(out.bool(instances(target).is_none_or(|all| !all.is_empty())))
+        }
         // The overlay can make multi-dimensional array types at run time.
         Op::IsInstance(target) | Op::IsExactly(target) if matches!(target.kind(), TyKind::MultiArray(..)) => {
             Settled::Open
@@ -71,7 +73,11 @@ pub fn settle(surroundings: &dyn Surroundings, out: &mut Builder, op: Op, ty: Ty
                 Some(classes) if classes.iter().all(|class| passes(class) == Some(true)) => {
                     Settled::Value(out.is_not_zero(operands[0]))
                 }
-                _ => Settled::Open,
+                _ => match passes_by_declaration(surroundings, &out.function, operands[0], target) {
+                    Some(true) => Settled::Value(out.is_not_zero(operands[0])),
+                    Some(false) => Settled::Value(out.bool(false)),
+                    None => Settled::Open,
+                },
             }
         }
         Op::IsExactly(target) if instances(target).is_some_and(|all| all.iter().all(|&class| class == target)) => {
@@ -79,6 +85,30 @@ pub fn settle(surroundings: &dyn Surroundings, out: &mut Builder, op: Op, ty: Ty
         }
         _ => Settled::Open,
     }
+}
+
+/// Whether `value` is an instance of `target` when it is not null, if its declared type says so for any class at all.
+fn passes_by_declaration(
+    surroundings: &dyn Surroundings,
+    function: &Function,
+    value: Value,
+    target: Ty,
+) -> Option<bool> {
+    let (world, declared) = (surroundings.world()?, function.declared_type(value)?);
+    // A type with no instances may be a view that `Unsafe.As` gives of another.
+    if world.instances(declared).is_empty() {
+        return None;
+    }
+    if declared.can_cast_to(target).ok()? {
+        return Some(true);
+    }
+    // Classes form a tree. Interfaces do not, and by variance neither do arrays or delegates among themselves.
+    let may_meet = declared.is_interface()
+        || target.is_interface()
+        || declared.is_array() && target.is_array()
+        || declared.has_variance() && target.has_variance()
+        || target.can_cast_to(declared).ok()?;
+    (!may_meet).then_some(false)
 }
 
 /// A function pointer can be cast to any signature, so a call through it need not fit.
