@@ -27,6 +27,9 @@ pub struct Options {
     /// Decides the workloads' inputs
     #[arg(long, default_value_t = 1)]
     seed: u32,
+    /// Builds open programs, as reflection would
+    #[arg(long)]
+    open: bool,
 }
 
 /// Microseconds of a round and of the first round, bytes allocated by a round, and peak kilobytes.
@@ -58,7 +61,7 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
         let mut ratios = Vec::new();
         for source in &sources {
             let (name, scratch) = (name_of(source), tempfile::tempdir()?);
-            match build(dotnet, &kiln, source, scratch.path())
+            match build(dotnet, &kiln, source, scratch.path(), options)
                 .map(|built| race(dotnet, &name, &built, milliseconds, options))
             {
                 Ok(Ok(ratio)) => ratios.push(ratio),
@@ -91,13 +94,14 @@ fn name_of(source: &Path) -> String {
 }
 
 /// Both sides get the same assembly.
-fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path) -> Result<Built> {
+fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path, options: &Options) -> Result<Built> {
     let (cache, sources) = (Cache::open()?, [source.to_owned(), root().join("bench/Harness.cs")]);
     let libraries = dotnet.libraries_named_in(&std::fs::read_to_string(source)?);
     let assembly = Compilation::program(dotnet, &cache, &sources, &libraries)?.run(dotnet, &cache)?.path;
     let executable = scratch.join("workload");
-    let build =
-        measure(Command::new(kiln).env("KILN_CACHE", scratch).arg("build").arg(&assembly).arg("-o").arg(&executable))?;
+    let mut command = Command::new(kiln);
+    command.env("KILN_CACHE", scratch).arg("build").args(options.open.then_some("--open"));
+    let build = measure(command.arg(&assembly).arg("-o").arg(&executable))?;
     Ok(Built { assembly, executable, seconds: build.elapsed.as_secs_f64() })
 }
 
