@@ -158,17 +158,22 @@ impl<'a> Job<'a> {
         tracing::info_span!("translate").in_scope(|| self.request(hooks, compile::compile))
     }
 
-    /// The executable for a translation, in the cache. It has line tables for the units that `needs_lines` picks.
-    pub fn link(&self, translation: &Translation, needs_lines: impl Fn(&kiln_cpp::Unit) -> bool) -> Result<PathBuf> {
-        let printed = &translation.cpp.units;
-        let mut native = Native::of(translation);
+    /// The executable for a translation, in the cache.
+    pub fn link(&self, translation: &Translation) -> Result<PathBuf> {
+        let native = Native::of(translation);
         let mut key = Key::new("program");
         key.path(Path::new(self.name()));
-        for (unit, printed) in native.units.iter_mut().zip(printed) {
-            unit.line_table = needs_lines(printed);
-            key.bytes(&unit.text).bytes([unit.cold, unit.line_table].map(u8::from));
+        for unit in &native.units {
+            key.bytes(&unit.text).bytes([u8::from(unit.cold)]);
         }
         self.executable(&Cxx::find()?, key, || Ok(native)).map(|built| built.executable)
+    }
+
+    /// The object files of some units: the code that is linked, and which line each instruction comes from.
+    pub fn objects_with_lines(&self, units: &[&kiln_cpp::Unit]) -> Result<Vec<PathBuf>> {
+        let units: Vec<Unit> = units.iter().map(|unit| Unit { line_table: true, ..native_unit(unit) }).collect();
+        NativeBuild { cxx: &Cxx::find()?, cache: &self.cache, header: &header(), archives: &[], dev: self.options.dev }
+            .compile_all(&units)
     }
 
     fn request<T>(&self, hooks: &Hooks, stage: fn(&Request) -> Result<T>) -> Result<T> {
@@ -218,19 +223,17 @@ impl<'a> Job<'a> {
 
 impl Native {
     fn of(Translation { program, cpp, opening, .. }: &Translation) -> Self {
-        let unit = |unit: &kiln_cpp::Unit| Unit {
-            name: unit.name.clone(),
-            text: unit.text.clone(),
-            cold: unit.is_cold,
-            line_table: false,
-        };
         let names = native_libraries::names_in(program, &cpp.carried);
         let summary = match opening {
             Some(opening) => format!("open, since {}", opening.cause),
             None => if program.is_open { "open" } else { "closed" }.into(),
         };
-        Self { units: cpp.units.iter().map(unit).collect(), names, is_open: program.is_open, summary }
+        Self { units: cpp.units.iter().map(native_unit).collect(), names, is_open: program.is_open, summary }
     }
+}
+
+fn native_unit(unit: &kiln_cpp::Unit) -> Unit {
+    Unit { name: unit.name.clone(), text: unit.text.clone(), cold: unit.is_cold, line_table: false }
 }
 
 fn dump(folder: &Path, translate: impl Fn() -> Result<Native>) -> Result<Native> {

@@ -3,8 +3,8 @@
 use crate::protocol::{Event, File, Goal, Launch, Source, Task};
 use crate::{diagnostics, process};
 use anyhow::Result;
-use kiln_driver::{Job, Loaded, Options};
-use kiln_inspect::{Compiled, Executable, Size, Subject};
+use kiln_driver::{Hooks, Job, Loaded, Options};
+use kiln_inspect::{Compiled, Size, Subject};
 use kiln_toolchain::Cache;
 use std::fs;
 use std::io::{self, Write};
@@ -27,11 +27,9 @@ fn perform(task: &Task) -> Result<()> {
         Goal::Analyse => return analyse(&job, task.after.as_deref()),
         Goal::Trace => vec![launch("kiln, traced", kiln_inspect::trace::build(&job)?, Vec::new())],
         Goal::Run => {
-            // With the line tables, this is the executable that the analysis has already built.
-            let compiled = Compiled::new(&job, None)?;
-            let executable = Executable::link(&compiled, Some(&Subject::find(&job, compiled.loaded(), None)?))?;
+            let executable = job.link(&job.translate(&Hooks::default())?)?;
             let dotnet = launch("dotnet", job.dotnet.command().get_program().into(), vec![with_libraries(&job)?]);
-            vec![launch("kiln", executable.path, Vec::new()), dotnet]
+            vec![launch("kiln", executable, Vec::new()), dotnet]
         }
     };
     Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&launches)?)?)
@@ -51,10 +49,8 @@ fn analyse(job: &Job, after: Option<&str>) -> Result<()> {
     view("ir", kiln_inspect::ir(&compiled, &subject))?;
     view("cpp", kiln_inspect::cpp(&compiled, &subject))?;
     report(Event::Remarks(kiln_inspect::explain(&compiled, &subject)))?;
-
-    let executable = Executable::link(&compiled, Some(&subject))?;
-    report(Event::Size { size: Size::of(&compiled, &executable) })?;
-    view("asm", kiln_inspect::asm(&compiled, &subject, &executable)?)
+    view("asm", kiln_inspect::asm(&compiled, &subject)?)?;
+    report(Event::Size { size: Size::of(&compiled)? })
 }
 
 fn report(event: Event) -> Result<()> {

@@ -5,7 +5,6 @@
 #![forbid(unsafe_code)]
 
 mod compiled;
-mod executable;
 mod explain;
 mod machines;
 mod names;
@@ -19,7 +18,6 @@ mod views;
 mod why;
 
 pub use compiled::{Compiled, stages};
-pub use executable::Executable;
 pub use explain::{Explanation, Remark, explain};
 pub use kiln_decompile::Names;
 pub use machines::{Machine, machines};

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 use std::cell::RefCell;
 use std::fmt;
+use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -56,6 +57,13 @@ impl Places {
     pub fn at(&self, method: Method, offset: u32) -> Option<Place> {
         let statements = self.statements(method);
         Some(statements[..statements.partition_point(|(start, _)| *start <= offset)].last()?.1.clone())
+    }
+
+    /// The statements that a range of IL is part of. One line of lowered C# can stand for several.
+    pub fn over(&self, method: Method, offsets: Range<u32>) -> Vec<Place> {
+        let statements = self.statements(method);
+        let later = statements.iter().filter(|(start, _)| offsets.start < *start && *start < offsets.end);
+        self.at(method, offsets.start).into_iter().chain(later.map(|(_, place)| place.clone())).collect()
     }
 
     /// As [`Self::at`], but what comes before any statement counts as the first one. So do the methods that only

@@ -26,7 +26,7 @@ pub struct Step {
 /// The job must be a `--dev` build, in which state machines stay as the C# compiler wrote them.
 pub fn build(job: &Job) -> Result<PathBuf> {
     let instrument = |importer: &Importer, id, function: &mut Function| _ = instrument(importer, id, function);
-    job.link(&job.translate(&Hooks { instrument: Some(instrument), ..Hooks::default() })?, |_| false)
+    job.link(&job.translate(&Hooks { instrument: Some(instrument), ..Hooks::default() })?)
 }
 
 /// The calls in the order in which they began. A record that was cut short is left out.

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, ValueEnum};
 use kiln_driver::{Job, Options};
-use kiln_inspect::{Compiled, Difference, Executable, Names, Size, Subject};
+use kiln_inspect::{Compiled, Difference, Names, Size, Subject};
 use serde::Serialize;
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Write};
@@ -40,7 +40,7 @@ enum ViewName {
     Ir,
     /// The generated C++
     Cpp,
-    /// The machine code in the executable
+    /// The machine code
     Asm,
 }
 
@@ -116,7 +116,7 @@ impl Show {
             match self.view {
                 ViewName::Ir => kiln_inspect::ir(&compiled, &subject),
                 ViewName::Cpp => kiln_inspect::cpp(&compiled, &subject),
-                _ => kiln_inspect::asm(&compiled, &subject, &Executable::link(&compiled, Some(&subject))?)?,
+                _ => kiln_inspect::asm(&compiled, &subject)?,
             }
         };
         self.output.print(&view, &view)
@@ -179,9 +179,7 @@ fn compile<'a>(job: &'a Job, method: Option<&str>, stage: Option<&str>) -> Resul
 }
 
 fn measure(options: &Options) -> Result<Size> {
-    let job = job(options)?;
-    let compiled = Compiled::new(&job, None)?;
-    Ok(Size::of(&compiled, &Executable::link(&compiled, None)?))
+    Size::of(&Compiled::new(&job(options)?, None)?)
 }
 
 fn earlier_size(old: &Path, options: &Options) -> Result<Size> {

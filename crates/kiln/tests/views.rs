@@ -1,4 +1,4 @@
-//! Shows every method of each conformance program in each view. Beyond a sample, that is left to `cargo xtask views`.
+//! Shows every method of each conformance program in each view. That is slow, so it is left to `cargo xtask views`.
 
 use anyhow::{Context, Result, ensure};
 use libtest_mimic::{Arguments, Trial};
@@ -8,9 +8,6 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 use walkdir::WalkDir;
 
-/// The test of the programs builds these in release too, so their library is in the cache.
-const SAMPLED: [&str; 1] = ["runtime/async-iterators"];
-
 fn main() -> Result<ExitCode> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/programs").canonicalize()?;
     let mut trials = Vec::new();
@@ -18,9 +15,8 @@ fn main() -> Result<ExitCode> {
         let source = entry?.into_path();
         let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
         if source.extension().is_some_and(|it| it == "cs") && !fs::read_to_string(&source)?.contains("// refused: ") {
-            let is_sampled = SAMPLED.contains(&name.as_str());
             let check = move || check(&source).map_err(|error| format!("{error:#}").into());
-            trials.push(Trial::test(name, check).with_ignored_flag(!is_sampled));
+            trials.push(Trial::test(name, check).with_ignored_flag(true));
         }
     }
     Ok(libtest_mimic::run(&Arguments::from_args(), trials).exit_code())

@@ -59,7 +59,7 @@ pub struct Unit {
     pub text: String,
     /// Whether the code rarely runs, so that its size matters more than its speed.
     pub cold: bool,
-    /// Whether an optimised executable says which line each of the unit's instructions comes from.
+    /// Whether an optimised object file says which line each instruction comes from.
     pub line_table: bool,
 }
 
@@ -82,11 +82,11 @@ pub struct NativeBuild<'a> {
 
 impl NativeBuild<'_> {
     pub fn build(&self, units: &[Unit], output: &Path) -> Result<()> {
-        self.link(&self.compile_all(units)?, self.dev || units.iter().any(|unit| unit.line_table), output)
+        self.link(&self.compile_all(units)?, output)
     }
 
     /// The objects, in the order of their units.
-    fn compile_all(&self, units: &[Unit]) -> Result<Vec<PathBuf>> {
+    pub fn compile_all(&self, units: &[Unit]) -> Result<Vec<PathBuf>> {
         let _span = tracing::info_span!("c++", units = units.len()).entered();
         let include = self.cache.files("header", &[(HEADER_NAME, self.header.as_bytes())])?;
         let progress = ProgressBar::new(units.iter().map(|unit| unit.text.len() as u64).sum())
@@ -140,7 +140,7 @@ impl NativeBuild<'_> {
         flags
     }
 
-    fn link(&self, objects: &[PathBuf], keeps_debug_information: bool, output: &Path) -> Result<()> {
+    fn link(&self, objects: &[PathBuf], output: &Path) -> Result<()> {
         let _span = tracing::info_span!("link").entered();
         let mut link = self.cxx.command();
         if let Some(folder) = self.cxx.lld.as_deref().and_then(Path::parent) {
@@ -148,7 +148,7 @@ impl NativeBuild<'_> {
         }
         // Identical functions are not folded: delegates and stack traces tell methods apart by address.
         link.args(["-no-pie", "-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
-        if !keeps_debug_information {
+        if !self.dev {
             link.arg("-Wl,--strip-debug");
         }
         // libm also comes before the archives, because Rust's carry their own `fmod`, `cbrt` and the like.

@@ -40,10 +40,11 @@ const ir = simpleMode({
 
 const asm = simpleMode({
   start: [
-    { regex: /;.*/, token: "comment" },
+    { regex: /;.*/, token: "comment", sol: true },
     { regex: /(\s+call\s+)(?![A-Z]+ \[|r\w\w?$)(.*)/, token: ["keyword", "typeName"], sol: true },
     { regex: /\s+[a-z]\w*/, token: "keyword", sol: true },
     { regex: /L\d+\b/, token: "labelName" },
+    string,
     number,
     word,
   ],

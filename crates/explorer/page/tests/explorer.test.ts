@@ -3,7 +3,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
-import { built, choose, explore, line, lit, replaceLine } from "./session";
+import { awaitBuild, built, choose, explore, line, lit, replaceLine } from "./session";
 
 function folderWith(context: TestContext, files: Record<string, string>): string {
   const folder = mkdtempSync(join(tmpdir(), "kiln explore "));
@@ -45,6 +45,7 @@ test("every example runs, and prints what it does on dotnet", async (context) =>
   for (const title of titles) {
     await choose(page, title);
     await page.getByRole("button", { name: "Run" }).click();
+    await awaitBuild(page, ".verdict");
     assert.match(await page.locator(".verdict").innerText(), /The outputs are the same/, title);
     assert.deepEqual(await page.locator(".ending").allInnerTexts(), ["exit code 0", "exit code 0"]);
     assert.match(await page.locator(".output").first().innerText(), /^kiln\s+[\d.]+ ms\s+exit code 0\s+\S/);
@@ -54,7 +55,7 @@ test("every example runs, and prints what it does on dotnet", async (context) =>
 test("a compile error shows at its line until it is mended", async (context) => {
   const page = await explore(context);
   await replaceLine(page, "yield return 100;", "yield return missing;");
-  await page.locator("#status.failed").waitFor();
+  await awaitBuild(page, "#status.ready");
   assert.equal(await page.locator("#status").innerText(), "Error at line 19");
   assert.equal(await page.locator("#source .cm-lintRange-error").innerText(), "missing");
   assert.match(await page.locator(".errors").innerText(), /^iterators\.cs\(19,22\): error CS0103/m);
@@ -68,7 +69,7 @@ test("a compile error shows at its line until it is mended", async (context) => 
 test("a trace steps through the numbered states on the diagram", async (context) => {
   const page = await explore(context);
   await page.locator("#trace").click();
-  await page.locator("tr.current").waitFor();
+  await awaitBuild(page, "tr.current");
   assert.deepEqual(await page.locator(".state .number").allTextContents(), ["0", "1", "2", "3", "-1"]);
   const moves = await page.locator("tbody td:nth-child(3)").allInnerTexts();
   assert.deepEqual(moves.slice(0, 6), ["0 → 1", "1 → 2", "2 → 2", "2 → 2", "2 → 3", "3 → -1"]);
@@ -96,7 +97,7 @@ test("the user's text stays text, and their file stays as it is", async (context
   await replaceLine(page, "Console.WriteLine", "Console.Write(s);");
   await built(page);
   await page.getByRole("button", { name: "Run" }).click();
-  await page.locator(".verdict").waitFor();
+  await awaitBuild(page, ".verdict");
   assert.deepEqual(await page.locator(".output pre").allInnerTexts(), [markup, markup]);
   assert.equal(await page.locator("#made").count(), 0);
   assert.equal(readFileSync(file, "utf8"), text);

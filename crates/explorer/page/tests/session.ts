@@ -26,14 +26,18 @@ export async function explore(context: TestContext, ...inputs: string[]): Promis
   page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
   page.on("request", (request) => request.url().startsWith(address) || problems.push(request.url()));
   context.after(() => assert.deepEqual(problems, []));
-  page.setDefaultTimeout(PATIENCE);
   await page.goto(address);
   await built(page);
   return page;
 }
 
+/** Waits for what the page shows only after a build. */
+export async function awaitBuild(page: Page, selector: string): Promise<void> {
+  await page.locator(`${selector}, #status.failed`).waitFor({ timeout: PATIENCE });
+}
+
 export async function built(page: Page): Promise<void> {
-  await page.locator("#status.ready, #status.failed").waitFor();
+  await awaitBuild(page, "#status.ready");
   assert.equal(await page.locator("#results .errors").isVisible(), false, await page.locator(".errors").innerText());
 }
 

@@ -1,19 +1,17 @@
 //! Where the bytes of an executable go.
 
 mod difference;
+mod executable;
 
 pub use difference::Difference;
 
-use crate::{Compiled, Executable, Map};
-use kiln_cpp::Symbol;
-use kiln_types::{Method, Ty};
+use crate::{Compiled, Map};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::fmt;
 
-const SHARED_DATA: &str = "(shared data)";
-const RUNTIME: &str = "(runtime)";
-const FILE_FORMAT: &str = "(file format)";
+const LEVELS: [&str; 3] = ["assembly", "type", "method"];
 
 /// A tree: the program, its assemblies, their types, and their methods. Each node's bytes are the sum of its parts'.
 #[derive(Serialize, Deserialize)]
@@ -26,26 +24,12 @@ pub struct Size {
 }
 
 impl Size {
-    pub fn of(compiled: &Compiled, executable: &Executable) -> Self {
-        let mut leaves: Vec<(Vec<String>, u64)> = Vec::new();
-        let mut unnamed: Vec<u64> = executable.sections.iter().map(|(_, size)| *size).collect();
-        for symbol in &executable.symbols {
-            let Some(section) = symbol.section else { continue };
-            let bytes = (symbol.addresses.end - symbol.addresses.start).min(unnamed[section]);
-            unnamed[section] -= bytes;
-            let path = match compiled.translation.cpp.symbols.get(&symbol.name) {
-                Some(&meaning) => path_of(compiled, meaning),
-                None => path_of_unknown(&executable.sections[section].0),
-            };
-            leaves.push((path, bytes));
-        }
-        for ((section, _), bytes) in executable.sections.iter().zip(unnamed) {
-            leaves.push((path_of_unnamed(section), bytes));
-        }
-        let headers = executable.file_size - executable.sections.iter().map(|(_, size)| size).sum::<u64>();
-        leaves.push((vec![FILE_FORMAT.into(), "headers and padding".into()], headers));
+    /// Builds the executable.
+    pub fn of(compiled: &Compiled) -> Result<Self> {
+        let path = compiled.job.link(&compiled.translation)?;
+        let leaves = executable::parts(compiled, &path).with_context(|| format!("cannot read {}", path.display()))?;
         let leaves = leaves.iter().filter(|(_, bytes)| *bytes > 0).map(|(path, bytes)| (&path[..], *bytes));
-        Self::tree(compiled.importer().entry().name(), leaves.collect())
+        Ok(Self::tree(compiled.importer().entry().name(), leaves.collect()))
     }
 
     /// The largest `count` assemblies, types and methods.
@@ -103,50 +87,6 @@ impl Size {
         }
         rows
     }
-}
-
-const LEVELS: [&str; 3] = ["assembly", "type", "method"];
-
-/// All the instantiations of a type or method count as its definition.
-fn path_of(compiled: &Compiled, symbol: Symbol) -> Vec<String> {
-    let member = |ty: Ty, name: String| {
-        let element = std::iter::successors(Some(ty), |ty| ty.element()).last().unwrap_or(ty);
-        vec![element.assembly().name().into(), element.definition().to_string(), name]
-    };
-    let method = |method: Method| {
-        let whole = method.to_string();
-        let name = whole.strip_prefix(&format!("{}.", method.owner())).unwrap_or(&whole);
-        member(method.owner(), compiled.names.short(name))
-    };
-    match symbol {
-        Symbol::Function(id) => method(id.method.definition()),
-        Symbol::Descriptor(ty) | Symbol::Instances(ty) | Symbol::Initializer(ty) => member(ty, "(type data)".into()),
-        Symbol::Object(object) => member(object.name().owner(), "(static data)".into()),
-        Symbol::Static(field) => member(field.owner(), "(static data)".into()),
-        Symbol::Literal(_) => vec![SHARED_DATA.into(), "string literals".into()],
-        _ => vec![SHARED_DATA.into(), "tables".into()],
-    }
-}
-
-/// For a symbol that stands for nothing in the program's IL.
-fn path_of_unknown(section: &str) -> Vec<String> {
-    match section {
-        ".text" => vec![RUNTIME.into(), "code".into()],
-        _ => vec![SHARED_DATA.into(), "tables".into()],
-    }
-}
-
-/// For the bytes of a section that no symbol covers.
-fn path_of_unnamed(section: &str) -> Vec<String> {
-    let (group, name) = match section {
-        ".text" => (RUNTIME, "code"),
-        ".rodata" | ".data" | ".data.rel.ro" | "kiln_marks" => (SHARED_DATA, "names and constants"),
-        ".symtab" | ".strtab" => (FILE_FORMAT, "symbol table"),
-        "kiln_methods" => (FILE_FORMAT, "headers and padding"),
-        debug if debug.starts_with(".debug_") => (FILE_FORMAT, "debug information"),
-        _ => (FILE_FORMAT, "linking and unwinding"),
-    };
-    vec![group.into(), name.into()]
 }
 
 /// With a comma between thousands.

@@ -19,14 +19,9 @@ fn view(loaded: &Loaded, subject: &Subject, list: impl Fn(&Decompiler, kiln_deco
     let places = Places::new(loaded.sources.clone());
     let section = |title: String, assembly, part| {
         let Listing { lines, .. } = list(&decompiler(loaded, assembly), part);
-        let line = |line: kiln_decompile::Line| Line {
-            text: line.text,
-            source: line
-                .method
-                .zip(line.offset)
-                .and_then(|(method, offset)| places.at(method, offset))
-                .into_iter()
-                .collect(),
+        let line = |kiln_decompile::Line { text, method, offset, length, .. }| {
+            let source = method.zip(offset).map(|(method, start)| places.over(method, start..start + length));
+            Line { text, source: source.unwrap_or_default() }
         };
         Section { title, lines: lines.into_iter().map(line).collect() }
     };

@@ -6,12 +6,14 @@ mod objdump;
 mod selection;
 mod translated;
 
+pub(crate) use asm::METHODS_SECTION;
 pub use asm::asm;
 pub use lowered::{csharp, il};
-pub(crate) use selection::{Selection, absence};
+pub(crate) use selection::absence;
 pub use translated::{cpp, ir};
 
 use crate::Place;
+use selection::Selection;
 use serde::Serialize;
 use std::fmt;
 

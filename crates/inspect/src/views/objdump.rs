@@ -1,49 +1,55 @@
-//! Disassembles parts of an executable with binutils' `objdump`.
+//! Disassembles a part of an object file with binutils' `objdump`.
 
 use anyhow::{Context, Result, ensure};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
-/// Starting `objdump` again costs about as much as disassembling this many bytes.
-const WIDEST_GAP: u64 = 16 << 10;
-
-#[derive(Debug, PartialEq)]
 pub struct Instruction {
-    pub address: u64,
-    /// In Intel's syntax. An address that `objdump` knows is written `4010a0 <name+0x10>`.
+    pub addresses: Range<u64>,
+    /// In Intel's syntax, with 0 for what the linker fills in. A jump's target is written `1a0 <name+0x10>`.
     pub text: String,
+    pub relocations: Vec<Relocation>,
     /// The name of a C++ file and a line in it, then those of the calls that the C++ compiler inlined it through.
     pub lines: Vec<(String, usize)>,
 }
 
-/// At least the instructions in `ranges`, by address.
-pub fn disassemble(executable: &Path, mut ranges: Vec<Range<u64>>) -> Result<Vec<Instruction>> {
+/// The bytes at `address` are to hold that of `symbol`, plus `addend`.
+pub struct Relocation {
+    pub address: u64,
+    /// As a distance from those bytes.
+    pub is_relative: bool,
+    pub symbol: String,
+    pub addend: i64,
+}
+
+pub fn disassemble(object: &Path, section: &str, range: Range<u64>) -> Result<Vec<Instruction>> {
     let objdump = kiln_toolchain::find_program("objdump")
         .context("objdump was not found. Install binutils with your package manager, and put it on PATH.")?;
-    ranges.sort_by_key(|range| range.start);
-    let mut instructions = Vec::new();
-    for run in ranges.chunk_by(|earlier, later| later.start <= earlier.end + WIDEST_GAP) {
-        let mut command = Command::new(&objdump);
-        command.args(["--disassemble", "--disassemble-zeroes", "--no-show-raw-insn", "--wide", "--demangle"]);
-        command.args(["--disassembler-options=intel", "--line-numbers", "--inlines"]).env("LC_ALL", "C");
-        command.arg(format!("--start-address={:#x}", run[0].start));
-        command.arg(format!("--stop-address={:#x}", run[run.len() - 1].end)).arg(executable);
-        let output = command.output().with_context(|| format!("cannot run {}", objdump.display()))?;
-        ensure!(output.status.success(), "{} failed:\n{}", objdump.display(), String::from_utf8_lossy(&output.stderr));
-        instructions.extend(parse(&String::from_utf8_lossy(&output.stdout)));
-    }
-    Ok(instructions)
+    let mut command = Command::new(&objdump);
+    command.args(["--disassemble", "--disassemble-zeroes", "--reloc", "--no-show-raw-insn", "--wide", "--demangle"]);
+    command.args(["--disassembler-options=intel", "--line-numbers", "--inlines", "--section", section]);
+    command.arg(format!("--start-address={:#x}", range.start)).arg(format!("--stop-address={:#x}", range.end));
+    let output = command.arg(object).env("LC_ALL", "C").output();
+    let output = output.with_context(|| format!("cannot run {}", objdump.display()))?;
+    ensure!(output.status.success(), "{} failed:\n{}", objdump.display(), String::from_utf8_lossy(&output.stderr));
+    Ok(parse(&String::from_utf8_lossy(&output.stdout), range.end))
 }
 
 /// A line's place is printed when it changes, and the calls around it before each instruction.
-fn parse(listing: &str) -> Vec<Instruction> {
-    let (mut instructions, mut own_line, mut callers) = (Vec::new(), None, Vec::new());
+fn parse(listing: &str, end: u64) -> Vec<Instruction> {
+    let (mut instructions, mut own_line, mut callers) = (Vec::<Instruction>::new(), None, Vec::new());
     for line in listing.lines() {
-        let instruction = line.split_once(":\t").map(|(address, text)| (u64::from_str_radix(address.trim(), 16), text));
-        if let Some((Ok(address), text)) = instruction {
-            let lines = own_line.iter().cloned().chain(callers.drain(..)).collect();
-            instructions.push(Instruction { address, text: text.trim().into(), lines });
+        let mut fields = line.split('\t');
+        let first = fields.next().unwrap_or_default();
+        if let Some(address) = first.trim().strip_suffix(':').and_then(hexadecimal).filter(|_| line.contains('\t')) {
+            instructions.last_mut().into_iter().for_each(|last| last.addresses.end = address);
+            instructions.push(Instruction {
+                addresses: address..end,
+                text: fields.next().unwrap_or_default().trim().into(),
+                relocations: Vec::new(),
+                lines: own_line.iter().cloned().chain(callers.drain(..)).collect(),
+            });
         } else if let Some(caller) = line.strip_prefix("inlined by ") {
             callers.extend(file_and_line(caller));
         } else if line.ends_with(">:") {
@@ -51,11 +57,30 @@ fn parse(listing: &str) -> Vec<Instruction> {
         } else if let Some(place) = file_and_line(line) {
             own_line = Some(place);
         }
+        if let (Some(last), Some(place), Some(target)) = (instructions.last_mut(), fields.next(), fields.next()) {
+            last.relocations.extend(relocation(place, target));
+        }
     }
     instructions
+}
+
+/// Reads `1b: R_X86_64_PC32` and `name-0x8`.
+fn relocation(place: &str, target: &str) -> Option<Relocation> {
+    let (address, kind) = place.split_once(": ")?;
+    let (symbol, addend) = match (target.rsplit_once("+0x"), target.rsplit_once("-0x")) {
+        (Some((symbol, digits)), _) => (symbol, hexadecimal(digits)? as i64),
+        (_, Some((symbol, digits))) => (symbol, -(hexadecimal(digits)? as i64)),
+        _ => (target, 0),
+    };
+    let is_relative = kind.contains("PC") || kind.contains("PLT");
+    Some(Relocation { address: hexadecimal(address)?, is_relative, symbol: symbol.into(), addend })
 }
 
 fn file_and_line(text: &str) -> Option<(String, usize)> {
     let (file, rest) = text.rsplit_once('/')?.1.split_once(':')?;
     Some((file.into(), rest.split(' ').next()?.parse().ok()?))
+}
+
+pub fn hexadecimal(digits: &str) -> Option<u64> {
+    u64::from_str_radix(digits, 16).ok()
 }

@@ -45,7 +45,8 @@ fn machine_code_has_the_programs_names_and_lines() {
         items(&line["source"]).iter().map(|place| place["line"].as_u64().unwrap() as usize).collect::<Vec<_>>()
     };
     let call = line_of(COSTS, "Store(new Point");
-    assert_eq!(sources("; Shop.Costs.s_kept"), [line_of(COSTS, "static void Store"), call]);
+    assert_eq!(sources(", typeof(Shop.Point)"), [call]);
+    assert_eq!(sources("[Shop.Costs.s_kept]"), [line_of(COSTS, "static void Store"), call]);
 }
 
 #[test]
