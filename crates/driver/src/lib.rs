@@ -172,7 +172,7 @@ impl<'a> Job<'a> {
     /// The object files of some units: the code that is linked, and which line each instruction comes from.
     pub fn objects_with_lines(&self, units: &[&kiln_cpp::Unit]) -> Result<Vec<PathBuf>> {
         let units: Vec<Unit> = units.iter().map(|unit| Unit { line_table: true, ..native_unit(unit) }).collect();
-        NativeBuild { cxx: &Cxx::find()?, cache: &self.cache, header: &header(), archives: &[], dev: self.options.dev }
+        NativeBuild { cxx: &Cxx::find()?, cache: &self.cache, header: &header(), libraries: &[], dev: self.options.dev }
             .compile_all(&units)
     }
 

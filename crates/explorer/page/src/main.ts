@@ -67,11 +67,10 @@ function refresh(delay: number): void {
 async function analyse(): Promise<void> {
   analysis.abort();
   const { signal } = (analysis = new AbortController());
-  const start = performance.now();
   setStatus("busy", "Compiling…");
   await work({ goal: "analyse", files: editor.files(), after: stage.value || null }, signal, receive);
   if (!signal.aborted && status.className === "busy") {
-    setStatus("ready", `Built in ${((performance.now() - start) / 1000).toFixed(1)} s`);
+    setStatus("ready", "Up to date");
   }
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type TestContext, test } from "node:test";
@@ -41,7 +41,7 @@ test("an edit changes every pane, and a line lights up its counterparts", async 
 test("every example runs, and prints what it does on dotnet", async (context) => {
   const page = await explore(context);
   const titles = await page.locator("#programs option").allInnerTexts();
-  assert.equal(titles.length, 5);
+  assert.equal(titles.length, readdirSync("../../../samples/explorer").length);
   for (const title of titles) {
     await choose(page, title);
     await page.getByRole("button", { name: "Run" }).click();
