@@ -38,7 +38,8 @@ using Kiln;
     "CreateInstance", "GetCallingAssembly", "GetCustomAttributes", "GetCustomAttributesData", "GetExportedTypes",
     "GetFile", "GetFiles", "GetForwardedTypes", "GetLoadedModules", "GetModule", "GetModules",
     "GetReferencedAssemblies", "GetType", "GetTypes", "IsDefined", "get_CodeBase", "get_CustomAttributes",
-    "get_DefinedTypes", "get_EntryPoint", "get_ExportedTypes", "get_ImageRuntimeVersion", "get_ManifestModule", "get_Modules")]
+    "get_DefinedTypes", "get_EntryPoint", "get_ExportedTypes", "get_ImageRuntimeVersion", "get_ManifestModule", "get_Modules",
+    "add_ModuleResolve", "get_GlobalAssemblyCache", "get_HostContext")]
 
 [assembly: Opens("System.Reflection.Assembly", "resources", "GetSatelliteAssembly")]
 [assembly: Opens("System.Resources.ResourceManager", "resources", "CreateFileBasedResourceManager")]

@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.Loader;
 using System.Threading;
 
 namespace Kiln;
@@ -54,6 +55,8 @@ public static class Lifetime
             SleepForEver();
         try
         {
+            if (Intrinsics.Exists<AssemblyLoadContext>())
+                AssemblyLoadContext.OnProcessExit();
             AppDomain.OnProcessExit();
         }
         catch (Exception exception) when (Failure.ReportUnhandled(exception))

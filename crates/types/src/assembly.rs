@@ -1,5 +1,6 @@
 //! A loaded assembly: its identity, and finding its types by name.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 
 use kiln_metadata::{Image, Table, Token, rows};
@@ -25,6 +26,7 @@ pub(crate) struct AssemblyData {
     name: &'static str,
     display_name: String,
     type_index: OnceLock<TypeIndex>,
+    spellings: OnceLock<Spellings>,
     pub tokens: TokenCache,
     pub dynamic: Option<Box<DynamicModule>>,
     pub emitted_methods_class: OnceLock<Ty>,
@@ -32,6 +34,9 @@ pub(crate) struct AssemblyData {
 
 /// Gives a TypeDef, or for a forwarded type the AssemblyRef to look in.
 pub(crate) type TypeIndex = FxHashMap<TypeKey<'static>, Token>;
+
+/// A type's namespace and name, by its enclosing type and its full name in lower case.
+type Spellings = FxHashMap<(Option<Token>, String), (&'static str, &'static str)>;
 
 #[derive(PartialEq, Eq, Hash)]
 pub(crate) struct TypeKey<'a> {
@@ -73,6 +78,7 @@ impl Assembly {
             name,
             display_name: display_name(name, [major, minor, build, revision], culture, &key_token(public_key)),
             type_index: OnceLock::new(),
+            spellings: OnceLock::new(),
             tokens: TokenCache::new(&image),
             dynamic: image.growing().map(|_| Box::default()),
             emitted_methods_class: OnceLock::new(),
@@ -126,14 +132,17 @@ impl Assembly {
 
     /// The namespace and name of the first type that differs from `key` only in case, or else those of `key`.
     fn respell<'a>(self, key: TypeKey<'a>) -> Result<(&'a str, &'a str)> {
-        let same = |a: &str, b: &str| a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase));
-        self.search_index(|index| {
-            let matches = index.iter().filter(|(other, _)| {
-                other.enclosing == key.enclosing && same(other.name, key.name) && same(other.namespace, key.namespace)
-            });
-            let found = matches.min_by_key(|&(_, token)| token).map_or(&key, |(found, _)| found);
-            (found.namespace, found.name)
-        })
+        let fold = |key: &TypeKey| (key.enclosing, qualified(key.namespace, key.name).to_lowercase());
+        let collect = || {
+            self.search_index(|index| {
+                let mut types: Vec<_> = index.iter().collect();
+                types.sort_by_key(|&(_, token)| Reverse(token));
+                types.into_iter().map(|(key, _)| (fold(key), (key.namespace, key.name))).collect::<Spellings>()
+            })
+        };
+        // A dynamic module may gain types at any time.
+        let spellings = if self.is_dynamic() { &collect()? } else { cached(&self.0.spellings, collect)? };
+        Ok(spellings.get(&fold(&key)).copied().unwrap_or((key.namespace, key.name)))
     }
 
     pub(crate) fn top_level_type(self, namespace: &str, name: &str) -> Result<Ty> {
@@ -177,9 +186,13 @@ impl Assembly {
         self.metadata().entry_point().map(|token| self.resolve_method(token.0, Context::EMPTY)).transpose()
     }
 
-    /// The class constructor of `<Module>`, which is always the first type.
+    /// `<Module>`, which is always the first type.
+    pub fn global_type(self) -> Option<Ty> {
+        self.type_definition(Token::new(Table::TypeDef, 1)).ok()
+    }
+
     pub fn module_initializer(self) -> Option<Method> {
-        self.type_definition(Token::new(Table::TypeDef, 1)).ok()?.class_constructor()
+        self.global_type()?.class_constructor()
     }
 
     pub fn attributes(self) -> Vec<Attribute> {

@@ -48,44 +48,17 @@ public static class CustomAttributeOverlay
     }
 }
 
-/// <summary>An attribute counts only if the assembly that applies it may use it.</summary>
+/// <summary>An attribute counts only if the type or assembly that applies it may use it.</summary>
 [WhenOpen, Replaces(typeof(RuntimeMethodHandle))]
 public static unsafe class AttributeAccess
 {
     public static Interop.BOOL IsCAVisibleFromDecoratedType(
         QCallTypeHandle attribute, RuntimeMethodHandleInternal constructor, QCallTypeHandle decorated, QCallModule module)
     {
-        var type = (Descriptor*)attribute._handle;
-        bool isVisible = Modules.HandleOf(type) == module._module
-            || (IsExposed(type) && (constructor.IsNullHandle() || IsExposed(constructor)))
-            || MaySeeInternals(Modules.AssemblyOf(module._module), Modules.Of(type).Assembly);
+        bool isVisible = MayApply((Descriptor*)attribute._handle, constructor.Value, (Descriptor*)decorated._handle, module._module);
         return isVisible ? Interop.BOOL.TRUE : Interop.BOOL.FALSE;
     }
 
-    private static bool IsExposed(Descriptor* type) => ((TypeAttributes)type->Definition->Attributes & TypeAttributes.VisibilityMask) switch
-    {
-        TypeAttributes.Public => true,
-        TypeAttributes.NestedPublic or TypeAttributes.NestedFamily or TypeAttributes.NestedFamORAssem => IsExposed(type->Definition->Declaring),
-        _ => false,
-    };
-
-    private static bool IsExposed(RuntimeMethodHandleInternal constructor) =>
-        (RuntimeMethodHandle.GetAttributes(constructor) & MethodAttributes.MemberAccessMask) >= MethodAttributes.Family;
-
-    private static bool MaySeeInternals(RuntimeAssembly user, RuntimeAssembly owner) =>
-        Names(owner, nameof(InternalsVisibleToAttribute), user) || Names(user, "IgnoresAccessChecksToAttribute", owner);
-
-    /// <summary>It reads attributes as data, since making one would ask about access again.</summary>
-    private static bool Names(RuntimeAssembly assembly, string attributeName, RuntimeAssembly other)
-    {
-        foreach (CustomAttributeData data in assembly.GetCustomAttributesData())
-        {
-            if (data.AttributeType.Name == attributeName && data.ConstructorArguments is [{ Value: string name }]
-                && new AssemblyName(name).Name!.Equals(other.GetSimpleName(), StringComparison.OrdinalIgnoreCase))
-            {
-                return true;
-            }
-        }
-        return false;
-    }
+    [RuntimeImport("kiln_vm_may_apply_attribute", Leaf = true)]
+    private static extern bool MayApply(Descriptor* attribute, nint constructor, Descriptor* decorated, nint assembly);
 }

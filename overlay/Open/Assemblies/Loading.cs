@@ -8,11 +8,16 @@ using System.Threading;
 
 namespace Kiln;
 
-[WhenOpen, Replaces(typeof(AssemblyLoadContext))]
+/// <summary>A closed program may have contexts too, for their events.</summary>
+[Replaces(typeof(AssemblyLoadContext))]
 public static class AssemblyLoadContextOverlay
 {
     public static nint InitializeAssemblyLoadContext(nint owner, bool isDefault, bool isCollectible)
     {
+        if (!Intrinsics.IsOpen)
+        {
+            return 0;
+        }
         LoadContext context = isDefault ? LoadContext.Default : new(isCollectible);
         context.Owner = GCHandle.FromIntPtr(owner);
         return GCHandle.ToIntPtr(GCHandle.Alloc(context));
@@ -21,13 +26,17 @@ public static class AssemblyLoadContextOverlay
     /// <summary>The context's object may now be collected. Its types and their static fields stay.</summary>
     public static void PrepareForAssemblyLoadContextRelease(nint context, nint strongHandle) => GCHandle.FromIntPtr(strongHandle).Free();
 
+    [WhenOpen]
     public static nint GetLoadContextForAssembly(QCallAssembly assembly) => GCHandle.ToIntPtr(Modules.Of(assembly._assembly).Context.Owner);
 
+    [WhenOpen]
     public static Assembly[] GetLoadedAssemblies() => Modules.All();
 
+    [WhenOpen]
     public static RuntimeAssembly InternalLoadFromPath(AssemblyLoadContext self, string? path, string? nativeImagePath) =>
         LoadContext.Of(self)!.LoadFile(path ?? nativeImagePath!).Assembly;
 
+    [WhenOpen]
     public static Assembly InternalLoad(AssemblyLoadContext self, ReadOnlySpan<byte> bytes, ReadOnlySpan<byte> symbols) =>
         LoadContext.Of(self)!.Load(bytes, "").Assembly;
 

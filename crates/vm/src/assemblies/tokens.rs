@@ -111,3 +111,20 @@ extern "C" fn kiln_vm_assembly_of(descriptor: *mut Descriptor) -> Assembly {
 extern "C" fn kiln_vm_has_module_initializer(assembly: Assembly) -> bool {
     assembly.module_initializer().is_some()
 }
+
+/// `decorated` is null for an attribute of the assembly or its module. A constructor without parameters is not given.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_vm_may_apply_attribute(
+    attribute: *mut Descriptor,
+    constructor: Option<Method>,
+    decorated: *mut Descriptor,
+    assembly: Assembly,
+) -> bool {
+    let attribute = type_of(attribute).definition();
+    let scope = if decorated.is_null() { assembly.global_type() } else { Some(type_of(decorated)) };
+    attribute.assembly() == assembly
+        || scope.is_none_or(|scope| {
+            scope.can_access(attribute)
+                && constructor.is_none_or(|constructor| scope.can_use(attribute, constructor.attributes_flags()))
+        })
+}

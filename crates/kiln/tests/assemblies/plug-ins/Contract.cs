@@ -23,6 +23,8 @@ public abstract class Shape
 #if OLDER
 public class Gone;
 
+public class WithdrawnAttribute : Attribute;
+
 public class Final<T>
 {
     public static int Count;
@@ -30,6 +32,8 @@ public class Final<T>
     public Final(double weight = 0) { }
 }
 #else
+class WithdrawnAttribute : Attribute;
+
 public sealed class Final<T>;
 #endif
 

@@ -13,8 +13,10 @@ public class OfWhatIsGone : Gone;
 
 public class OfWhatIsSealed : Final<int>;
 
+[Withdrawn, System.ComponentModel.Description]
 public static class Uses
 {
+    public static object Attributes() => typeof(Uses).GetCustomAttributes(false);
     public static object MissingType() => new Gone();
     public static object MissingField() => Final<int>.Count;
     public static object MissingConstructor() => new Final<string>(1.5);
