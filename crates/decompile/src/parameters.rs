@@ -5,8 +5,8 @@ use kiln_types::{Assembly, Method, TyKind};
 
 use crate::companions::COMPILER_SERVICES;
 
-const IN: u16 = 0x1;
-const OUT: u16 = 0x2;
+pub const IN: u16 = 0x1;
+pub const OUT: u16 = 0x2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Passing {

@@ -1,7 +1,7 @@
 //! Attributes: the custom ones, and those that metadata keeps as flags.
 
-use kiln_metadata::flags::type_def;
-use kiln_metadata::{Token, rows};
+use kiln_metadata::flags::{method_impl, type_def};
+use kiln_metadata::{Reader, Token, rows};
 use kiln_types::{Assembly, Attribute, AttributeValue, Method, Ty};
 
 use super::code::list;
@@ -10,7 +10,7 @@ use super::scope::Scope;
 use crate::companions::COMPILER_SERVICES;
 use crate::error::Result;
 
-const INTEROP: &str = "System.Runtime.InteropServices";
+pub const INTEROP: &str = "System.Runtime.InteropServices";
 
 /// Those that C# writes as syntax, that only carry nullable annotations, or that would run a source generator again.
 const UNWRITTEN: &str = "CompilerFeatureRequired DecimalConstant DefaultMember Dynamic Extension ExtensionMarker \
@@ -145,21 +145,46 @@ impl Scope {
 
     /// Of a field or a parameter.
     pub fn value_attributes(&self, owner: Ty, token: Token) -> Result<Vec<String>> {
-        const BY_VALUE: [u8; 2] = [0x17, 0x1E];
         let mut attributes = self.attributes(owner.assembly(), token)?;
         if let Some(rows::FieldMarshal { native_type, .. }) = owner.assembly().metadata().field_marshal(token)? {
-            let mut reader = kiln_metadata::Reader::new(native_type, "a marshalling descriptor");
-            let (kind, kinds) = (reader.u8()?, owner.universe().core_type(&format!("{INTEROP}.UnmanagedType"))?);
-            let mut arguments = vec![self.integer(kind.into(), kinds, true).text];
-            if BY_VALUE.contains(&kind) {
-                arguments.push(format!("SizeConst = {}", reader.compressed()?));
-                arguments.extend(
-                    reader.u8().map(|kind| format!("ArraySubType = {}", self.integer(kind.into(), kinds, true))),
-                );
-            }
-            attributes.push(self.standard(owner, INTEROP, "MarshalAs", &list(arguments))?);
+            attributes.push(self.standard(
+                owner,
+                INTEROP,
+                "MarshalAs",
+                &list(self.marshalling(owner, native_type)?),
+            )?);
         }
         Ok(attributes)
+    }
+
+    /// The arguments of `MarshalAs` that a descriptor (ECMA-335 II.23.4) stands for.
+    fn marshalling(&self, like: Ty, descriptor: &[u8]) -> Result<Vec<String>> {
+        const UNSPECIFIED: u8 = 0x50;
+        let kinds = like.universe().core_type(&format!("{INTEROP}.UnmanagedType"))?;
+        let kind = |code: u8| self.integer(code.into(), kinds, true).text;
+        let element = |code: u8| (code != UNSPECIFIED).then(|| format!("ArraySubType = {}", kind(code)));
+        let mut reader = Reader::new(descriptor, "a marshalling descriptor");
+        let mut arguments = vec![kind(reader.u8()?)];
+        match arguments[0].rsplit('.').next().unwrap_or_default() {
+            "ByValTStr" | "ByValArray" => {
+                arguments.push(format!("SizeConst = {}", reader.compressed()?));
+                arguments.extend(reader.u8().ok().and_then(element));
+            }
+            "LPArray" => {
+                arguments.extend(reader.u8().ok().and_then(element));
+                let [index, size, has_index] = [(); 3].map(|()| reader.compressed().ok());
+                arguments
+                    .extend(index.filter(|_| has_index != Some(0)).map(|index| format!("SizeParamIndex = {index}")));
+                arguments.extend(size.map(|size| format!("SizeConst = {size}")));
+            }
+            "CustomMarshaler" => {
+                let texts = reader.list(4, |reader| reader.blob().map(String::from_utf8_lossy))?;
+                arguments.push(format!("MarshalType = {}", literals::text(&texts[2])));
+                arguments.push(format!("MarshalCookie = {}", literals::text(&texts[3])));
+            }
+            _ => {}
+        }
+        Ok(arguments)
     }
 
     pub fn field_offset(&self, owner: Ty, token: Token) -> Result<Option<String>> {
@@ -179,6 +204,8 @@ impl Scope {
         if let Some((import, row)) = method.native_import().zip(method.assembly().metadata().impl_map(token)?) {
             let mut arguments =
                 vec![literals::text(import.library), format!("EntryPoint = {}", literals::text(import.entry_point))];
+            let checks_result = method.implementation_flags() & method_impl::PRESERVE_SIG == 0;
+            arguments.extend(checks_result.then(|| "PreserveSig = false".to_owned()));
             arguments.extend(import.sets_last_error.then(|| "SetLastError = true".to_owned()));
             arguments.extend(self.character_set(owner, u32::from(row.flags >> 1 & 3).saturating_sub(1)));
             attributes.push(self.standard(owner, INTEROP, "DllImport", &list(arguments))?);

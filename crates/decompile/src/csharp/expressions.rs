@@ -119,6 +119,15 @@ impl Expressions<'_> {
             {
                 self.code(expr).text
             }
+            // A `ref struct` cannot be cast to the interface through which it is disposed.
+            (&Op::Call(method, Dispatch::Constrained(ty)), [target])
+                if self.scope.is_legal
+                    && method.owner().is("System", "IDisposable")
+                    && ty.is_byref_like()
+                    && ty.methods_named("Dispose").is_empty() =>
+            {
+                format!("using ({})", self.code(target))
+            }
             (&Op::Call(method, _), _) if expr.ty.is_void() || !self.has_special_syntax(method) => self.code(expr).text,
             _ => format!("_ = {}", self.code(expr)),
         }

@@ -5,6 +5,7 @@ use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Method, Ty};
 
 use super::Printer;
+use super::attributes::INTEROP;
 use super::code::list;
 use super::constructors::{self, Initializers};
 use super::expressions::Expressions;
@@ -236,8 +237,13 @@ impl Scope {
             let default =
                 defaults[index].as_ref().filter(|_| index >= required).map(|it| format!(" = {it}")).unwrap_or_default();
             let passing = parameters::passing(method, index);
-            if let Some((token, _)) = parameters::row(method, index + 1) {
-                let attributes = self.value_attributes(method.owner(), token)?;
+            if let Some((token, row)) = parameters::row(method, index + 1) {
+                let mut attributes = self.value_attributes(method.owner(), token)?;
+                for (flag, name) in [(parameters::IN, "In"), (parameters::OUT, "Out")] {
+                    if row.flags & flag != 0 && matches!(passing, Passing::Value | Passing::Ref) {
+                        attributes.push(self.standard(ty, INTEROP, name, "")?);
+                    }
+                }
                 let applies = |attribute: &&String| index >= required || !attribute.starts_with("Caller");
                 text.extend(attributes.iter().filter(applies).map(|attribute| format!("[{attribute}] ")));
                 let is_extended = index == 0 && method.has_attribute(COMPILER_SERVICES, "ExtensionAttribute");
