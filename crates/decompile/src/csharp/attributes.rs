@@ -7,6 +7,7 @@ use kiln_types::{Assembly, Attribute, AttributeValue, Method, Ty};
 use super::code::list;
 use super::literals;
 use super::scope::Scope;
+use super::types::is_scaffolding;
 use crate::companions::COMPILER_SERVICES;
 use crate::error::Result;
 
@@ -38,7 +39,9 @@ impl Scope {
             // It keeps older compilers away from a feature.
             let is_guard =
                 name == "Obsolete" && (has("CompilerFeatureRequiredAttribute") || has("IsByRefLikeAttribute"));
-            !(namespace.starts_with("System") && (is_guard || UNWRITTEN.split(' ').any(|unwritten| unwritten == name)))
+            !is_scaffolding(name)
+                && !(namespace.starts_with("System")
+                    && (is_guard || UNWRITTEN.split(' ').any(|unwritten| unwritten == name)))
         };
         assembly.attributes_of(token).filter(is_written).map(|attribute| self.attribute(attribute)).collect()
     }

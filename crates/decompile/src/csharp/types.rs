@@ -47,7 +47,7 @@ impl Printer<'_> {
         let is_empty = ty.methods().is_empty() && ty.fields().iter().all(|&field| holds_data(field));
         let is_storage = matches!(ty.name(), "<Module>" | "<PrivateImplementationDetails>")
             || ty.name().starts_with("__StaticArrayInit");
-        let is_left_out = (is_storage && is_empty) || ty.name().starts_with("<G>$");
+        let is_left_out = (is_storage && is_empty) || ty.name().starts_with("<G>$") || is_scaffolding(ty.name());
         !is_left_out || !self.selection.is_assembly
     }
 
@@ -213,6 +213,11 @@ impl Printer<'_> {
         self.out.set_method(None);
         Ok(())
     }
+}
+
+/// What the weaver adds to a program to compile its inline IL. No code uses it afterwards.
+pub fn is_scaffolding(name: &str) -> bool {
+    name.starts_with("__InlineIL")
 }
 
 fn holds_data(field: Field) -> bool {

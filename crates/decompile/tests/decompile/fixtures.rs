@@ -39,7 +39,7 @@ pub fn compile(source: &Path, build: Build) -> Result<PathBuf> {
     let libraries = DOTNET.libraries_named_in(&std::fs::read_to_string(source)?);
     let mut compilation = Compilation::program(&DOTNET, &cache, &[source.canonicalize()?], &libraries)?;
     compilation.options.extend((build == Build::Debug).then(|| "-optimize-".to_owned()));
-    Ok(compilation.run(&DOTNET, &cache)?.path)
+    Ok(kiln_weaver::compile(&compilation, &DOTNET, &cache)?.path)
 }
 
 fn read(path: &Path) -> Option<&'static [u8]> {

@@ -17,6 +17,9 @@ const SAMPLED: [&str; 3] = ["language/async-await", "language/exception-filters"
 /// The programs that print what legal C# has to change: the compiler's names, and members' flags and attributes.
 const SELF_DESCRIBING: [&str; 3] = ["dynamic/", "runtime/constant-reflection", "runtime/type-names"];
 
+/// The programs with IL that C# lacks: `arglist`, a bare `ldvirtftn`, and calls that must not grow the stack.
+const BEYOND_CSHARP: [&str; 2] = ["inline-il/opcodes", "inline-il/tail-calls"];
+
 pub fn trials() -> Result<Vec<Trial>> {
     let mut folders = vec![repository().join("samples/explorer")];
     for entry in std::fs::read_dir(repository().join("tests/programs"))? {
@@ -34,7 +37,7 @@ pub fn trials() -> Result<Vec<Trial>> {
             let [group, file] = [folder.file_name(), source.file_stem()].map(|part| part.unwrap_or_default().display());
             let name = format!("{group}/{file}");
             let is_sampled = name.starts_with("explorer/") || SAMPLED.contains(&name.as_str());
-            let recompiles = !SELF_DESCRIBING.iter().any(|prefix| name.starts_with(prefix));
+            let recompiles = !SELF_DESCRIBING.iter().chain(&BEYOND_CSHARP).any(|prefix| name.starts_with(prefix));
             for build in [Build::Release, Build::Debug] {
                 let source = source.clone();
                 let test =
