@@ -19,6 +19,13 @@ pub fn asset(path: &str) -> Option<(&'static str, &'static str)> {
 
 /// The first line of each is a comment that starts with its title and a colon.
 pub fn examples() -> Vec<File> {
-    let all = examples!["iterators.cs", "async.cs", "csharp6.cs", "exception-filters.cs", "generic-virtual-methods.cs"];
+    let all = examples![
+        "iterators.cs",
+        "async.cs",
+        "csharp6.cs",
+        "exception-filters.cs",
+        "generic-virtual-methods.cs",
+        "inline-il.cs"
+    ];
     all.map(|(name, text)| File { name: name.into(), text: text.into() }).into()
 }
