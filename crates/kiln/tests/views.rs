@@ -1,6 +1,7 @@
 //! Shows every method of each conformance program in each view. That is slow, so it is left to `cargo xtask views`.
 
 use anyhow::{Context, Result, ensure};
+use kiln_toolchain::Dotnet;
 use libtest_mimic::{Arguments, Trial};
 use serde_json::Value;
 use std::fs;
@@ -43,7 +44,12 @@ fn check(source: &Path) -> Result<()> {
 }
 
 fn kiln(source: &Path, arguments: &[&str]) -> Result<Value> {
-    let output = Command::new(env!("CARGO_BIN_EXE_kiln")).args(arguments).arg("--json").arg(source).output()?;
+    let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
+    kiln.args(arguments).arg("--json").arg(source);
+    for library in fs::read_to_string(source)?.lines().filter_map(|line| line.strip_prefix("// sdk-library: ")) {
+        kiln.arg("-r").arg(Dotnet::find()?.sdk_dir.join(library));
+    }
+    let output = kiln.output()?;
     let messages = String::from_utf8_lossy(&output.stderr);
     ensure!(output.status.success(), "kiln {arguments:?} ended with {}:\n{messages}", output.status);
     Ok(serde_json::from_slice(&output.stdout)?)
