@@ -46,8 +46,8 @@ fn check(source: &Path) -> Result<()> {
 fn kiln(source: &Path, arguments: &[&str]) -> Result<Value> {
     let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
     kiln.args(arguments).arg("--json").arg(source);
-    for library in fs::read_to_string(source)?.lines().filter_map(|line| line.strip_prefix("// sdk-library: ")) {
-        kiln.arg("-r").arg(Dotnet::find()?.sdk_dir.join(library));
+    for library in Dotnet::find()?.libraries_named_in(&fs::read_to_string(source)?) {
+        kiln.arg("-r").arg(library);
     }
     let output = kiln.output()?;
     let messages = String::from_utf8_lossy(&output.stderr);
