@@ -89,9 +89,14 @@ impl Emitter<'_> {
         self.terminate(Terminator::default());
     }
 
+    /// The program is open if it can reach this place.
+    pub(crate) fn note_opening(&mut self, what: &str) {
+        self.emit(Op::Refusal(Refusal { what: intern(what), outcome: Outcome::OpensProgram }), Type::Void, &[]);
+    }
+
     /// The function never runs. It seems to return, so that its callers stay whole in case their calls are folded later.
     fn open_program(&mut self, what: &str) {
-        self.emit(Op::Refusal(Refusal { what: intern(what), outcome: Outcome::OpensProgram }), Type::Void, &[]);
+        self.note_opening(what);
         self.function.keeps_frame = true;
         let result = self.function.result;
         let result = self.zero(result);

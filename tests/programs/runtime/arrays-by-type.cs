@@ -18,15 +18,17 @@ static class Program
 
     static string Show(Array array) => array.GetType() + " " + string.Join(",", array.Cast<object?>().Select(item => item ?? "null"));
 
+    static void Make<T>()
+    {
+        Try("vector", () => Show(Array.CreateInstance(typeof(T), 2)));
+        Try("three dimensions", () => Show(Array.CreateInstance(typeof(T), 1, 2, 1)));
+        Try("lower bound", () => Show(Array.CreateInstance(typeof(T), [2], [5])));
+        Try("one type", () => Array.CreateInstance(typeof(T), 1, 1).GetType() == typeof(T).MakeArrayType(2));
+    }
+
     static void Main()
     {
-        foreach (Type element in new[] { typeof(byte), typeof(Shade), typeof(int?), typeof(Tagged), typeof(Cat), typeof(IList) })
-        {
-            Try("vector", () => Show(Array.CreateInstance(element, 2)));
-            Try("three dimensions", () => Show(Array.CreateInstance(element, 1, 2, 1)));
-            Try("lower bound", () => Show(Array.CreateInstance(element, [2], [5])));
-            Try("one type", () => Array.CreateInstance(element, 1, 1).GetType() == element.MakeArrayType(2));
-        }
+        Make<byte>(); Make<Shade>(); Make<int?>(); Make<Tagged>(); Make<Cat>(); Make<IList>();
 
         Array made = Array.CreateInstance(typeof(Tagged), [2, 1, 1, 2], [-1, 0, 7, 1]);
         made.SetValue(new Tagged(new string('t', 3), 4), 0, 0, 7, 2);
@@ -39,11 +41,13 @@ static class Program
         Try("covariant store", () => ((Animal[,,])cats)[0, 0, 0] = new Animal());
         Try("same size", () => Array.CreateInstance(typeof(Shade), 1, 1) is ushort[,]);
         Try("from the array type", () => Show(Array.CreateInstanceFromArrayType(typeof(Shade[]), 1)));
-        Try("type of an object", () => Show(Array.CreateInstance(new List<object> { new Tiger() }[0].GetType(), 1)));
+        Try("like another", () => Show(Array.CreateInstance(new List<object> { new Tiger[0] }[0].GetType().GetElementType()!, 1)));
         Try("never boxed by code", () => Show(new OnlyAnElement[] { new() { Value = 3 } }));
         Try("covariant range", () => Show(((Animal[])new Cat[] { new(), new() })[1..]));
 
-        foreach (Type element in new[] { typeof(void), typeof(Span<int>), typeof(List<>) }) Try("forbidden", () => Array.CreateInstance(element, 1));
+        Try("of nothing", () => Array.CreateInstance(typeof(void), 1));
+        Try("of spans", () => Array.CreateInstance(typeof(Span<int>), 1));
+        Try("of an open type", () => Array.CreateInstance(typeof(List<>), 1));
         Try("too many dimensions", () => Array.CreateInstance(typeof(int), new int[33]));
         Try("bound overflows", () => Array.CreateInstance(typeof(int), [2], [int.MaxValue]));
         Try("too many elements", () => Array.CreateInstance(typeof(byte), 100000, 100000));

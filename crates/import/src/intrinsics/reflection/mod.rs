@@ -2,6 +2,7 @@
 //!
 //! Only plain cases are answered here. Any other call is left as it is, and opens the program.
 
+mod arrays;
 mod attributes;
 mod lookup;
 mod objects;
