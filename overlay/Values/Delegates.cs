@@ -60,10 +60,13 @@ public static unsafe class DelegateOverlay
     /// <summary>A delegate for a C function is passed itself in place of a target.</summary>
     private static object? Target(Delegate single) => ReferenceEquals(single._target, single) ? null : single._target;
 
-    private static int Count(MulticastDelegate self) => self._invocationCount == 0 ? 1 : (int)self._invocationCount;
+    /// <summary>One for a C function keeps its address as the count, and one for a DynamicMethod keeps that as the list.</summary>
+    internal static bool IsSingle(MulticastDelegate self) => self._invocationCount == 0 || self._invocationList is null;
+
+    private static int Count(MulticastDelegate self) => IsSingle(self) ? 1 : (int)self._invocationCount;
 
     private static Delegate Item(MulticastDelegate self, int index) =>
-        self._invocationCount == 0 ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
+        IsSingle(self) ? self : Unsafe.As<Delegate>(Unsafe.As<object[]>(self._invocationList)[index]);
 }
 
 /// <summary>The other two fields serve reflection and CoreCLR's stubs, and would make every closure larger.</summary>

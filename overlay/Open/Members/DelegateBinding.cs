@@ -131,5 +131,5 @@ public static unsafe class DelegateBinding
 public static class MulticastMethod
 {
     public static MethodInfo GetMethodImpl(MulticastDelegate self) =>
-        self._invocationCount == 0 ? DelegateBinding.GetMethodImpl(self) : self.GetInvocationList()[^1].Method;
+        DelegateOverlay.IsSingle(self) ? DelegateBinding.GetMethodImpl(self) : self.GetInvocationList()[^1].Method;
 }

@@ -1,2 +1,3 @@
 // refused: System.Type.GetMethod
-Console.WriteLine(typeof(string).GetMethod("Trim", Type.EmptyTypes));
+object subject = args.Length > 0 ? args[0] : args;
+Console.WriteLine(subject.GetType().GetMethod("Trim", Type.EmptyTypes));

@@ -1,2 +1,2 @@
 // refused: System.Type.GetType
-Console.WriteLine(Type.GetType("System.Int32"));
+Console.WriteLine(Type.GetType(args[0]));

@@ -48,7 +48,9 @@ impl Surroundings for Nearby<'_> {
     fn callee(&self, id: FunctionId) -> Option<Simplified> {
         static CALLEES: Memo<FunctionId, &'static Simplified> = Memo::new();
         // What a program has emitted may change: a handle gets another body, or a type that was missing is created.
-        if is_made_at_run_time(id.method) || self.depth == DEEPEST_CALLEE || self.traits(id).il_size > LONGEST_CALLEE {
+        // Reading a plug-in's method may ask the program for assemblies, which it notices.
+        let must_wait = is_made_at_run_time(id.method) || id.method.assembly().is_apart();
+        if must_wait || self.depth == DEEPEST_CALLEE || self.traits(id).il_size > LONGEST_CALLEE {
             return None;
         }
         let simplify = || Self { depth: self.depth + 1, ..*self }.simplify(id);
