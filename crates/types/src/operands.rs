@@ -1,6 +1,7 @@
 //! What the tokens in one method's body mean, with that method's generic arguments.
 
-use kiln_metadata::Token;
+use kiln_metadata::signature::{self, Convention};
+use kiln_metadata::{Table, Token, rows};
 
 use crate::{Field, Local, Member, Method, Operand, Result, Signature, Ty};
 
@@ -32,6 +33,20 @@ impl Method {
             Member::Field(field) => Ok(field),
             _ => Err(self.assembly().unexpected(Token(token), "a field")),
         }
+    }
+
+    /// Whether a call of `token` passes a variable argument list. The answer loads no assembly.
+    pub fn is_vararg_operand(self, token: u32) -> bool {
+        if self.emitted_body().is_some() {
+            return self.method_operand(token).and_then(Method::signature).is_ok_and(|signature| signature.vararg);
+        }
+        let (assembly, token) = (self.assembly(), Token(token));
+        let blob = match token.table() {
+            Some(Table::MethodDef) => assembly.row(token).map(|row: rows::MethodDef| row.signature),
+            Some(Table::MemberRef) => assembly.row(token).map(|row: rows::MemberRef| row.signature),
+            _ => return false,
+        };
+        blob.is_ok_and(|blob| signature::method(blob).is_ok_and(|site| site.convention == Convention::VarArg))
     }
 
     /// The signature of a `calli`.

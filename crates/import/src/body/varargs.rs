@@ -8,9 +8,7 @@ impl Translator<'_> {
     pub(super) fn uses_varargs(&self) -> Result<bool> {
         let source = self.out.method;
         let passes_list = |instruction: &Instruction| match instruction.opcode {
-            Opcode::Call | Opcode::Callvirt | Opcode::Newobj => {
-                self.method_named_by(instruction).is_ok_and(|callee| callee.signature().is_ok_and(|it| it.vararg))
-            }
+            Opcode::Call | Opcode::Callvirt | Opcode::Newobj => source.is_vararg_operand(token_of(instruction)),
             Opcode::Calli => source.signature_operand(token_of(instruction)).is_ok_and(|it| it.vararg),
             _ => false,
         };
