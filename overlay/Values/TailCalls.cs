@@ -2,6 +2,8 @@ using System;
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
 
+#pragma warning disable CS0649 // Written only through its address.
+
 namespace Kiln;
 
 /// <summary>
