@@ -17,8 +17,9 @@ const SAMPLED: [&str; 3] = ["language/async-await", "language/exception-filters"
 /// The programs that print what legal C# has to change: the compiler's names, and members' flags and attributes.
 const SELF_DESCRIBING: [&str; 3] = ["dynamic/", "runtime/constant-reflection", "runtime/type-names"];
 
-/// The programs with IL that C# lacks: `arglist`, a bare `ldvirtftn`, and calls that must not grow the stack.
-const BEYOND_CSHARP: [&str; 2] = ["inline-il/opcodes", "inline-il/tail-calls"];
+/// The programs with IL that lowered C# lacks: `arglist`, a bare `ldvirtftn`, calls that must not grow the stack, and
+/// calls of a library's `init` accessors.
+const BEYOND_CSHARP: [&str; 3] = ["inline-il/opcodes", "inline-il/tail-calls", "library/json-source-generated"];
 
 pub fn trials() -> Result<Vec<Trial>> {
     let mut folders = vec![repository().join("samples/explorer")];
