@@ -1,7 +1,8 @@
 //! From what the user named to the program's assembly.
 
+use crate::Options;
 use anyhow::{Context, Error, Result, anyhow, bail};
-use kiln_toolchain::{Cache, Compilation, Dotnet, Workspace, files_in};
+use kiln_toolchain::{Cache, Compilation, Dotnet, ProjectBuild, Workspace, files_in};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -50,20 +51,23 @@ impl Input {
 
     pub fn assembly(
         &self,
-        references: &[PathBuf],
+        options: &Options,
         dotnet: &Dotnet,
         cache: &Cache,
         warn: &mut dyn FnMut(&str),
     ) -> Result<EntryAssembly> {
         let (path, warnings, workspace) = match self {
             Self::Sources(sources) => {
-                let assembly =
-                    kiln_weaver::compile(&Compilation::program(dotnet, cache, sources, references)?, dotnet, cache);
-                let assembly = assembly.map_err(advise_on_unknown_names)?;
+                let mut compilation = Compilation::program(dotnet, cache, sources, &options.references)?;
+                if options.trims_paths {
+                    compilation.trim_paths(sources)?;
+                }
+                let assembly = kiln_weaver::compile(&compilation, dotnet, cache).map_err(advise_on_unknown_names)?;
                 (assembly.path, assembly.warnings, None)
             }
             Self::Project(project) => {
-                let built = kiln_weaver::build_project(project, dotnet, cache)?;
+                let build = ProjectBuild::new(project, options.trims_paths, dotnet, cache)?;
+                let built = kiln_weaver::build_project(build, dotnet, cache)?;
                 (built.assembly, built.warnings, Some(built.workspace))
             }
             Self::Assembly(path) => (path.clone(), String::new(), None),
@@ -76,7 +80,7 @@ impl Input {
     pub fn program_or_library(
         &self,
         name: &str,
-        references: &[PathBuf],
+        options: &Options,
         dotnet: &Dotnet,
         cache: &Cache,
         warn: &mut dyn FnMut(&str),
@@ -84,9 +88,10 @@ impl Input {
         const NO_ENTRY_POINT: &str = "error CS5001:";
         let sources = match self {
             Self::Sources(sources) => sources,
-            Self::Project(_) => return self.assembly(references, dotnet, cache, warn),
+            Self::Project(_) => return self.assembly(options, dotnet, cache, warn),
             Self::Assembly(path) => bail!("{} is no C# file or project, so there is nothing to weave", path.display()),
         };
+        let references = &options.references;
         let compile = |kind| kiln_weaver::compile(&Compilation { name: name.to_owned(), ..kind }, dotnet, cache);
         let assembly = match compile(Compilation::program(dotnet, cache, sources, references)?) {
             Err(error) if error.to_string().contains(NO_ENTRY_POINT) => {

@@ -26,13 +26,13 @@ use anyhow::{Context, Result};
 use compile::Request;
 use dependencies::Dependencies;
 use input::{EntryAssembly, Input};
-use kiln_toolchain::{Cache, Cxx, Dotnet, HEADER_NAME, Key, NativeBuild, Unit};
+use kiln_toolchain::{Cache, Cxx, Dotnet, Flags, HEADER_NAME, Key, NativeBuild, Unit, Workers};
 use linked::Linked;
 use native_libraries::NativeLibraries;
 use references::Resolved;
 use runtime_config::RuntimeConfig;
 use std::collections::HashSet;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
@@ -49,6 +49,15 @@ pub struct Options {
     pub disabled_passes: Vec<String>,
     /// A folder for the generated C++. With it, the program is translated even if nothing changed.
     pub dump: Option<PathBuf>,
+    /// Leaves the sources' folder out of the paths in the executable.
+    pub trims_paths: bool,
+    pub workers: Workers,
+}
+
+impl Options {
+    fn flags(&self) -> Flags {
+        Flags { dev: self.dev }
+    }
 }
 
 /// Whether the executable may carry metadata, a type loader and an interpreter.
@@ -69,6 +78,8 @@ pub struct Built {
     pub libraries: Vec<PathBuf>,
     /// Whether the program is closed or open, and why.
     pub summary: String,
+    /// Keeps the files from being removed.
+    _cache: Cache,
 }
 
 /// What the C++ compiler is given.
@@ -121,7 +132,7 @@ impl<'a> Job<'a> {
         let linked = Linked::read(&options.links)?;
         let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
 
-        let entry = input.assembly(&options.references, &dotnet, &cache, warn)?;
+        let entry = input.assembly(options, &dotnet, &cache, warn)?;
         let RuntimeConfig { options: runtime_options, frameworks } = RuntimeConfig::read(&entry.path)?;
         let dependencies = Dependencies::read(&entry.path)?;
         let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
@@ -172,8 +183,12 @@ impl<'a> Job<'a> {
     /// The object files of some units: the code that is linked, and which line each instruction comes from.
     pub fn objects_with_lines(&self, units: &[&kiln_cpp::Unit]) -> Result<Vec<PathBuf>> {
         let units: Vec<Unit> = units.iter().map(|unit| Unit { line_table: true, ..native_unit(unit) }).collect();
-        NativeBuild { cxx: &Cxx::find()?, cache: &self.cache, header: &header(), libraries: &[], dev: self.options.dev }
-            .compile_all(&units)
+        self.native_build(&Cxx::find()?, &header(), &[]).compile_all(&units)
+    }
+
+    fn native_build<'b>(&'b self, cxx: &'b Cxx, header: &'b str, libraries: &'b [OsString]) -> NativeBuild<'b> {
+        let (flags, workers) = (self.options.flags(), &self.options.workers);
+        NativeBuild { cxx, cache: &self.cache, header, libraries, flags, workers }
     }
 
     fn request<T>(&self, hooks: &Hooks, stage: fn(&Request) -> Result<T>) -> Result<T> {
@@ -201,11 +216,11 @@ impl<'a> Job<'a> {
 
     /// `key` stands for the units, which are asked for only when the executable is not in the cache.
     fn executable(&self, cxx: &Cxx, mut key: Key, native: impl FnOnce() -> Result<Native>) -> Result<Built> {
-        let (cache, dev) = (&self.cache, self.options.dev);
+        let (cache, header) = (&self.cache, header());
         let summary_in = |folder: &Path| folder.join(self.name()).with_added_extension("txt");
-        cxx.identify(key.stamp(&env::current_exe()?)?.bytes([u8::from(dev)]))?;
+        self.native_build(cxx, &header, &self.linked.name_arguments()).identify(key.stamp(&env::current_exe()?)?)?;
         for file in self.native_libraries.files().chain(&self.linked.files) {
-            key.stamp(file)?;
+            key.file(file)?;
         }
         key.bytes(self.linked.names.join("/"));
         let folder = cache.entry(&key, |folder| {
@@ -214,10 +229,17 @@ impl<'a> Job<'a> {
             self.native_libraries.copy(&names, folder)?;
             let archives = runtime::archives(cache, is_open)?.into_iter().map(Into::into).collect();
             let libraries = &[self.linked.arguments(folder)?, archives].concat();
-            NativeBuild { cxx, cache, header: &header(), libraries, dev }.build(&units, &folder.join(self.name()))
+            self.native_build(cxx, &header, libraries).build(&units, &folder.join(self.name()))
         })?;
         let libraries = self.native_libraries.copied_to(&folder);
-        Ok(Built { executable: folder.join(self.name()), libraries, summary: fs::read_to_string(summary_in(&folder))? })
+        let summary = fs::read_to_string(summary_in(&folder))?;
+        Ok(Built { executable: folder.join(self.name()), libraries, summary, _cache: cache.clone() })
+    }
+}
+
+impl Drop for Job<'_> {
+    fn drop(&mut self) {
+        self.cache.keep_within_limit();
     }
 }
 

@@ -66,17 +66,26 @@ impl Linked {
 
     /// For the linker, which is to find the shared libraries in `folder`.
     pub fn arguments(&self, folder: &Path) -> Result<Vec<OsString>> {
-        let is_shared =
-            |file: &&PathBuf| self.shared.iter().any(|shared| file.ends_with(shared.file_name().unwrap_or_default()));
-        let mut arguments: Vec<OsString> = self.files.iter().filter(|file| !is_shared(file)).map(Into::into).collect();
+        let mut arguments: Vec<OsString> = self.unshared().map(Into::into).collect();
         if !self.shared.is_empty() {
             arguments.extend(["-Wl,-rpath,$ORIGIN".into(), "-L".into(), folder.into()]);
         }
         for library in &self.shared {
             arguments.push(format!("-l:{}", crate::native_libraries::loaded_name(library)?).into());
         }
-        arguments.extend(self.names.iter().map(|name| format!("-l{name}").into()));
+        arguments.extend(self.name_arguments());
         Ok(arguments)
+    }
+
+    /// The objects and archives.
+    pub fn unshared(&self) -> impl Iterator<Item = &PathBuf> {
+        let is_shared =
+            |file: &PathBuf| self.shared.iter().any(|shared| file.ends_with(shared.file_name().unwrap_or_default()));
+        self.files.iter().filter(move |file| !is_shared(file))
+    }
+
+    pub fn name_arguments(&self) -> Vec<OsString> {
+        self.names.iter().map(|name| format!("-l{name}").into()).collect()
     }
 }
 

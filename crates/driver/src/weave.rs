@@ -18,7 +18,7 @@ pub fn weave(options: &Options, output: &Path, warn: &mut dyn FnMut(&str)) -> Re
     let libraries = references::read_named(&options.references)?;
     let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
 
-    let assembly = input.program_or_library(name, &options.references, &dotnet, &cache, warn)?;
+    let assembly = input.program_or_library(name, options, &dotnet, &cache, warn)?;
     let mut companions = vec![(assembly.path.with_extension("pdb"), output.with_extension("pdb"))];
     let mut beside = Vec::new();
     if references::is_program(&assembly.path)? {
@@ -42,5 +42,6 @@ pub fn weave(options: &Options, output: &Path, warn: &mut dyn FnMut(&str)) -> Re
     for (source, copy) in companions.into_iter().filter(|(source, _)| source.exists()) {
         Destination::new(copy, options)?.write(&source, &[])?;
     }
+    cache.keep_within_limit();
     destination.write(&assembly.path, &beside).map(drop)
 }

@@ -1,16 +1,13 @@
 //! `kiln doctor`.
 
 use anyhow::{Result, ensure};
-use kiln_toolchain::{Cache, Cxx, Dotnet, NativeBuild, Unit};
+use bytesize::ByteSize;
+use kiln_toolchain::{Cache, Cxx, Dotnet, Flags, NativeBuild, Unit, Workers};
 use std::io::{self, Write};
 
 /// Prints a line for each thing that a build needs, and fails if any is missing.
 pub fn report() -> Result<()> {
-    let findings = [
-        (".NET", describe_dotnet()),
-        ("C++", describe_cxx()),
-        ("Cache", Cache::open().map(|cache| cache.folder().display().to_string())),
-    ];
+    let findings = [(".NET", describe_dotnet()), ("C++", describe_cxx()), ("Cache", describe_cache())];
     for (subject, finding) in &findings {
         match finding {
             Ok(found) => writeln!(io::stdout(), "{subject:6} ok       {found}")?,
@@ -25,6 +22,13 @@ fn describe_dotnet() -> Result<String> {
     let dotnet = Dotnet::find()?;
     let sdk = dotnet.sdk_dir.file_name().unwrap_or_default().display();
     Ok(format!("SDK {sdk}, runtime {} ({})", dotnet.runtime_version, dotnet.root.display()))
+}
+
+fn describe_cache() -> Result<String> {
+    let cache = Cache::open()?;
+    let (used, limit) = cache.usage();
+    let [used, limit] = [used.unwrap_or_default(), limit].map(|bytes| ByteSize(bytes).display().si());
+    Ok(format!("{used} of {limit} ({})", cache.folder().display()))
 }
 
 /// Builds a small program, because a compiler can be there without its linker or the C library's files.
@@ -42,7 +46,8 @@ fn describe_cxx() -> Result<String> {
         cache: &Cache::at(folder.path())?,
         header: &kiln_driver::header(),
         libraries: &[],
-        dev: false,
+        flags: Flags::default(),
+        workers: &Workers::default(),
     }
     .build(&[unit], &folder.path().join("program"))?;
     Ok(match &cxx.lld {

@@ -100,7 +100,7 @@ impl Show {
     pub fn execute(self) -> Result<()> {
         ensure!(self.after.is_none() || self.view == ViewName::Ir, "--after goes only with --as ir");
         ensure!(!self.legal_names || self.view == ViewName::Csharp, "--legal-names goes only with --as csharp");
-        let options = self.program.into();
+        let options = self.program.try_into()?;
         let job = job(&options)?;
         let name = self.method.method.as_deref();
         let view = if matches!(self.view, ViewName::Il | ViewName::Csharp) {
@@ -125,7 +125,7 @@ impl Show {
 
 impl Explain {
     pub fn execute(self) -> Result<()> {
-        let options = self.program.into();
+        let options = self.program.try_into()?;
         let job = job(&options)?;
         let (compiled, subject) = compile(&job, self.method.method.as_deref(), None)?;
         let explanation = kiln_inspect::explain(&compiled, &subject);
@@ -135,7 +135,7 @@ impl Explain {
 
 impl Sizes {
     pub fn execute(self) -> Result<()> {
-        let options: Options = self.program.into();
+        let options: Options = self.program.try_into()?;
         let before = self.diff.map(|old| earlier_size(&old, &options)).transpose()?;
         let size = measure(&options)?;
         match before.map(|before| Difference::between(&before, &size)) {
@@ -147,7 +147,7 @@ impl Sizes {
 
 impl Why {
     pub fn execute(self) -> Result<()> {
-        let options = self.program.into();
+        let options = self.program.try_into()?;
         let chains = kiln_inspect::why(&Compiled::new(&job(&options)?, None)?, &self.name)?;
         self.output.print(&chains, chains.iter().map(ToString::to_string).collect::<Vec<_>>().join("\n"))
     }

@@ -3,16 +3,20 @@
 mod cache;
 mod cxx;
 mod dotnet;
+mod flags;
 mod folders;
 mod msbuild;
 mod native;
 mod process;
 mod roslyn;
+mod workers;
 
-pub use cache::{Cache, Key, Workspace};
+pub use cache::{Cache, Key, Trimmed, Workspace};
 pub use cxx::{Cxx, Family};
 pub use dotnet::Dotnet;
+pub use flags::Flags;
 pub use folders::{files_in, find_program, setting, tool_folder};
 pub use msbuild::{BuiltProject, ProjectBuild};
 pub use native::{HEADER_NAME, NativeBuild, Unit};
 pub use roslyn::{Assembly, Compilation, Reference, Substitute};
+pub use workers::Workers;

@@ -2,11 +2,18 @@
 
 use crate::cache::{Cache, Key, Workspace};
 use crate::dotnet::Dotnet;
-use crate::process::run;
+use crate::process::{execute, judge};
 use crate::roslyn::Assembly;
 use anyhow::{Context, Result, ensure};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+
+/// Imported into every project, to keep the cache's path out of its assembly.
+const PATH_MAP_TARGETS: &str = include_str!("path_map.targets");
+
+/// Exists while MSBuild runs, and after it is killed. It goes by dates, so it would trust a file that it half wrote.
+const UNFINISHED: &str = "unfinished";
 
 /// A project's output. No other build changes it while the workspace is held.
 pub struct BuiltProject {
@@ -17,15 +24,20 @@ pub struct BuiltProject {
 
 /// Builds in Release. What would go to `bin` and `obj` goes to the cache, so the project's folder stays as it is.
 pub struct ProjectBuild<'a> {
-    project: &'a Path,
+    pub project: &'a Path,
     command: Command,
     workspace: Workspace,
 }
 
 impl<'a> ProjectBuild<'a> {
-    pub fn new(project: &'a Path, dotnet: &Dotnet, cache: &Cache) -> Result<Self> {
+    /// `trims_paths` leaves each project's folder out of the paths in its assembly and PDB.
+    pub fn new(project: &'a Path, trims_paths: bool, dotnet: &Dotnet, cache: &Cache) -> Result<Self> {
         let path = project.canonicalize().with_context(|| format!("cannot read {}", project.display()))?;
-        let workspace = cache.workspace(Key::new("project").path(&path).path(&dotnet.sdk_dir))?;
+        let workspace =
+            cache.workspace(Key::new("project").path(&path).path(&dotnet.sdk_dir).bytes([trims_paths.into()]))?;
+        if workspace.folder.join(UNFINISHED).exists() {
+            fs::remove_dir_all(&workspace.folder).and_then(|()| fs::create_dir(&workspace.folder))?;
+        }
 
         let mut command = dotnet.command();
         // `global.json` is looked up from the current folder.
@@ -35,6 +47,9 @@ impl<'a> ProjectBuild<'a> {
         // The launcher and the audit of packages would each need a NuGet feed, and the executable uses neither.
         command.args(["-property:UseAppHost=false", "-property:NuGetAudit=false"]);
         command.arg(property("ArtifactsPath", &workspace.folder));
+        let targets = cache.file("targets", "path_map.targets", PATH_MAP_TARGETS.as_bytes())?;
+        command.arg(property("CustomAfterDirectoryBuildTargets", &targets));
+        command.arg(format!("-property:KilnTrimPaths={trims_paths}"));
         Ok(Self { project, command, workspace })
     }
 
@@ -54,7 +69,13 @@ impl<'a> ProjectBuild<'a> {
     pub fn run(&mut self) -> Result<Assembly> {
         let _span = tracing::info_span!("msbuild").entered();
         let project = self.project.display();
-        let printed = run(&mut self.command, &format!("{project} does not build; fix these errors:"))?;
+        let unfinished = self.workspace.folder.join(UNFINISHED);
+        fs::write(&unfinished, "").with_context(|| format!("cannot write to {}", self.workspace.folder.display()))?;
+        let output = execute(&mut self.command)?;
+        if output.status.code().is_some() {
+            fs::remove_file(unfinished)?;
+        }
+        let printed = judge(&self.command, &output, &format!("{project} does not build; fix these errors:"))?;
         let path = PathBuf::from(printed.stdout.lines().last().unwrap_or_default());
         ensure!(
             path.is_file(),

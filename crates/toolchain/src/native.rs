@@ -1,55 +1,26 @@
-//! Compiling C++ units on all cores, and linking them.
+//! Compiling C++ units side by side, and linking them.
 
 use crate::cache::{Cache, Key};
 use crate::cxx::{Cxx, Family};
+use crate::flags::Flags;
+use crate::folders::find_program;
 use crate::process::run;
+use crate::workers::Workers;
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The one header, which every unit includes.
 pub const HEADER_NAME: &str = "kiln.h";
 
-const COMMON_FLAGS: &[&str] = &[
-    "-std=c++20",
-    "-march=x86-64-v3",
-    "-w",
-    // IL's meaning: memory is reinterpreted freely, integers wrap, and each floating-point operation is rounded.
-    "-fno-strict-aliasing",
-    "-fwrapv",
-    "-ffp-contract=off",
-    "-fno-math-errno",
-    // Stack traces follow frame pointers, and need each caller's frame.
-    "-fno-omit-frame-pointer",
-    "-momit-leaf-frame-pointer",
-    "-fno-optimize-sibling-calls",
-    // Compiled code checks its own bounds, and carries exceptions in a flag.
-    "-fno-exceptions",
-    "-fno-rtti",
-    "-fno-stack-protector",
-    "-fcf-protection=none",
-    "-fno-pie",
-    "-ffunction-sections",
-    "-fdata-sections",
-];
-
-/// Without a profile, clang takes branches to be predictable, and turns conditional moves back into them.
-const CLANG_RELEASE_FLAGS: &[&str] = &["-mllvm", "-x86-cmov-converter=false"];
-
-const GCC_RELEASE_FLAGS: &[&str] = &[
-    "-fvect-cost-model=dynamic",
-    // Copying or clearing no bytes may be given null, from which g++ would conclude that the pointer is not null.
-    "-fno-delete-null-pointer-checks",
-    // A method is known by its address, so it must stay one function that is no other's.
-    "-fno-ipa-cp-clone",
-    "-fno-ipa-sra",
-    "-fno-partial-inlining",
-    "-fno-ipa-icf",
-    "-fno-reorder-blocks-and-partition",
-];
+const COMPILER_VARIABLES: &[&str] =
+    &["CCC_OVERRIDE_OPTIONS", "COMPILER_PATH", "CPATH", "CPLUS_INCLUDE_PATH", "GCC_EXEC_PREFIX"];
 
 /// One C++ source file.
 pub struct Unit {
@@ -77,17 +48,32 @@ pub struct NativeBuild<'a> {
     pub header: &'a str,
     /// The linker's arguments for the libraries to link.
     pub libraries: &'a [OsString],
-    pub dev: bool,
+    pub flags: Flags,
+    pub workers: &'a Workers,
 }
 
 impl NativeBuild<'_> {
     pub fn build(&self, units: &[Unit], output: &Path) -> Result<()> {
-        self.link(&self.compile_all(units)?, output)
+        let objects = self.compile_all(units)?;
+        tracing::info_span!("link").in_scope(|| self.link(&objects, &[], output))
+    }
+
+    /// Makes `key` depend on the tools and their options, and on the files that the linker finds for the libraries.
+    pub fn identify(&self, key: &mut Key) -> Result<()> {
+        self.cxx.identify(key.variables(COMPILER_VARIABLES).variables(&["LIBRARY_PATH"]))?;
+        key.bytes(format!("{:?}", self.flags));
+        if let Some(linker) = self.cxx.lld.clone().or_else(|| find_program("ld")) {
+            key.stamp(&linker)?;
+        }
+        if !self.libraries.is_empty() {
+            self.linker_inputs()?.iter().try_for_each(|file| key.stamp(file).map(drop))?;
+        }
+        Ok(())
     }
 
     /// The objects, in the order of their units.
     pub fn compile_all(&self, units: &[Unit]) -> Result<Vec<PathBuf>> {
-        let _span = tracing::info_span!("c++", units = units.len()).entered();
+        let span = tracing::info_span!("c++", units = units.len(), compiled = tracing::field::Empty).entered();
         let include = self.cache.files("header", &[(HEADER_NAME, self.header.as_bytes())])?;
         let progress = ProgressBar::new(units.iter().map(|unit| unit.text.len() as u64).sum())
             .with_style(
@@ -99,67 +85,80 @@ impl NativeBuild<'_> {
         // Largest first, so that no core is left with a long job at the end.
         let mut queue: Vec<_> = units.iter().enumerate().collect();
         queue.sort_by_key(|(_, unit)| Reverse(unit.text.len()));
-        let compiled = queue.into_iter().par_bridge().map(|(index, unit)| {
-            let object = self.compile(unit, &include)?;
+        let compiled = AtomicUsize::new(0);
+        let objects = queue.into_iter().par_bridge().map(|(index, unit)| {
+            let object = self.compile(unit, &include, &compiled)?;
             progress.inc(unit.text.len() as u64);
             Ok((index, object))
         });
-        let mut objects = compiled.collect::<Result<Vec<_>>>()?;
+        let mut objects = self.workers.pool(units.len())?.install(|| objects.collect::<Result<Vec<_>>>())?;
+        span.record("compiled", compiled.into_inner());
         objects.sort();
         Ok(objects.into_iter().map(|(_, object)| object).collect())
     }
 
-    fn compile(&self, unit: &Unit, include: &Path) -> Result<PathBuf> {
+    fn compile(&self, unit: &Unit, include: &Path, compiled: &AtomicUsize) -> Result<PathBuf> {
         const OBJECT: &str = "unit.o";
-        let flags = self.flags(unit);
+        let flags = self.compile_flags(unit);
         let mut key = Key::new("object");
-        self.cxx.identify(key.bytes(&unit.text).path(include).bytes(flags.join(" ")))?;
+        key.bytes(&unit.name).bytes(&unit.text).path(self.in_cache(include)).bytes(flags.join(" "));
+        self.cxx.identify(key.variables(COMPILER_VARIABLES))?;
         let entry = self.cache.entry(&key, |folder| {
             let _span = tracing::debug_span!("unit", name = unit.name, bytes = unit.text.len()).entered();
+            compiled.fetch_add(1, Ordering::Relaxed);
             // The source has a lasting path, for the debugger and for error messages.
             let source = self.cache.file("source", &unit.file_name(), unit.text.as_bytes())?;
-            let mut compile = self.cxx.command();
-            compile.args(flags).arg("-I").arg(include).arg("-c").arg(&source).arg("-o").arg(folder.join(OBJECT));
-            run(&mut compile, &format!("{} failed on the generated file {}:", self.cxx, source.display())).map(drop)
+            let mut compile = self.workers.launch(self.cxx.command());
+            // Paths are relative, so that an object does not say where the cache lies. g++ believes PWD.
+            compile.current_dir(self.cache.folder()).env("PWD", "/proc/self/cwd").args(flags);
+            compile.arg("-I").arg(self.in_cache(include)).arg("-c").arg(self.in_cache(&source));
+            compile.arg("-o").arg(self.in_cache(&folder.join(OBJECT)));
+            run(&mut compile, &format!("{} failed on the generated file {}:", self.cxx, source.display()))?;
+            anyhow::ensure!(folder.join(OBJECT).is_file(), "{} wrote no object file", compile.get_program().display());
+            Ok(())
         })?;
         Ok(entry.join(OBJECT))
     }
 
-    fn flags(&self, unit: &Unit) -> Vec<&'static str> {
-        let mut flags = COMMON_FLAGS.to_vec();
-        if self.dev {
-            flags.extend(["-O0", "-g"]);
-        } else {
-            flags.extend([if unit.cold { "-Os" } else { "-O2" }, "-fno-asynchronous-unwind-tables"]);
-            flags.extend(if self.cxx.family == Family::Gcc { GCC_RELEASE_FLAGS } else { CLANG_RELEASE_FLAGS });
-            if unit.line_table {
-                // The version that every release of binutils reads.
-                flags.extend(["-gdwarf-4", "-g1"]);
-            }
+    fn in_cache<'p>(&self, path: &'p Path) -> &'p Path {
+        path.strip_prefix(self.cache.folder()).unwrap_or(path)
+    }
+
+    fn compile_flags(&self, unit: &Unit) -> Vec<&'static str> {
+        let mut flags = self.flags.compile(self.cxx.family);
+        flags.push(self.flags.optimisation(unit.cold));
+        flags.push(match self.cxx.family {
+            Family::Clang => "-fdebug-compilation-dir=.",
+            Family::Gcc => "-fdebug-prefix-map=/proc/self/cwd=.",
+        });
+        if unit.line_table && !self.flags.dev {
+            // The version that every release of binutils reads.
+            flags.extend(["-gdwarf-4", "-g1"]);
         }
         flags
     }
 
-    fn link(&self, objects: &[PathBuf], output: &Path) -> Result<()> {
-        let _span = tracing::info_span!("link").entered();
+    fn link(&self, objects: &[PathBuf], options: &[OsString], output: &Path) -> Result<()> {
         let mut link = self.cxx.command();
         if let Some(folder) = self.cxx.lld.as_deref().and_then(Path::parent) {
             link.arg("-fuse-ld=lld").arg("-B").arg(folder);
         }
-        // Identical functions are not folded: delegates and stack traces tell methods apart by address.
-        link.args(["-no-pie", "-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"]);
-        if !self.dev {
-            link.arg("-Wl,--strip-debug");
-        }
-        // libm also comes before the archives, because Rust's carry their own `fmod`, `cbrt` and the like.
-        link.args(objects).arg("-lm").args(self.libraries).args([
-            "-lm",
-            "-lpthread",
-            "-ldl",
-            "-lc",
-            "-lgcc",
-            "-lgcc_eh",
-        ]);
+        let [before, after] = self.flags.system_libraries();
+        link.args(self.flags.link()).args(options).args(objects).args(before).args(self.libraries).args(after);
         run(link.arg("-o").arg(output), &format!("{} failed to link the program:", self.cxx)).map(drop)
+    }
+
+    /// Only the linker knows where it looks, so it links the libraries alone and lists what it read.
+    fn linker_inputs(&self) -> Result<BTreeSet<PathBuf>> {
+        let scratch = self.cache.scratch()?;
+        let (list, mut list_option) = (scratch.path().join("inputs"), OsString::from("--dependency-file="));
+        list_option.push(&list);
+        let options = ["-Wl,--unresolved-symbols=ignore-all".into(), "-Xlinker".into(), list_option];
+        self.link(&[], &options, &scratch.path().join("program"))?;
+        // It is a Makefile, which ends with an empty rule for each file.
+        let unescape = |name: &str| PathBuf::from(name.replace("\\ ", " ").replace("\\#", "#").replace("$$", "$"));
+        let list = fs::read(list)?;
+        let list = String::from_utf8_lossy(&list);
+        Ok(list.lines().filter_map(|line| line.strip_suffix(':')).map(unescape).filter(|file| file.exists()).collect())
     }
 }

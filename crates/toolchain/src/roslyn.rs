@@ -6,7 +6,7 @@ use crate::folders::files_in;
 use crate::process::run;
 use anyhow::{Context, Result, ensure};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 const COMMON_OPTIONS: &[&str] = &[
     "-nologo",
@@ -88,6 +88,7 @@ impl Compilation {
             }
         }
         let usings = cache.file("usings", "ImplicitUsings.g.cs", IMPLICIT_USINGS.as_bytes())?;
+        options.push(path_map(usings.parent().unwrap_or(&usings), "/_/")?);
         Ok(Self {
             name: first.file_stem().unwrap_or_default().to_string_lossy().into_owned(),
             sources: sources.iter().cloned().chain([usings]).collect(),
@@ -102,6 +103,16 @@ impl Compilation {
         let mut compilation = Self::library(dotnet, cache, sources, references)?;
         compilation.options.push(PROGRAM.to_owned());
         Ok(compilation)
+    }
+
+    /// Leaves the folder that holds all of `sources` out of the paths in the assembly and its PDB.
+    pub fn trim_paths(&mut self, sources: &[PathBuf]) -> Result<()> {
+        let sources = sources.iter().map(|source| tidied(source)).collect::<Result<Vec<_>>>()?;
+        let mut folders = sources.first().into_iter().flat_map(|first| first.ancestors().skip(1));
+        if let Some(common) = folders.find(|folder| sources.iter().all(|source| source.starts_with(folder))) {
+            self.options.push(path_map(common, "/_/")?);
+        }
+        Ok(())
     }
 
     /// With the SDK's analysers, and warnings as errors.
@@ -137,7 +148,7 @@ impl Compilation {
             };
             csc.arg(format!("-out:{}", quoted(&folder.join(&file_name))?));
             // Keeps the temporary folder's name out of the assembly, which is then the same each time.
-            csc.arg(path_map(folder)?);
+            csc.arg(path_map(folder, "/_/")?);
             if let Some(root) = &self.source_root {
                 csc.current_dir(root);
             }
@@ -161,7 +172,7 @@ impl Compilation {
         let mut arguments: Vec<String> = COMMON_OPTIONS.iter().map(|&option| option.to_owned()).collect();
         arguments.extend_from_slice(&self.options);
         if let Some(root) = &self.source_root {
-            arguments.push(path_map(root)?);
+            arguments.push(path_map(root, "/_/")?);
         }
         for Reference { path, alias } in &self.references {
             let alias = alias.as_ref().map(|alias| format!("{alias}=")).unwrap_or_default();
@@ -186,6 +197,19 @@ impl Compilation {
     }
 }
 
+/// The path as csc records it: absolute, and with each `..` taken away along with the name before it.
+fn tidied(path: &Path) -> Result<PathBuf> {
+    let mut tidy = PathBuf::new();
+    for part in std::path::absolute(path)?.components() {
+        if part == Component::ParentDir {
+            tidy.pop();
+        } else {
+            tidy.push(part);
+        }
+    }
+    Ok(tidy)
+}
+
 /// Inside quotes, csc takes no part of a path for an option or a list. It has no escape for quotes or wildcards.
 fn quoted(path: &Path) -> Result<String> {
     let path = std::path::absolute(path)?;
@@ -195,8 +219,8 @@ fn quoted(path: &Path) -> Result<String> {
     Ok(format!("\"{text}\""))
 }
 
-fn path_map(folder: &Path) -> Result<String> {
+fn path_map(folder: &Path, replacement: &str) -> Result<String> {
     // This option escapes its separators by doubling them.
     let folder = quoted(folder)?.replace(',', ",,").replace('=', "==").replace('"', "");
-    Ok(format!("-pathmap:\"{folder}=/_/\""))
+    Ok(format!("-pathmap:\"{folder}={replacement}\""))
 }

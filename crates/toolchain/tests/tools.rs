@@ -1,7 +1,7 @@
 //! Runs the installed tools on small inputs.
 
 use anyhow::Result;
-use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, NativeBuild, ProjectBuild, Unit};
+use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, Flags, NativeBuild, ProjectBuild, Unit, Workers};
 use object::read::elf::{Dyn, ElfFile64};
 use object::{Endianness, Object, elf};
 use std::fs;
@@ -42,7 +42,7 @@ fn a_project_builds_outside_its_folder() -> Result<()> {
         format!("<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup>{properties}</PropertyGroup></Project>"),
     )?;
     fs::write(folder.path().join("Program.cs"), "System.Console.Write(5);")?;
-    let built = ProjectBuild::new(&project, &dotnet, &Cache::at(cache.path())?)?.run()?;
+    let built = ProjectBuild::new(&project, false, &dotnet, &Cache::at(cache.path())?)?.run()?;
     assert_eq!(built.warnings, "");
     assert_eq!(dotnet.command().arg(&built.path).output()?.stdout, b"5");
     assert_eq!(fs::read_dir(folder.path())?.count(), 2);
@@ -68,7 +68,8 @@ fn executables_depend_only_on_the_c_library() -> Result<()> {
     for (cxx, dev) in compilers.iter().flat_map(|cxx| [(cxx, false), (cxx, true)]) {
         let output = folder.path().join("program");
         let header = "#include <stdint.h>\nint power(int32_t);";
-        NativeBuild { cxx, cache: &cache, header, libraries: &[], dev }.build(&units, &output)?;
+        NativeBuild { cxx, cache: &cache, header, libraries: &[], flags: Flags { dev }, workers: &Workers::default() }
+            .build(&units, &output)?;
         assert_eq!(Command::new(&output).env_clear().status()?.code(), Some(56), "{cxx}");
 
         let bytes = fs::read(&output)?;

@@ -5,14 +5,12 @@ use crate::tool;
 use anyhow::{Result, bail};
 use kiln_toolchain::{BuiltProject, Cache, Dotnet, ProjectBuild, files_in};
 use std::fs;
-use std::path::Path;
 
 /// Where the weaver leaves a file for each assembly with inline IL, which holds that assembly's errors.
 const REPORTS_VARIABLE: &str = "KILN_WEAVER_REPORTS";
 
 /// Only MSBuild knows a project's files, so the stock build goes first, unless an earlier build has found inline IL.
-pub fn build_project(project: &Path, dotnet: &Dotnet, cache: &Cache) -> Result<BuiltProject> {
-    let mut build = ProjectBuild::new(project, dotnet, cache)?;
+pub fn build_project(mut build: ProjectBuild, dotnet: &Dotnet, cache: &Cache) -> Result<BuiltProject> {
     // MSBuild would not notice that the compiler has changed.
     let artifacts = build.folder().join(tool::version());
     let reports = artifacts.join("reports");
@@ -34,7 +32,7 @@ pub fn build_project(project: &Path, dotnet: &Dotnet, cache: &Cache) -> Result<B
     let woven = build.run();
     let errors = files_in(&reports, "txt")?.iter().map(fs::read_to_string).collect::<Result<String, _>>()?;
     if !errors.is_empty() {
-        bail!("{} does not build; fix these errors:\n{}", project.display(), errors.trim_end());
+        bail!("{} does not build; fix these errors:\n{}", build.project.display(), errors.trim_end());
     }
     Ok(build.finish(woven?))
 }

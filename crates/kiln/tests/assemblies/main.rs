@@ -1,6 +1,6 @@
 //! Compares programs of several assemblies with `dotnet`: one with translated resources, and a host of plug-ins.
 
-use kiln_toolchain::{Cache, Compilation, Dotnet};
+use kiln_toolchain::{Cache, Compilation, Dotnet, ProjectBuild};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,7 +46,9 @@ fn copy(file: &Path, folder: &Path) -> PathBuf {
 
 #[test]
 fn satellites_are_carried_or_found_beside_the_executable() {
-    let project = kiln_weaver::build_project(&source("resources/App/App.csproj"), &DOTNET, &CACHE).unwrap();
+    let file = source("resources/App/App.csproj");
+    let msbuild = ProjectBuild::new(&file, false, &DOTNET, &CACHE).unwrap();
+    let project = kiln_weaver::build_project(msbuild, &DOTNET, &CACHE).unwrap();
     let expected = printed(DOTNET.command().arg(&project.assembly).args(CULTURES));
     assert!(
         expected.contains("fr-CA: Allô | Au revoir | Only in English") && expected.contains("de: ja"),

@@ -1,0 +1,84 @@
+//! The options of the C++ compiler and the linker, for kiln's own builds and for emitted projects.
+
+use crate::cxx::Family;
+
+const COMMON_FLAGS: &[&str] = &[
+    "-std=c++20",
+    "-march=x86-64-v3",
+    "-w",
+    // IL's meaning: memory is reinterpreted freely, integers wrap, and each floating-point operation is rounded.
+    "-fno-strict-aliasing",
+    "-fwrapv",
+    "-ffp-contract=off",
+    "-fno-math-errno",
+    // Stack traces follow frame pointers, and need each caller's frame.
+    "-fno-omit-frame-pointer",
+    "-momit-leaf-frame-pointer",
+    "-fno-optimize-sibling-calls",
+    // Compiled code checks its own bounds, and carries exceptions in a flag.
+    "-fno-exceptions",
+    "-fno-rtti",
+    "-fno-stack-protector",
+    "-fcf-protection=none",
+    "-fno-pie",
+    "-ffunction-sections",
+    "-fdata-sections",
+];
+
+/// Without a profile, clang takes branches to be predictable, and turns conditional moves back into them.
+const CLANG_RELEASE_FLAGS: &[&str] = &["-mllvm=-x86-cmov-converter=false"];
+
+const GCC_RELEASE_FLAGS: &[&str] = &[
+    "-fvect-cost-model=dynamic",
+    // Copying or clearing no bytes may be given null, from which g++ would conclude that the pointer is not null.
+    "-fno-delete-null-pointer-checks",
+    // A method is known by its address, so it must stay one function that is no other's.
+    "-fno-ipa-cp-clone",
+    "-fno-ipa-sra",
+    "-fno-partial-inlining",
+    "-fno-ipa-icf",
+    "-fno-reorder-blocks-and-partition",
+];
+
+/// The choices that decide the options.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Flags {
+    pub dev: bool,
+}
+
+impl Flags {
+    /// For every unit.
+    pub fn compile(&self, family: Family) -> Vec<&'static str> {
+        let mut flags = COMMON_FLAGS.to_vec();
+        if self.dev {
+            flags.push("-g");
+        } else {
+            flags.push("-fno-asynchronous-unwind-tables");
+            flags.extend(if family == Family::Gcc { GCC_RELEASE_FLAGS } else { CLANG_RELEASE_FLAGS });
+        }
+        flags
+    }
+
+    pub fn optimisation(&self, is_cold: bool) -> &'static str {
+        match (self.dev, is_cold) {
+            (true, _) => "-O0",
+            (false, true) => "-Os",
+            (false, false) => "-O2",
+        }
+    }
+
+    /// Identical functions are not folded: delegates and stack traces tell methods apart by address.
+    pub fn link(&self) -> Vec<&'static str> {
+        let mut flags = vec!["-no-pie", "-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"];
+        if !self.dev {
+            flags.push("-Wl,--strip-debug");
+        }
+        flags
+    }
+
+    /// The system's libraries that go before the program's archives, and those that go after. libm is in both,
+    /// because Rust's archives carry their own `fmod`, `cbrt` and the like.
+    pub fn system_libraries(&self) -> [Vec<&'static str>; 2] {
+        [vec!["-lm"], vec!["-lm", "-lpthread", "-ldl", "-lc", "-lgcc", "-lgcc_eh"]]
+    }
+}
