@@ -11,6 +11,9 @@ public static unsafe class Intrinsics
     /// <summary>Whether the program carries metadata and an interpreter.</summary>
     public static extern bool IsOpen { get; }
 
+    /// <summary>Whether the program is for ARM64. The class library's IL may have been built for another processor.</summary>
+    public static extern bool IsArm64 { get; }
+
     public static extern ThreadContext* CurrentThread();
 
     public static extern Descriptor* DescriptorOf(object value);
@@ -66,6 +69,9 @@ public static unsafe class Intrinsics
 
     /// <summary>Runs the module initializers and <c>Main</c>, and gives the exit code.</summary>
     public static extern int CallEntryPoint(string[] args);
+
+    /// <summary>Tells reachability that native code calls the library's exports.</summary>
+    public static extern void KeepExports();
 
     public static extern string EntryAssemblyName();
 

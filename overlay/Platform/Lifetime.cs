@@ -25,6 +25,15 @@ public static unsafe partial class Helpers
         return Lifetime.ExitCode;
     }
 
+    /// <summary>Runs once, before the first export. It takes what <see cref="Start"/> does, and runs none of the user's code.</summary>
+    public static int StartLibrary(int argc, byte** argv)
+    {
+        Finalization.Install();
+        CommandLine.Remember(argc, argv);
+        Intrinsics.KeepExports();
+        return 0;
+    }
+
     public static int ExitCode() => Lifetime.ExitCode;
 }
 

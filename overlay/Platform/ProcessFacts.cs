@@ -20,6 +20,15 @@ public static class ProcessFacts
     private static extern int AvailableProcessors();
 }
 
+[Replaces(typeof(RuntimeInformation))]
+public static class ProcessorKind
+{
+    /// <summary>As in a runtime identifier.</summary>
+    internal static string Name => Intrinsics.IsArm64 ? "arm64" : "x64";
+
+    public static Architecture get_ProcessArchitecture() => Intrinsics.IsArm64 ? Architecture.Arm64 : Architecture.X64;
+}
+
 [Replaces(typeof(Marshal))]
 public static class LastError
 {

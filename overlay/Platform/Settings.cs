@@ -18,7 +18,7 @@ public static class Settings
         return name switch
         {
             "APP_CONTEXT_BASE_DIRECTORY" => GetBaseDirectoryCore(),
-            "RUNTIME_IDENTIFIER" => "linux-x64",
+            "RUNTIME_IDENTIFIER" => "linux-" + ProcessorKind.Name,
             _ => RuntimeOption(name),
         };
     }

@@ -25,6 +25,12 @@ using Thread = kiln::ThreadContext;
 #define RARELY_CALLED __attribute__((cold))
 #define NO_EFFECTS __attribute__((const))
 #define C_SYMBOL(name) __asm__(name)
+// An export starts before the processor has been checked.
+#if defined(__x86_64__)
+#define EXPORT extern "C" __attribute__((visibility("default"), target("no-avx")))
+#else
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#endif
 extern "C" char __start_kiln_methods[], __stop_kiln_methods[];
 #define METHODS_START __start_kiln_methods
 #define METHODS_END __stop_kiln_methods
@@ -106,6 +112,9 @@ KILN_FAST_PATH void resume_unwinding(Thread* t, Object* exception, Addr catcher)
 KILN_FAST_PATH int64_t current_thread(Thread* t) { return (int64_t)t; }
 
 KILN_INLINE void keep_alive(const void* object) { __asm__ volatile("" : : "g"(object)); }
+
+// Naming an export in the start-up code makes it part of the program.
+KILN_INLINE void keep_export(int64_t) {}
 
 template <class T>
 KILN_INLINE void root(Addr variable, T* base) {
@@ -201,6 +210,15 @@ KILN_FAST_PATH void store_volatile(Addr address, T value) {
     }
 }
 
+// Interlocked is a full fence. On Armv8.0 an atomic is a loop of two instructions, which later accesses may enter.
+template <class T>
+KILN_INLINE T fenced(T previous) {
+#if defined(__aarch64__)
+    full_fence();
+#endif
+    return previous;
+}
+
 extern "C" const volatile uint8_t* const kiln_single_threaded;
 
 // Whether no one else can see the variable. A number may lie in memory that another process shares; a reference cannot.
@@ -218,7 +236,7 @@ KILN_FAST_PATH T exchange(Addr address, T value) {
         *(T*)address = value;
         return previous;
     }
-    return __atomic_exchange_n((T*)address, value, __ATOMIC_SEQ_CST);
+    return fenced(__atomic_exchange_n((T*)address, value, __ATOMIC_SEQ_CST));
 }
 
 template <class T>
@@ -229,22 +247,22 @@ KILN_FAST_PATH T compare_exchange(Addr address, T value, T expected) {
         return previous;
     }
     __atomic_compare_exchange_n((T*)address, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-    return expected;
+    return fenced(expected);
 }
 
 template <class T>
 KILN_FAST_PATH T fetch_add(Addr address, T value) {
-    return __atomic_fetch_add((T*)address, value, __ATOMIC_SEQ_CST);
+    return fenced(__atomic_fetch_add((T*)address, value, __ATOMIC_SEQ_CST));
 }
 
 template <class T>
 KILN_FAST_PATH T fetch_and(Addr address, T value) {
-    return __atomic_fetch_and((T*)address, value, __ATOMIC_SEQ_CST);
+    return fenced(__atomic_fetch_and((T*)address, value, __ATOMIC_SEQ_CST));
 }
 
 template <class T>
 KILN_FAST_PATH T fetch_or(Addr address, T value) {
-    return __atomic_fetch_or((T*)address, value, __ATOMIC_SEQ_CST);
+    return fenced(__atomic_fetch_or((T*)address, value, __ATOMIC_SEQ_CST));
 }
 
 // Numbers

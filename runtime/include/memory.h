@@ -2,6 +2,7 @@
 
 extern "C" {
 int kiln_start(int argc, char** argv, const kiln::ProgramImage* image);
+void kiln_start_library(const kiln::ProgramImage* image);
 Object* kiln_allocate(kiln::ThreadContext* t, kiln::Descriptor* type);
 Object* kiln_allocate_array(kiln::ThreadContext* t, kiln::Descriptor* type, uint64_t length);
 void kiln_write_barrier(void* slot);
@@ -139,12 +140,21 @@ KILN_INLINE Addr import_cell() {
     return (Addr)&imported_function<Import>;
 }
 
+// An address above all the variables of the calling function. On ARM64 some may lie above its frame record.
+#if defined(__aarch64__) && defined(__clang__)
+#define KILN_FRAME_TOP __builtin_sponentry()
+#elif defined(__aarch64__)
+#define KILN_FRAME_TOP __builtin_dwarf_cfa()
+#else
+#define KILN_FRAME_TOP __builtin_frame_address(0)
+#endif
+
 // Keeps the thread in managed mode while a function that native code has called runs.
 struct ManagedMode {
     ManagedEntry entry;
     ThreadContext* thread;
 
-    __attribute__((always_inline)) ManagedMode() : thread(kiln_enter_managed(&entry, __builtin_frame_address(0))) {}
+    __attribute__((always_inline)) ManagedMode() : thread(kiln_enter_managed(&entry, KILN_FRAME_TOP)) {}
     __attribute__((always_inline)) ~ManagedMode() { kiln_leave_managed(thread, &entry); }
 };
 

@@ -1,5 +1,7 @@
 // The operations of Vector128, Vector256 and Vector<T> that are not C++ operators. Each gives the type of its first
 // vector, or the type R that the caller names. A mask has all or none of the bits of each lane set.
+// Vectors of 32 bytes occur only with AVX2. What x86 has no instruction for is written in the compilers' vector
+// extensions, from which they also make NEON.
 
 namespace kiln::simd {
 
@@ -73,6 +75,11 @@ constexpr Lane<V> LEAST = Lane<V>(~GREATEST<V>);
 #define KILN_BY_FLOAT(R, stem, ...)                                                        \
     if constexpr (BITS<V> == 32) { KILN_BY_WIDTH(R, stem##ps, stem##ps256, __VA_ARGS__); } \
     else { KILN_BY_WIDTH(R, stem##pd, stem##pd256, __VA_ARGS__); }
+
+// For what the processor has no instruction for, or the compiler finds it by itself.
+#define KILN_BY_LANE(value)                                             \
+    _Pragma("GCC unroll 4") for (int i = 0; i < LANES<V>; i++) x[i] = value; \
+    return x
 
 // Lanes
 
@@ -148,6 +155,24 @@ KILN_FAST_PATH M select(M mask, V yes, V no) {
     return (M)(((S)mask & (S)yes) | (~(S)mask & (S)no));
 }
 
+#if defined(__aarch64__)
+// Gives each lane a bit of its own within a byte, and adds the bytes.
+template <class V>
+KILN_FAST_PATH int32_t sign_bits(V x) {
+    using U = Unsigned<V>;
+    auto bits = (Vector<uint16_t, 16>)((U)((Signed<V>)x < 0) & (U{} + 1) << (indices<U>() & 7));
+    if constexpr (BITS<V> > 8) __asm__("addv %b0, %0.16b" : "+w"(bits));
+    else __asm__(".rept 3; addp %0.16b, %0.16b, %0.16b; .endr" : "+w"(bits));
+    return bits[0];
+}
+
+template <class V>
+KILN_FAST_PATH bool any(V mask) {
+    auto halves = (As<uint64_t, V>)mask;
+    __asm__("umaxp %0.4s, %0.4s, %0.4s" : "+w"(halves));
+    return halves[0] != 0;
+}
+#else
 template <class V>
 KILN_FAST_PATH int32_t sign_bits(V x) {
     using Bytes = As<char, V>;
@@ -165,6 +190,7 @@ KILN_FAST_PATH int32_t sign_bits(V x) {
 
 template <class V>
 KILN_FAST_PATH bool any(V mask) { return sign_bits((If<BITS<V> == 16, As<char, V>, V>)mask) != 0; }
+#endif
 
 #define KILN_COMPARISON(name, op)                                         \
     template <class V>                                                    \
@@ -186,7 +212,9 @@ KILN_COMPARISON(greater_or_equal, >=)
 // Lane i is x[index[i] % LANES]. Both compilers turn constant indices into the best instruction for them.
 template <class V, class I>
 KILN_FAST_PATH V permute(V x, I index) {
-#if defined(__clang__)
+#if defined(__clang__) && !defined(__AVX2__)
+    return __builtin_shufflevector(x, (Unsigned<V>)index);
+#elif defined(__clang__)
     using Bytes = As<char, V>;
     using U = Unsigned<V>;
     U wrapped = (U)index & (LANES<V> - 1);
@@ -227,7 +255,9 @@ KILN_FAST_PATH V shuffle(V x, I index) { return (Unsigned<V>)index < LANES<V> ? 
 template <class V, class I>
 KILN_FAST_PATH V shuffle_native(V x, I index) {
     if constexpr (BITS<V> > 8) return permute(x, index);
+#if defined(__AVX2__)
     else if constexpr (sizeof(V) == 16) return (V)__builtin_ia32_pshufb128((As<char, V>)x, (As<char, V>)index);
+#endif
     else return (Signed<V>)index < 0 ? V{} : permute(x, index);
 }
 
@@ -242,17 +272,21 @@ KILN_FAST_PATH V absolute(V x) {
     else return x < 0 ? -x : x;
 }
 
-// As the instructions do it: y, if either is NaN or both are zeros.
+// As x86 does it: y, if either is NaN or both are zeros.
 template <class V>
 KILN_FAST_PATH V min_native(V x, V y) {
+#if defined(__x86_64__)
     if constexpr (IS_FLOAT<V>) { KILN_BY_FLOAT(V, min, x, y); }
-    else return x < y ? x : y;
+#endif
+    return x < y ? x : y;
 }
 
 template <class V>
 KILN_FAST_PATH V max_native(V x, V y) {
+#if defined(__x86_64__)
     if constexpr (IS_FLOAT<V>) { KILN_BY_FLOAT(V, max, x, y); }
-    else return x > y ? x : y;
+#endif
+    return x > y ? x : y;
 }
 
 // NaN wins, and -0 is less than 0.
@@ -280,6 +314,28 @@ KILN_FAST_PATH V square_root(V x) { return __builtin_elementwise_sqrt(x); }
 
 template <class V>
 KILN_FAST_PATH V multiply_add(V x, V y, V z) { return __builtin_elementwise_fma(x, y, z); }
+#elif defined(__aarch64__)
+#define KILN_SATURATING(name, stem)                                                                    \
+    template <class V>                                                                                 \
+    KILN_FAST_PATH V name(V x, V y) {                                                                  \
+        if constexpr (IS_SIGNED<V>) { KILN_BY_ARRANGEMENT("s" #stem); } else { KILN_BY_ARRANGEMENT("u" #stem); } \
+        return x;                                                                                      \
+    }
+#define KILN_ARRANGED(mnemonic, lanes) __asm__(mnemonic " %0." lanes ", %0." lanes ", %1." lanes : "+w"(x) : "w"(y))
+#define KILN_BY_ARRANGEMENT(mnemonic)                               \
+    if constexpr (BITS<V> == 8) KILN_ARRANGED(mnemonic, "16b");      \
+    else if constexpr (BITS<V> == 16) KILN_ARRANGED(mnemonic, "8h"); \
+    else if constexpr (BITS<V> == 32) KILN_ARRANGED(mnemonic, "4s"); \
+    else KILN_ARRANGED(mnemonic, "2d")
+
+KILN_SATURATING(add_saturate, qadd)
+KILN_SATURATING(subtract_saturate, qsub)
+
+template <class V>
+KILN_FAST_PATH V square_root(V x) { KILN_BY_LANE(kiln::square_root(x[i])); }
+
+template <class V>
+KILN_FAST_PATH V multiply_add(V x, V y, V z) { KILN_BY_LANE(fused_multiply_add(x[i], y[i], z[i])); }
 #else
 #define KILN_SATURATING(name, stem, signed_result, unsigned_result)                                            \
     template <class V>                                                                                         \
@@ -305,12 +361,24 @@ template <class V>
 KILN_FAST_PATH V square_root(V x) { KILN_BY_FLOAT(V, sqrt, x); }
 
 template <class V>
-KILN_FAST_PATH V multiply_add(V x, V y, V z) { KILN_BY_FLOAT(V, vfmadd, x, y, z); }
+KILN_FAST_PATH V multiply_add(V x, V y, V z) {
+#if defined(__FMA__)
+    KILN_BY_FLOAT(V, vfmadd, x, y, z);
+#else
+    KILN_BY_LANE(fused_multiply_add(x[i], y[i], z[i]));
+#endif
+}
 #endif
 
+#if defined(__SSE4_1__)
 #define KILN_ROUNDING(name, mode) \
     template <class V>            \
     KILN_FAST_PATH V name(V x) { KILN_BY_FLOAT(V, round, x, mode); }
+#else
+#define KILN_ROUNDING(name, mode) \
+    template <class V>            \
+    KILN_FAST_PATH V name(V x) { KILN_BY_LANE(kiln::name(x[i])); }
+#endif
 
 KILN_ROUNDING(round_to_even, 8)
 KILN_ROUNDING(floor, 9)
@@ -373,6 +441,7 @@ KILN_FAST_PATH R narrow_saturate(V low, V high) {
     return narrow<R>(min(max(low, least), greatest), min(max(high, least), greatest));
 }
 
+#if defined(__x86_64__)
 // g++ folds a truncating instruction on a constant by saturating, which is not what the instruction does.
 template <class V>
 KILN_FAST_PATH V unfolded(V x) {
@@ -392,12 +461,15 @@ KILN_FAST_PATH R to_int32_native(V x) {
 // What does not fit becomes INT64_MIN.
 template <class R, class V>
 KILN_FAST_PATH R to_int64_native(V x) { return convert<R>(absolute(x) < 0x1p63 ? x : broadcast<V>(-0x1p63)); }
+#endif
 
 // Saturates, and turns NaN into 0.
 template <class R, class V>
 KILN_FAST_PATH R to_integer(V x) {
     R too_great = (R)(x >= Lane<V>(GREATEST<R> / 2 + 1) * 2), too_small = (R)(x < Lane<V>(LEAST<R>));
+#if defined(__x86_64__)
     if constexpr (BITS<R> == 32 && IS_SIGNED<R>) return (to_int32_native<R>(x) ^ too_great) & (R)(x == x);
+#endif
     R fitting = convert<R>((V)((R)x & (R)(x == x) & ~(too_great | too_small)));
     return fitting | (too_great & GREATEST<R>) | (too_small & LEAST<R>);
 }

@@ -1,6 +1,7 @@
 // What System.Runtime.Intrinsics.X86 has beyond simd.h. An immediate operand is an ordinary argument here, so that it
 // need not be constant. When it is, the C++ compiler folds the arithmetic on it and finds the instruction.
 
+#if defined(__x86_64__)
 namespace kiln::x86 {
 
 using namespace simd;
@@ -370,9 +371,11 @@ KILN_BY_SIZE(crc32, crc32si, crc32di)
 KILN_BY_SIZE(pdep, pdep_si, pdep_di)
 KILN_BY_SIZE(pext, pext_si, pext_di)
 
+#if defined(__SSE4_2__)
 KILN_INLINE int32_t crc32_byte(int32_t crc, int32_t data) { return __builtin_ia32_crc32qi(crc, data); }
 
 KILN_INLINE int32_t crc32_word(int32_t crc, int32_t data) { return __builtin_ia32_crc32hi(crc, data); }
+#endif
 
 template <class T>
 KILN_FAST_PATH T bextr(T x, int32_t start, int32_t length) { return bextr(x, start | length << 8); }
@@ -459,3 +462,4 @@ KILN_FAST_PATH V vpclmulqdq(V x, V y, int32_t halves) {
 }
 
 }  // namespace kiln::x86
+#endif

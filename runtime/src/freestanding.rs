@@ -16,4 +16,13 @@ fn panic(info: &PanicInfo<'_>) -> ! {
 
 // The precompiled `alloc` crate names these two. A panic aborts, so nothing ever unwinds. They are weak because an open
 // program also links `std`.
-core::arch::global_asm!(".weak rust_eh_personality, _Unwind_Resume", "rust_eh_personality:", "_Unwind_Resume:", "ud2");
+core::arch::global_asm!(
+    ".weak rust_eh_personality, _Unwind_Resume",
+    ".balign 4",
+    "rust_eh_personality:",
+    "_Unwind_Resume:",
+    #[cfg(target_arch = "aarch64")]
+    "udf 0",
+    #[cfg(target_arch = "x86_64")]
+    "ud2",
+);

@@ -11,6 +11,7 @@ mod callbacks;
 mod freestanding;
 pub mod gc;
 mod globalization;
+mod machine;
 pub mod platform;
 mod process;
 mod start;

@@ -43,7 +43,8 @@ primitives! {
     i32 => "int32_t", "int";
     u64 => "uint64_t", "ulong";
     usize => "uintptr_t", "nuint";
-    core::ffi::c_char => "const char", "byte";
+    // `c_char` on x86-64, where kiln prints these. On ARM64 that is `u8`.
+    i8 => "const char", "byte";
     core::ffi::c_void => "void", "void";
 }
 

@@ -12,6 +12,7 @@ mod object;
 mod open;
 mod print;
 mod program;
+mod target;
 mod thread;
 
 pub use descriptor::*;
@@ -20,4 +21,5 @@ pub use object::*;
 pub use open::*;
 pub use print::{CSharpDeclarations, CppDeclarations};
 pub use program::*;
+pub use target::{Processor, Target};
 pub use thread::*;

@@ -26,6 +26,8 @@ records! {
         /// Encoded types and methods.
         names: *mut u32,
         name_count: usize,
+        /// The number of a `Processor`.
+        processor: u32,
     }
 
     PackedAssembly {

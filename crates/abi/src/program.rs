@@ -4,7 +4,7 @@ use crate::{ClassInitializer, Descriptor, ObjectHeader};
 use core::ffi::{c_char, c_void};
 
 records! {
-    /// What the generated `main` hands to the runtime.
+    /// What the generated `main`, or each export, hands to the runtime.
     ProgramImage {
         /// A managed `static int(int argc, byte** argv)`.
         start: *mut c_void,
@@ -13,6 +13,26 @@ records! {
         static_root_count: usize,
         /// The bytes of thread-static fields that follow each `ThreadContext`.
         thread_statics_size: usize,
+        /// A `void()` that completes the static objects.
+        fill_objects: *mut c_void,
+        features: *mut ProcessorFeature,
+        feature_count: usize,
+        /// 0 in a static executable.
+        has_loader: u32,
+    }
+
+    /// Instructions that not every x86-64 processor has, and the bit of `cpuid`'s answer that stands for them.
+    ProcessorFeature {
+        name: *mut c_char,
+        /// Whether the C++ compiler was allowed to use them.
+        is_used: u8,
+        leaf: u32,
+        subleaf: u8,
+        /// 0 to 3 for eax, ebx, ecx and edx.
+        word: u8,
+        bit: u8,
+        /// The bits of XCR0 that say that the system saves their registers.
+        state: u32,
     }
 
     /// A list that is emitted only when the overlay asks for it.

@@ -7,7 +7,8 @@ records! {
     /// What a thread that runs native code may still refer to: its stack from here up, and its callee-saved registers.
     NativeFrame {
         stack_pointer: usize,
-        registers: [u64; 6],
+        /// As many as ARM64 has.
+        registers: [u64; 19],
     }
 
     /// Aligned to 64 bytes, and followed by the thread-static fields, which start as zero.

@@ -1,6 +1,7 @@
 //! From assemblies to C++.
 
 use crate::Openness;
+use crate::library::Interface;
 use crate::linked::Linked;
 use crate::report::{self, Opening};
 use crate::sources::Sources;
@@ -32,6 +33,7 @@ pub struct Request<'a> {
     pub runtime_symbols: &'a HashSet<String>,
     pub linked: &'a Linked,
     pub dev: bool,
+    pub target: Target,
     pub openness: Openness,
     pub disabled_passes: &'a [String],
     /// A folder for the IR, and for what was reached and why.
@@ -59,6 +61,8 @@ pub struct Translation {
     pub cpp: Printed,
     /// Why the program had to be open.
     pub opening: Option<Opening>,
+    /// What a library shows to C.
+    pub(crate) interface: Option<Interface>,
 }
 
 impl Request<'_> {
@@ -102,8 +106,9 @@ fn translate(request: &Request) -> Result<Translation> {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }
     report::check_refusals(&program, &importer, &sources)?;
+    let interface = request.target.is_library.then(|| Interface::of(&importer, request.runtime_symbols)).transpose()?;
     let cpp = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, options.profile));
-    Ok(Translation { loaded: Loaded { importer, sources }, program, facts, cpp, opening })
+    Ok(Translation { loaded: Loaded { importer, sources }, program, facts, cpp, opening, interface })
 }
 
 pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
@@ -120,7 +125,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let files: HashMap<String, PathBuf> =
         framework.clone().into_iter().chain(own).map(|(name, path)| (name.to_lowercase(), path)).collect();
     let resolver = move |name: &str| map_file(files.get(&name.to_lowercase())?).ok();
-    let universe = Universe::new(Box::new(resolver), Target::X64)?;
+    let universe = Universe::new(Box::new(resolver), request.target)?;
 
     let (entry, overlay) = (universe.load(map_file(request.entry)?)?, universe.load(map_file(request.overlay)?)?);
     let own = request.references.iter().map(|path| (name_of(path), path.as_path()));

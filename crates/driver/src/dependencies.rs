@@ -1,11 +1,9 @@
 //! Reading `NAME.deps.json`: the program's libraries, even those that it loads only by name, in their forms for this platform.
 
 use anyhow::{Context, Result, ensure};
+use kiln_types::Target;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
-
-/// The runtime identifiers that .NET's host accepts on this platform, the best first.
-const PLATFORMS: [&str; 5] = ["linux-x64", "linux", "unix-x64", "unix", "any"];
 
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Dependencies {
@@ -14,10 +12,11 @@ pub(crate) struct Dependencies {
 }
 
 impl Dependencies {
-    pub fn read(assembly: &Path) -> Result<Self> {
+    pub fn read(assembly: &Path, target: Target) -> Result<Self> {
         let path = assembly.with_extension("deps.json");
         let Some(manifest) = crate::runtime_config::read_json(&path)? else { return Ok(Self::default()) };
-        let mut this = Self::parse(&manifest, path.parent().context("a file lies in a folder")?);
+        let mut this =
+            Self::parse(&manifest, path.parent().context("a file lies in a folder")?, target.runtime_identifiers());
         // A missing assembly is reported where something refers to it.
         this.assemblies.retain(|file| file != assembly && file.is_file());
         for file in &this.native {
@@ -26,12 +25,12 @@ impl Dependencies {
         Ok(this)
     }
 
-    fn parse(manifest: &Value, folder: &Path) -> Self {
+    fn parse(manifest: &Value, folder: &Path, platforms: [&str; 5]) -> Self {
         let target = &manifest["targets"][manifest["runtimeTarget"]["name"].as_str().unwrap_or_default()];
         let mut this = Self::default();
         for (_, package) in entries(target) {
-            this.assemblies.extend(assets(package, "runtime", folder));
-            this.native.extend(assets(package, "native", folder));
+            this.assemblies.extend(assets(package, "runtime", folder, platforms));
+            this.native.extend(assets(package, "native", folder, platforms));
         }
         // A self-contained program also lists CoreCLR itself.
         this.native.retain(|path| !path.with_file_name("libcoreclr.so").exists());
@@ -39,7 +38,7 @@ impl Dependencies {
     }
 }
 
-fn assets(package: &Value, kind: &str, folder: &Path) -> Vec<PathBuf> {
+fn assets(package: &Value, kind: &str, folder: &Path, platforms: [&str; 5]) -> Vec<PathBuf> {
     let for_platform = |platform: &str| {
         let chosen = entries(&package["runtimeTargets"])
             .filter(|(_, asset)| asset["assetType"] == kind && asset["rid"] == platform);
@@ -47,7 +46,7 @@ fn assets(package: &Value, kind: &str, folder: &Path) -> Vec<PathBuf> {
     };
     // Files that are not one platform's among several lie beside the program.
     let beside = entries(&package[kind]).filter_map(|(path, _)| Some(folder.join(Path::new(path).file_name()?)));
-    let mut paths = PLATFORMS.into_iter().find_map(for_platform).unwrap_or_else(|| beside.collect());
+    let mut paths = platforms.into_iter().find_map(for_platform).unwrap_or_else(|| beside.collect());
     // NuGet marks a folder that is empty on purpose with the first name.
     paths.retain(|path| !path.ends_with("_._") && path.extension().is_none_or(|extension| extension != "a"));
     paths
@@ -80,6 +79,6 @@ mod tests {
             assemblies: vec!["app/unix/A.dll".into(), "app/B.dll".into()],
             native: vec!["app/x64/liba.so".into(), "app/libb.so".into()],
         };
-        assert_eq!(Dependencies::parse(&manifest, Path::new("app")), expected);
+        assert_eq!(Dependencies::parse(&manifest, Path::new("app"), Target::X64.runtime_identifiers()), expected);
     }
 }

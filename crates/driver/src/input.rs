@@ -58,7 +58,8 @@ impl Input {
     ) -> Result<EntryAssembly> {
         let (path, warnings, workspace) = match self {
             Self::Sources(sources) => {
-                let mut compilation = Compilation::program(dotnet, cache, sources, &options.references)?;
+                let kind = if options.target.is_library { Compilation::library } else { Compilation::program };
+                let mut compilation = kind(dotnet, cache, sources, &options.references)?;
                 if options.trims_paths {
                     compilation.trim_paths(sources)?;
                 }

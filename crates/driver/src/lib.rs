@@ -3,6 +3,7 @@
 mod compile;
 mod dependencies;
 mod input;
+mod library;
 mod linked;
 mod native_libraries;
 mod output;
@@ -16,17 +17,19 @@ mod weave;
 pub use compile::{Hooks, Loaded, Translation};
 pub use input::are_sources;
 pub use kiln_optimise::optional_passes;
+pub use kiln_types::{Processor, Target};
 pub use output::Destination;
 pub use report::Opening;
 pub use runtime::header;
 pub use sources::Sources;
 pub use weave::weave;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use compile::Request;
 use dependencies::Dependencies;
 use input::{EntryAssembly, Input};
 use kiln_toolchain::{Cache, Cxx, Dotnet, Flags, HEADER_NAME, Key, NativeBuild, Unit, Workers};
+use library::Interface;
 use linked::Linked;
 use native_libraries::NativeLibraries;
 use references::Resolved;
@@ -44,6 +47,7 @@ pub struct Options {
     /// Native libraries to link: files, or names for the linker to find.
     pub links: Vec<PathBuf>,
     pub dev: bool,
+    pub target: Target,
     pub openness: Openness,
     /// Optional passes of the optimiser to leave out, when looking for the one at fault.
     pub disabled_passes: Vec<String>,
@@ -56,7 +60,7 @@ pub struct Options {
 
 impl Options {
     fn flags(&self) -> Flags {
-        Flags { dev: self.dev }
+        Flags { dev: self.dev, target: self.target }
     }
 }
 
@@ -88,13 +92,14 @@ struct Native {
     /// Each string that the program may load a native library by.
     names: HashSet<String>,
     is_open: bool,
+    interface: Option<Interface>,
     summary: String,
 }
 
 pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<Built> {
     let _span = tracing::info_span!("build").entered();
     let job = Job::new(options, warn)?;
-    let cxx = Cxx::find()?;
+    let cxx = Cxx::for_target(options.target)?;
     let translate = || Ok(Native::of(&job.translate(&Hooks::default())?));
     let dumped = options.dump.as_deref().map(|folder| dump(folder, translate)).transpose()?;
 
@@ -129,18 +134,28 @@ impl<'a> Job<'a> {
     pub fn new(options: &'a Options, warn: &mut dyn FnMut(&str)) -> Result<Self> {
         let input = Input::classify(&options.inputs)?;
         let libraries = references::read_named(&options.references)?;
-        let linked = Linked::read(&options.links)?;
+        let linked = Linked::read(&options.links, options.target)?;
         let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
 
         let entry = input.assembly(options, &dotnet, &cache, warn)?;
         let RuntimeConfig { options: runtime_options, frameworks } = RuntimeConfig::read(&entry.path)?;
-        let dependencies = Dependencies::read(&entry.path)?;
+        let dependencies = Dependencies::read(&entry.path, options.target)?;
         let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
         let Resolved { references, extras } =
             references::resolve(&entry.path, libraries, &dependencies.assemblies, &frameworks, &dotnet, &cache, warn)?;
+        ensure!(
+            options.target.is_library || references::is_program(&entry.path)?,
+            "{} is a library: it has no entry point. Give the program that uses it, set <OutputType> to Exe, or add --lib.",
+            entry.path.file_name().unwrap_or_default().display()
+        );
         let assemblies: Vec<&Path> = [&entry.path].into_iter().chain(&references).map(PathBuf::as_path).collect();
-        let native_libraries =
-            NativeLibraries::find(&dotnet.framework_dir, &assemblies, &dependencies.native, &linked.shared)?;
+        let native_libraries = NativeLibraries::find(
+            &dotnet.framework_dir,
+            &assemblies,
+            &dependencies.native,
+            &linked.shared,
+            options.target,
+        )?;
         let overlay = kiln_overlay::compile(&dotnet, &cache)?;
         Ok(Self {
             options,
@@ -177,13 +192,13 @@ impl<'a> Job<'a> {
         for unit in &native.units {
             key.bytes(&unit.text).bytes([u8::from(unit.cold)]);
         }
-        self.executable(&Cxx::find()?, key, || Ok(native)).map(|built| built.executable)
+        self.executable(&Cxx::for_target(self.options.target)?, key, || Ok(native)).map(|built| built.executable)
     }
 
     /// The object files of some units: the code that is linked, and which line each instruction comes from.
     pub fn objects_with_lines(&self, units: &[&kiln_cpp::Unit]) -> Result<Vec<PathBuf>> {
         let units: Vec<Unit> = units.iter().map(|unit| Unit { line_table: true, ..native_unit(unit) }).collect();
-        self.native_build(&Cxx::find()?, &header(), &[]).compile_all(&units)
+        self.native_build(&Cxx::for_target(self.options.target)?, &header(), &[]).compile_all(&units)
     }
 
     fn native_build<'b>(&'b self, cxx: &'b Cxx, header: &'b str, libraries: &'b [OsString]) -> NativeBuild<'b> {
@@ -203,6 +218,7 @@ impl<'a> Job<'a> {
             runtime_symbols: &runtime::symbols()?,
             linked: &self.linked,
             dev: self.options.dev,
+            target: self.options.target,
             openness: self.options.openness,
             disabled_passes: &self.options.disabled_passes,
             dump: self.options.dump.as_deref(),
@@ -217,6 +233,7 @@ impl<'a> Job<'a> {
     /// `key` stands for the units, which are asked for only when the executable is not in the cache.
     fn executable(&self, cxx: &Cxx, mut key: Key, native: impl FnOnce() -> Result<Native>) -> Result<Built> {
         let (cache, header) = (&self.cache, header());
+        let file = library::file_name(self.name(), cxx.target);
         let summary_in = |folder: &Path| folder.join(self.name()).with_added_extension("txt");
         self.native_build(cxx, &header, &self.linked.name_arguments()).identify(key.stamp(&env::current_exe()?)?)?;
         for file in self.native_libraries.files().chain(&self.linked.files) {
@@ -224,16 +241,20 @@ impl<'a> Job<'a> {
         }
         key.bytes(self.linked.names.join("/"));
         let folder = cache.entry(&key, |folder| {
-            let Native { units, names, is_open, summary } = native()?;
-            fs::write(summary_in(folder), summary)?;
-            self.native_libraries.copy(&names, folder)?;
-            let archives = runtime::archives(cache, is_open)?.into_iter().map(Into::into).collect();
+            let Native { units, names, is_open, interface, summary } = native()?;
+            let absent = self.native_libraries.copy(&names, folder)?;
+            fs::write(summary_in(folder), summary + &absent)?;
+            let archives = runtime::archives(cache, cxx.target, is_open)?.into_iter().map(Into::into).collect();
             let libraries = &[self.linked.arguments(folder)?, archives].concat();
-            self.native_build(cxx, &header, libraries).build(&units, &folder.join(self.name()))
+            let build = self.native_build(cxx, &header, libraries);
+            match interface {
+                Some(interface) => interface.build(&build, &units, &folder.join(&file)),
+                None => build.build(&units, &folder.join(&file)),
+            }
         })?;
         let libraries = self.native_libraries.copied_to(&folder);
         let summary = fs::read_to_string(summary_in(&folder))?;
-        Ok(Built { executable: folder.join(self.name()), libraries, summary, _cache: cache.clone() })
+        Ok(Built { executable: folder.join(file), libraries, summary, _cache: cache.clone() })
     }
 }
 
@@ -244,13 +265,19 @@ impl Drop for Job<'_> {
 }
 
 impl Native {
-    fn of(Translation { program, cpp, opening, .. }: &Translation) -> Self {
+    fn of(Translation { program, cpp, opening, interface, .. }: &Translation) -> Self {
         let names = native_libraries::names_in(program, &cpp.carried);
         let summary = match opening {
             Some(opening) => format!("open, since {}", opening.cause),
             None => if program.is_open { "open" } else { "closed" }.into(),
         };
-        Self { units: cpp.units.iter().map(native_unit).collect(), names, is_open: program.is_open, summary }
+        Self {
+            units: cpp.units.iter().map(native_unit).collect(),
+            names,
+            is_open: program.is_open,
+            interface: interface.clone(),
+            summary,
+        }
     }
 }
 

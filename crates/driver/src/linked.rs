@@ -1,7 +1,7 @@
 //! The native libraries that `--link` names.
 
 use anyhow::{Context, Result, bail, ensure};
-use kiln_types::NativeImport;
+use kiln_types::{NativeImport, Target};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSymbol};
 use std::collections::HashSet;
@@ -22,7 +22,7 @@ pub struct Linked {
 }
 
 impl Linked {
-    pub fn read(libraries: &[PathBuf]) -> Result<Self> {
+    pub fn read(libraries: &[PathBuf], target: Target) -> Result<Self> {
         let mut this = Self::default();
         for library in libraries {
             let text = library.to_string_lossy();
@@ -34,6 +34,9 @@ impl Linked {
                 ensure!(!text.is_empty(), "--link needs a file, or the name of a library");
                 this.names.push(text.strip_prefix("lib").unwrap_or(&text).to_owned());
             }
+        }
+        if let Some(shared) = this.shared.first().filter(|_| target.is_static) {
+            bail!("cannot link the shared library {} with --static; give its archive", shared.display());
         }
         Ok(this)
     }

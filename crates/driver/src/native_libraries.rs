@@ -3,9 +3,10 @@
 use anyhow::{Context, Result};
 use kiln_metadata::rows::ModuleRef;
 use kiln_reach::Program;
-use object::Endianness;
+use kiln_types::Target;
 use object::elf::{DT_NEEDED, DT_SONAME};
 use object::read::elf::{Dyn, ElfFile64};
+use object::{Architecture, Endianness, Object};
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,11 +23,18 @@ pub(crate) struct NativeLibraries {
     /// Each is needed if the program names it, or another library needs it.
     candidates: BTreeMap<String, PathBuf>,
     required: BTreeMap<String, PathBuf>,
+    target: Target,
 }
 
 impl NativeLibraries {
     /// `declared` are those of `deps.json`.
-    pub fn find(framework_dir: &Path, assemblies: &[&Path], declared: &[PathBuf], linked: &[PathBuf]) -> Result<Self> {
+    pub fn find(
+        framework_dir: &Path,
+        assemblies: &[&Path],
+        declared: &[PathBuf],
+        linked: &[PathBuf],
+        target: Target,
+    ) -> Result<Self> {
         let mut candidates: BTreeMap<_, _> =
             FRAMEWORK_LIBRARIES.map(|name| (name.into(), framework_dir.join(name))).into();
         let mut folders = assemblies.iter().map(std::path::absolute).collect::<std::io::Result<Vec<_>>>()?;
@@ -46,15 +54,16 @@ impl NativeLibraries {
         for path in linked {
             required.insert(loaded_name(path)?, path.clone());
         }
-        Ok(Self { candidates, required })
+        Ok(Self { candidates, required, target })
     }
 
     pub fn files(&self) -> impl Iterator<Item = &PathBuf> {
         self.candidates.values().chain(self.required.values()).filter(|path| path.exists())
     }
 
-    /// Copies those that are required, or that one of `names` could mean.
-    pub fn copy(&self, names: &HashSet<String>, folder: &Path) -> Result<()> {
+    /// Copies those that are required, or that one of `names` could mean. Gives a remark for each that is for another processor.
+    pub fn copy(&self, names: &HashSet<String>, folder: &Path) -> Result<String> {
+        let mut remarks = BTreeSet::new();
         let is_named = |file: &str| {
             let spellings = [file, file.strip_suffix(".so").unwrap_or(file)];
             spellings
@@ -63,15 +72,17 @@ impl NativeLibraries {
         };
         let mut pending: Vec<_> =
             self.candidates.iter().filter(|(name, _)| is_named(name)).chain(&self.required).collect();
-        while let Some((name, path)) = pending.pop() {
-            if !folder.join(name).exists() {
+        while let Some((name, path)) = pending.pop().filter(|_| self.target.has_loader()) {
+            if is_for_another_processor(path, self.target) {
+                remarks.insert(format!("; to use {name}, put a copy for {} beside it", self.target.triple()));
+            } else if !folder.join(name).exists() {
                 fs::copy(path, folder.join(name)).with_context(|| format!("cannot copy {}", path.display()))?;
                 pending.extend(
                     dynamic_names(path, DT_NEEDED)?.iter().filter_map(|name| self.candidates.get_key_value(name)),
                 );
             }
         }
-        Ok(())
+        Ok(remarks.into_iter().collect())
     }
 
     pub fn copied_to(&self, folder: &Path) -> Vec<PathBuf> {
@@ -92,6 +103,11 @@ pub(crate) fn names_in(program: &Program, carried: &[kiln_types::Assembly]) -> H
 pub(crate) fn loaded_name(library: &Path) -> Result<String> {
     let declared = dynamic_names(library, DT_SONAME)?.pop();
     Ok(file_name(declared.as_deref().map_or(library, Path::new)))
+}
+
+fn is_for_another_processor(library: &Path, target: Target) -> bool {
+    let wanted = if target.is_arm() { Architecture::Aarch64 } else { Architecture::X86_64 };
+    fs::read(library).is_ok_and(|bytes| object::File::parse(&*bytes).is_ok_and(|file| file.architecture() != wanted))
 }
 
 fn file_name(path: &Path) -> String {

@@ -1,6 +1,6 @@
 //! Putting the executable where the user wants it.
 
-use crate::Options;
+use crate::{Options, library};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -22,6 +22,9 @@ impl Destination {
                 path.display()
             );
         }
+        if options.target.is_library {
+            library::check_header_place(&path)?;
+        }
         Ok(Self(path))
     }
 
@@ -35,7 +38,7 @@ impl Destination {
         &self.0
     }
 
-    /// Writes the executable, and beside it the native libraries that it needs. Gives their paths.
+    /// Writes the executable, and beside it the native libraries that it needs, and a library's header. Gives their paths.
     pub fn write(&self, executable: &Path, libraries: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let mut written = Vec::new();
         for library in libraries {
@@ -46,6 +49,10 @@ impl Destination {
                 replace(&path, library)?;
             }
             written.push(path);
+        }
+        if library::header_of(executable).is_file() && library::header_of(executable) != executable {
+            replace(&library::header_of(&self.0), &library::header_of(executable))?;
+            written.push(library::header_of(&self.0));
         }
         replace(&self.0, executable).map(|()| written)
     }

@@ -78,11 +78,6 @@ pub(crate) fn resolve(
     warn: &mut dyn FnMut(&str),
 ) -> Result<Resolved> {
     let program = Manifest::read(entry, "Give C# files, a project or its folder, or the .dll file of a program.")?;
-    ensure!(
-        program.has_entry_point,
-        "{} is a library: it has no entry point. Give the program that uses it, or set <OutputType> to Exe.",
-        entry.file_name().unwrap_or_default().display()
-    );
     let framework = assemblies_in(&dotnet.framework_dir)?;
     let mut beside_entry = HashMap::new();
     for folder in frameworks {

@@ -24,7 +24,7 @@ pub fn weave(options: &Options, output: &Path, warn: &mut dyn FnMut(&str)) -> Re
     if references::is_program(&assembly.path)? {
         const CONFIGURATION: &str = "runtimeconfig.json";
         companions.push((assembly.path.with_extension(CONFIGURATION), output.with_extension(CONFIGURATION)));
-        let listed = Dependencies::read(&assembly.path)?.assemblies;
+        let listed = Dependencies::read(&assembly.path, options.target)?.assemblies;
         let frameworks = RuntimeConfig::read(&assembly.path)?.frameworks;
         let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
         let resolved = references::resolve(&assembly.path, libraries, &listed, &frameworks, &dotnet, &cache, warn)?;

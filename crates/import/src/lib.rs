@@ -20,6 +20,7 @@ pub use emit::is_made_at_run_time;
 pub use expectations::Expectation;
 pub use failure::describe;
 pub use frames::FrameText;
+pub use interop::Export;
 pub use overlay::OverlayError;
 pub use traits::Traits;
 
@@ -136,7 +137,7 @@ impl Importer {
 
     /// The function that the runtime calls to start the program.
     pub fn start(&self) -> kiln_types::Result<FunctionId> {
-        self.helper_named("Start")
+        self.helper_named(if self.universe.target().is_library { "StartLibrary" } else { "Start" })
     }
 
     /// A method of `Kiln.Helpers`.

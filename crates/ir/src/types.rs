@@ -84,7 +84,9 @@ impl Type {
             _ => {
                 let size = ty.layout()?.size;
                 match ty.arguments() {
-                    [lane] if is_vector(ty) => Self::Vector(Lane::of(*lane).unwrap_or(Lane::U8), size as u8),
+                    [lane] if is_vector(ty) && size <= ty.universe().target().vector_size() => {
+                        Self::Vector(Lane::of(*lane).unwrap_or(Lane::U8), size as u8)
+                    }
                     _ => Self::Struct(ty),
                 }
             }

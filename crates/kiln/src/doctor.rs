@@ -2,12 +2,15 @@
 
 use anyhow::{Result, ensure};
 use bytesize::ByteSize;
-use kiln_toolchain::{Cache, Cxx, Dotnet, Flags, NativeBuild, Unit, Workers};
+use kiln_toolchain::{Cache, Cxx, Dotnet, Flags, NativeBuild, Rust, Target, Unit, Workers};
 use std::io::{self, Write};
 
 /// Prints a line for each thing that a build needs, and fails if any is missing.
-pub fn report() -> Result<()> {
-    let findings = [(".NET", describe_dotnet()), ("C++", describe_cxx()), ("Cache", describe_cache())];
+pub fn report(target: Target) -> Result<()> {
+    let mut findings = vec![(".NET", describe_dotnet()), ("C++", describe_cxx(target)), ("Cache", describe_cache())];
+    if target.is_foreign() {
+        findings.push(("Rust", Rust::for_target(target).map(|rust| rust.to_string())));
+    }
     for (subject, finding) in &findings {
         match finding {
             Ok(found) => writeln!(io::stdout(), "{subject:6} ok       {found}")?,
@@ -32,8 +35,8 @@ fn describe_cache() -> Result<String> {
 }
 
 /// Builds a small program, because a compiler can be there without its linker or the C library's files.
-fn describe_cxx() -> Result<String> {
-    let cxx = Cxx::find()?;
+fn describe_cxx(target: Target) -> Result<String> {
+    let cxx = Cxx::for_target(target)?;
     let folder = tempfile::tempdir()?;
     let unit = Unit {
         name: "main".into(),
@@ -46,7 +49,7 @@ fn describe_cxx() -> Result<String> {
         cache: &Cache::at(folder.path())?,
         header: &kiln_driver::header(),
         libraries: &[],
-        flags: Flags::default(),
+        flags: Flags { dev: false, target },
         workers: &Workers::default(),
     }
     .build(&[unit], &folder.path().join("program"))?;

@@ -7,6 +7,7 @@ mod inspect;
 mod log;
 mod messages;
 mod program;
+mod target;
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
@@ -87,7 +88,7 @@ enum Command {
     #[command(name = kiln_explorer::WORKER_COMMAND, hide = true)]
     ExploreWorker,
     /// Show the tools that kiln found, and how to get those that are missing
-    Doctor,
+    Doctor(target::Machine),
     /// Empty the cache, but for what running builds and programs use
     Clean,
     /// Print a script that completes kiln's arguments in a shell
@@ -118,7 +119,9 @@ fn execute(command: Command, log: Log) -> Result<()> {
     let warn = &mut |warning: &str| tell(warning);
     match command {
         Command::Build { program, output } => {
-            let options = program.try_into()?;
+            let mut options: Options = program.try_into()?;
+            let names_archive = output.as_ref().is_some_and(|path| path.extension().is_some_and(|it| it == "a"));
+            options.target.is_static |= options.target.is_library && names_archive;
             let chosen = output.map(|path| Destination::new(path, &options)).transpose()?;
             let built = kiln_driver::build(&options, warn)?;
             let destination = chosen.map_or_else(|| Destination::default_for(&built.executable, &options), Ok)?;
@@ -128,7 +131,9 @@ fn execute(command: Command, log: Log) -> Result<()> {
             Ok(())
         }
         Command::Run { program, arguments } => {
-            let built = kiln_driver::build(&program.try_into()?, warn)?;
+            let options: Options = program.try_into()?;
+            target::check_runnable(options.target)?;
+            let built = kiln_driver::build(&options, warn)?;
             drop(log);
             // The program takes over this process, so signals and the exit status are its own.
             let error = process::Command::new(&built.executable).args(arguments).exec();
@@ -145,7 +150,7 @@ fn execute(command: Command, log: Log) -> Result<()> {
         Command::Why(why) => why.execute(),
         Command::Explore(explore) => explore.execute(),
         Command::ExploreWorker => kiln_explorer::work(),
-        Command::Doctor => doctor::report(),
+        Command::Doctor(machine) => doctor::report(machine.into()),
         Command::Clean => clean(),
         Command::Completions { shell } => {
             // clap_complete would panic at a closed pipe.

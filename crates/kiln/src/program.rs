@@ -1,5 +1,6 @@
 //! The arguments that say which program to compile, and how.
 
+use crate::target::TargetArgs;
 use anyhow::{Error, Result};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
@@ -43,6 +44,8 @@ pub struct Program {
     /// A program through which to run the C++ compiler, such as distcc or sccache [env: KILN_LAUNCHER]
     #[arg(long, value_name = "PROGRAM")]
     launcher: Option<PathBuf>,
+    #[command(flatten)]
+    target: TargetArgs,
 }
 
 impl TryFrom<Program> for Options {
@@ -61,6 +64,7 @@ impl TryFrom<Program> for Options {
             references: program.references,
             links: program.links,
             dev: program.dev || program.interpret,
+            target: program.target.into(),
             openness,
             disabled_passes: program.disabled_passes,
             dump: setting("KILN_DUMP"),

@@ -1,10 +1,10 @@
 //! The options of the C++ compiler and the linker, for kiln's own builds and for emitted projects.
 
 use crate::cxx::Family;
+use kiln_abi::{Processor, Target};
 
 const COMMON_FLAGS: &[&str] = &[
     "-std=c++20",
-    "-march=x86-64-v3",
     "-w",
     // IL's meaning: memory is reinterpreted freely, integers wrap, and each floating-point operation is rounded.
     "-fno-strict-aliasing",
@@ -19,14 +19,12 @@ const COMMON_FLAGS: &[&str] = &[
     "-fno-exceptions",
     "-fno-rtti",
     "-fno-stack-protector",
-    "-fcf-protection=none",
-    "-fno-pie",
     "-ffunction-sections",
     "-fdata-sections",
 ];
 
 /// Without a profile, clang takes branches to be predictable, and turns conditional moves back into them.
-const CLANG_RELEASE_FLAGS: &[&str] = &["-mllvm=-x86-cmov-converter=false"];
+const CLANG_X64_RELEASE_FLAGS: &[&str] = &["-mllvm=-x86-cmov-converter=false"];
 
 const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fvect-cost-model=dynamic",
@@ -40,21 +38,40 @@ const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fno-reorder-blocks-and-partition",
 ];
 
+/// It shows only its exports, finds native libraries beside itself, and stays loaded because it may have threads.
+const SHARED_LIBRARY_FLAGS: &[&str] =
+    &["-shared", "-Wl,--exclude-libs,ALL,-z,start-stop-visibility=hidden,-z,defs,-z,nodelete", "-Wl,-rpath,$ORIGIN"];
+
 /// The choices that decide the options.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Flags {
     pub dev: bool,
+    pub target: Target,
 }
 
 impl Flags {
     /// For every unit.
     pub fn compile(&self, family: Family) -> Vec<&'static str> {
         let mut flags = COMMON_FLAGS.to_vec();
+        flags.push(machine_flag(self.target));
+        // Return addresses stay plain, for stack traces.
+        flags.push(if self.target.is_arm() { "-mbranch-protection=none" } else { "-fcf-protection=none" });
+        if self.target.is_library {
+            flags.extend(["-fPIC", "-fvisibility=hidden"]);
+            // A unique symbol would be shared with the process's other kiln libraries.
+            flags.extend((family == Family::Gcc).then_some("-fno-gnu-unique"));
+        } else {
+            flags.push("-fno-pie");
+        }
         if self.dev {
             flags.push("-g");
         } else {
             flags.push("-fno-asynchronous-unwind-tables");
-            flags.extend(if family == Family::Gcc { GCC_RELEASE_FLAGS } else { CLANG_RELEASE_FLAGS });
+            flags.extend(match family {
+                Family::Gcc => GCC_RELEASE_FLAGS,
+                Family::Clang if self.target.is_arm() => &[],
+                Family::Clang => CLANG_X64_RELEASE_FLAGS,
+            });
         }
         flags
     }
@@ -69,7 +86,12 @@ impl Flags {
 
     /// Identical functions are not folded: delegates and stack traces tell methods apart by address.
     pub fn link(&self) -> Vec<&'static str> {
-        let mut flags = vec!["-no-pie", "-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"];
+        let mut flags = vec!["-nodefaultlibs", "-Wl,--gc-sections,--as-needed,-z,noexecstack"];
+        flags.extend(match (self.target.is_library, self.target.is_static) {
+            (true, _) => SHARED_LIBRARY_FLAGS,
+            (false, true) => &["-no-pie", "-static"],
+            (false, false) => &["-no-pie"],
+        });
         if !self.dev {
             flags.push("-Wl,--strip-debug");
         }
@@ -79,6 +101,19 @@ impl Flags {
     /// The system's libraries that go before the program's archives, and those that go after. libm is in both,
     /// because Rust's archives carry their own `fmod`, `cbrt` and the like.
     pub fn system_libraries(&self) -> [Vec<&'static str>; 2] {
-        [vec!["-lm"], vec!["-lm", "-lpthread", "-ldl", "-lc", "-lgcc", "-lgcc_eh"]]
+        // The static C library and libgcc need each other.
+        [
+            vec!["-lm"],
+            vec!["-lm", "-lpthread", "-ldl", "-Wl,--start-group", "-lc", "-lgcc", "-lgcc_eh", "-Wl,--end-group"],
+        ]
+    }
+}
+
+pub(crate) fn machine_flag(target: Target) -> &'static str {
+    match target.processor {
+        _ if target.is_native => "-march=native",
+        Processor::X64 => "-march=x86-64",
+        Processor::X64V3 => "-march=x86-64-v3",
+        Processor::Arm64 => "-march=armv8-a",
     }
 }

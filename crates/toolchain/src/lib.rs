@@ -1,5 +1,6 @@
 //! Finds and runs Roslyn, MSBuild, the C++ compiler and the linker, and caches their results.
 
+mod archive;
 mod cache;
 mod cxx;
 mod dotnet;
@@ -9,14 +10,17 @@ mod msbuild;
 mod native;
 mod process;
 mod roslyn;
+mod rust;
 mod workers;
 
 pub use cache::{Cache, Key, Trimmed, Workspace};
-pub use cxx::{Cxx, Family};
+pub use cxx::{Cxx, Family, binary_utility};
 pub use dotnet::Dotnet;
 pub use flags::Flags;
 pub use folders::{files_in, find_program, setting, tool_folder};
+pub use kiln_abi::{Processor, Target};
 pub use msbuild::{BuiltProject, ProjectBuild};
 pub use native::{HEADER_NAME, NativeBuild, Unit};
 pub use roslyn::{Assembly, Compilation, Reference, Substitute};
+pub use rust::Rust;
 pub use workers::Workers;

@@ -65,7 +65,9 @@ impl NativeBuild<'_> {
         if let Some(linker) = self.cxx.lld.clone().or_else(|| find_program("ld")) {
             key.stamp(&linker)?;
         }
-        if !self.libraries.is_empty() {
+        // A static library leaves these to the program that links it.
+        let is_archive = self.flags.target.is_library && self.flags.target.is_static;
+        if !self.libraries.is_empty() && !is_archive {
             self.linker_inputs()?.iter().try_for_each(|file| key.stamp(file).map(drop))?;
         }
         Ok(())

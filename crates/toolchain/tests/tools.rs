@@ -68,8 +68,15 @@ fn executables_depend_only_on_the_c_library() -> Result<()> {
     for (cxx, dev) in compilers.iter().flat_map(|cxx| [(cxx, false), (cxx, true)]) {
         let output = folder.path().join("program");
         let header = "#include <stdint.h>\nint power(int32_t);";
-        NativeBuild { cxx, cache: &cache, header, libraries: &[], flags: Flags { dev }, workers: &Workers::default() }
-            .build(&units, &output)?;
+        NativeBuild {
+            cxx,
+            cache: &cache,
+            header,
+            libraries: &[],
+            flags: Flags { dev, ..Flags::default() },
+            workers: &Workers::default(),
+        }
+        .build(&units, &output)?;
         assert_eq!(Command::new(&output).env_clear().status()?.code(), Some(56), "{cxx}");
 
         let bytes = fs::read(&output)?;

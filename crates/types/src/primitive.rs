@@ -71,7 +71,7 @@ impl Primitive {
             Self::Char | Self::I16 | Self::U16 => 2,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I64 | Self::U64 | Self::F64 => 8,
-            Self::IntPtr | Self::UIntPtr => target.pointer_size,
+            Self::IntPtr | Self::UIntPtr => target.pointer_size(),
         }
     }
 

@@ -9,23 +9,12 @@ use rustc_hash::FxHashMap;
 
 use crate::array_methods::ArrayMethods;
 use crate::intern::{Memo, leak};
-use crate::{Assembly, Binder, Primitive, Result, Signature, Ty, TyKind, TypeError};
+use crate::{Assembly, Binder, Primitive, Result, Signature, Target, Ty, TyKind, TypeError};
 
 pub(crate) const CORELIB: &str = "System.Private.CoreLib";
 
 /// Gives the bytes of the assembly with a simple name. It must not call back into the universe.
 pub type Resolver = Box<dyn Fn(&str) -> Option<&'static [u8]> + Send + Sync>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Target {
-    pub pointer_size: u32,
-    /// The size of `Vector<T>`.
-    pub vector_size: u32,
-}
-
-impl Target {
-    pub const X64: Self = Self { pointer_size: 8, vector_size: 32 };
-}
 
 pub struct Universe {
     pub known: Late<KnownTypes>,

@@ -1,7 +1,7 @@
 //! Reads the tables that the compiler has put in the executable.
 
 use crate::vm;
-use kiln_abi::{CatalogEntry, OpenImage, PackedAssembly, SelectorEntry};
+use kiln_abi::{CatalogEntry, OpenImage, PackedAssembly, Processor, SelectorEntry, Target};
 use kiln_payload::{Entity, NameReader};
 use std::ffi::{CStr, c_char};
 
@@ -16,7 +16,7 @@ macro_rules! arrays {
 }
 
 unsafe extern "C" {
-    static kiln_open_image: OpenImage;
+    pub static kiln_open_image: OpenImage;
 }
 
 arrays! {
@@ -32,6 +32,12 @@ arrays! {
 fn text(start: *const c_char) -> &'static str {
     // SAFETY: every text in the image is a C++ literal that was printed from a Rust string.
     unsafe { str::from_utf8_unchecked(CStr::from_ptr(start).to_bytes()) }
+}
+
+/// As far as it matters to code that is imported at run time.
+pub fn target() -> Target {
+    // SAFETY: the compiler defines the image, and nothing changes it.
+    Target { processor: Processor::ALL[unsafe { kiln_open_image.processor } as usize], ..Target::HOST }
 }
 
 /// The address of something, if it was compiled.

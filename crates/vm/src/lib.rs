@@ -20,7 +20,7 @@ mod statics;
 mod types;
 
 use kiln_import::{Importer, Linkage, Settings};
-use kiln_types::{Target, Universe};
+use kiln_types::Universe;
 use std::sync::LazyLock;
 
 struct Vm {
@@ -34,7 +34,7 @@ fn vm() -> &'static Vm {
 }
 
 fn start() -> Result<Vm, Box<dyn std::error::Error>> {
-    let universe = Universe::new(Box::new(image::unpack_assembly), Target::X64)?;
+    let universe = Universe::new(Box::new(image::unpack_assembly), image::target())?;
     universe.allow_any_depth();
     let (entry, overlay) = (universe.assembly(image::assembly_name(0))?, universe.assembly(image::assembly_name(1))?);
     let settings = Settings {

@@ -17,7 +17,7 @@ public static class DependencyResolver
     private const int BadList = unchecked((int)0x8000808B);
 
     /// <summary>The best comes first.</summary>
-    private static readonly string[] Platforms = ["linux-x64", "linux", "unix-x64", "unix", "any"];
+    private static readonly string[] Platforms = ["linux-" + ProcessorKind.Name, "linux", "unix-" + ProcessorKind.Name, "unix", "any"];
 
     [Named(".ctor")]
     public static void Construct(AssemblyDependencyResolver self, string componentAssemblyPath)

@@ -3,12 +3,12 @@
 //! The barrier does not test whether an address is in the heap. One that is not wraps around to some line, which at
 //! worst is logged for nothing.
 
-use super::machine::prefetch;
 use super::object::WORD;
 use super::space;
 use super::space::{LINE, Space, block_flag, line_state};
-use core::sync::atomic::AtomicUsize;
-use core::sync::atomic::Ordering::Relaxed;
+use crate::machine::prefetch;
+use core::sync::atomic::Ordering::{Relaxed, Release};
+use core::sync::atomic::{AtomicUsize, fence};
 
 static LOG_LENGTH: AtomicUsize = AtomicUsize::new(0);
 
@@ -35,6 +35,8 @@ pub extern "C" fn kiln_write_barrier_range(start: usize, bytes: usize) {
 /// Both ranges are valid, and are whole aligned words.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn kiln_move_references(destination: *mut usize, source: *const usize, bytes: usize) {
+    // A thread that finds one of these objects there must also find its contents.
+    fence(Release);
     // SAFETY: the index is within both ranges. Volatile keeps the loops from becoming a call of `memmove`.
     let move_word = |index| unsafe { destination.add(index).write_volatile(source.add(index).read_volatile()) };
     if (destination as usize).wrapping_sub(source as usize) >= bytes {

@@ -11,7 +11,6 @@ mod cursor;
 mod finalize;
 mod handles;
 mod heap;
-mod machine;
 mod object;
 mod policy;
 mod roots;

@@ -15,8 +15,9 @@ pub fn run<R>(test: impl FnOnce(Thread) -> R) -> R {
     static TURN: Mutex<()> = Mutex::new(());
     INITIALIZE.call_once(|| {
         let static_roots = Box::leak(Box::new(STATIC_FIELD.as_ptr().cast()));
-        let image =
-            ProgramImage { start: std::ptr::null_mut(), static_roots, static_root_count: 1, thread_statics_size: 64 };
+        // SAFETY: an image holds only integers and raw pointers.
+        let empty = unsafe { std::mem::zeroed() };
+        let image = ProgramImage { static_roots, static_root_count: 1, thread_statics_size: 64, ..empty };
         // SAFETY: this happens once, before any test.
         unsafe { initialize(Box::leak(Box::new(image))) };
     });

@@ -1,10 +1,10 @@
 //! A thread that may run managed code, and its moves between managed and native mode.
 
 use super::cursor::Cursors;
-use super::machine::kiln_enter_native;
 use super::object::WORD;
 use super::space::LINE;
 use super::{globals, space, stress, world};
+use crate::machine::{SAVED_REGISTERS, kiln_enter_native};
 use alloc::alloc::{Layout, alloc_zeroed, dealloc, handle_alloc_error};
 use core::ffi::c_void;
 use core::mem::{MaybeUninit, offset_of};
@@ -177,7 +177,7 @@ impl Thread {
         unsafe {
             for range in [
                 (*self.0).native_frame.stack_pointer..(*self.0).stack_top,
-                extent(&raw const (*self.0).native_frame.registers),
+                extent((&raw const (*self.0).native_frame.registers).cast::<[u64; SAVED_REGISTERS]>()),
                 extent(&raw const (*self.0).exception),
                 statics..statics + globals().image.thread_statics_size,
             ] {

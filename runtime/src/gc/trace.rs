@@ -4,10 +4,10 @@
 
 use super::blocks::{Age, Blocks, Purpose};
 use super::cursor::Cursors;
-use super::machine::prefetch;
 use super::object::Slot;
 use super::space::{BLOCK, LINE, Space, block_flag, bump};
 use super::{Object, side_words, space};
+use crate::machine::prefetch;
 use alloc::vec::Vec;
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;

@@ -1,6 +1,6 @@
 //! Finding the system's ICU, and calling its C functions.
 
-use crate::platform::{Mutex, environment_variable, fatal};
+use crate::platform::{Mutex, environment_variable, fatal, load_library, loading_obstacle};
 use alloc::format;
 use alloc::vec::Vec;
 use core::ffi::{CStr, c_char, c_void};
@@ -146,8 +146,10 @@ impl Library {
         let chosen = environment_variable(c"DOTNET_ICU_VERSION_OVERRIDE")
             .and_then(|version| version.to_str().ok()?.split('.').next()?.parse().ok());
         chosen.into_iter().chain(VERSIONS.rev()).find_map(Self::open).unwrap_or_else(|| {
+            let remedy =
+                loading_obstacle().map_or("Install the system's libicu package", |_| "Build it without --static");
             fatal(format_args!(
-                "this program uses cultures, which need the ICU library. Install the system's libicu package, \
+                "this program uses cultures, which need the ICU library. {remedy}, \
                  or set DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 to run with the invariant culture only"
             ))
         })
@@ -157,7 +159,7 @@ impl Library {
     fn open(version: u32) -> Option<Self> {
         let name = format!("libicui18n.so.{version}\0");
         // SAFETY: the name is terminated.
-        let handle = unsafe { libc::dlopen(name.as_ptr().cast(), libc::RTLD_LAZY) };
+        let handle = unsafe { load_library(name.as_ptr().cast()) };
         (!handle.is_null()).then_some(Self { handle: handle as usize, version })
     }
 

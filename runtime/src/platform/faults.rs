@@ -1,6 +1,7 @@
 //! Ending the program with a message and `SIGABRT`, as CoreCLR does, when it overflows a stack or follows a wild pointer.
 
 use super::{fatal, write_all};
+use crate::machine::stack_pointer_in;
 use core::ffi::{c_int, c_void};
 use core::mem::{MaybeUninit, zeroed};
 use core::ptr::null_mut;
@@ -14,7 +15,7 @@ pub fn report_faults() {
     extern "C" fn handle(_: c_int, details: &libc::siginfo_t, context: &libc::ucontext_t) {
         // SAFETY: a `SIGSEGV` has an address.
         let address = unsafe { details.si_addr() } as usize;
-        if address.abs_diff(context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize) > LARGEST_FRAME {
+        if address.abs_diff(stack_pointer_in(context)) > LARGEST_FRAME {
             fatal(format_args!("the program accessed protected memory at {address:#x}"));
         }
         _ = write_all(libc::STDERR_FILENO, b"Stack overflow.\n");

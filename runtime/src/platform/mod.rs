@@ -2,6 +2,7 @@
 
 mod clock;
 mod faults;
+mod libraries;
 mod memory;
 mod process;
 mod processors;
@@ -10,6 +11,7 @@ mod thread;
 
 pub use clock::*;
 pub use faults::*;
+pub use libraries::*;
 pub use memory::*;
 pub use process::*;
 pub use processors::*;

@@ -1,16 +1,17 @@
 //! Loading shared libraries.
 
+use crate::platform::{load_library, loading_obstacle};
 use core::ffi::{c_char, c_void};
 use core::ptr::null;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn SystemNative_LoadLibrary(file: *const c_char) -> *mut c_void {
-    libc::dlopen(file, libc::RTLD_LAZY)
+    load_library(file)
 }
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn SystemNative_GetLoadLibraryError() -> *const c_char {
-    libc::dlerror()
+    loading_obstacle().map_or_else(|| libc::dlerror().cast_const(), |reason| reason.as_ptr())
 }
 
 #[unsafe(no_mangle)]
@@ -25,5 +26,5 @@ unsafe extern "C" fn SystemNative_FreeLibrary(library: *mut c_void) {
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn SystemNative_GetDefaultSearchOrderPseudoHandle() -> *mut c_void {
-    libc::dlopen(null(), libc::RTLD_LAZY)
+    load_library(null())
 }

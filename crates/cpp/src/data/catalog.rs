@@ -57,6 +57,7 @@ pub fn print(declarations: &mut Declarations, carried: &[Assembly]) -> String {
         let line = |words: &[u32]| words.iter().map(u32::to_string).collect::<Vec<_>>().join(", ");
         define("uint32_t", name, &words.chunks(WORDS_PER_LINE).map(line).collect::<Vec<_>>(), words.len());
     }
+    fields.push((context.importer.universe().target().processor as u32).to_string());
     line!(out, "extern \"C\" const kiln::OpenImage kiln_open_image = {{\n    {}}};", fields.join(",\n    "));
     out
 }

@@ -1,8 +1,9 @@
-//! The static data of a program, and its `main`.
+//! The static data of a program, and its `main` or its exports.
 
 mod assemblies;
 mod catalog;
 mod descriptors;
+mod exports;
 mod frames;
 mod objects;
 mod statics;
@@ -31,6 +32,9 @@ pub fn print(context: &Context, carried: &[kiln_types::Assembly]) -> Vec<Unit> {
         Unit { name: name.into(), text: declarations.precede(&definitions), is_cold: true, definitions: Vec::new() }
     };
     let mut units = Vec::from(parts.map(unit));
+    if context.importer.universe().target().is_library {
+        units.push(unit(("exports", exports::print)));
+    }
     if context.program.is_open {
         let mut declarations = Declarations::new(context);
         let definitions = catalog::print(&mut declarations, carried);
@@ -101,13 +105,19 @@ fn main(declarations: &mut Declarations) -> String {
         }
     }
     let start = code_address(declarations, context.program.start);
-    line!(out, "\nextern Object** kiln_static_roots[];\nvoid kiln_fill_objects();\n");
-    line!(out, "int main(int argc, char** argv) {{");
-    line!(out, "    static const kiln::ProgramImage image = {{");
-    line!(out, "        .start = {start},");
-    line!(out, "        .static_roots = (kiln::ObjectHeader***)kiln_static_roots,");
-    line!(out, "        .static_root_count = {},", statics::roots(context).count());
-    line!(out, "        .thread_statics_size = {},", context.numbering.thread_statics_size);
-    line!(out, "    }};\n    kiln_fill_objects();\n    return kiln_start(argc, argv, &image);\n}}");
+    let target = context.importer.universe().target();
+    line!(out, "\nextern Object** kiln_static_roots[];\nvoid kiln_fill_objects();");
+    line!(out, "static kiln::ProcessorFeature features[] = {{PROCESSOR_FEATURES {{}}}};\n");
+    line!(out, "extern const kiln::ProgramImage kiln_image = {{");
+    line!(out, "    .start = {start},");
+    line!(out, "    .static_roots = (kiln::ObjectHeader***)kiln_static_roots,");
+    line!(out, "    .static_root_count = {},", statics::roots(context).count());
+    line!(out, "    .thread_statics_size = {},", context.numbering.thread_statics_size);
+    line!(out, "    .fill_objects = (void*)kiln_fill_objects,");
+    line!(out, "    .features = features,\n    .feature_count = sizeof(features) / sizeof(*features),");
+    line!(out, "    .has_loader = {},\n}};", target.has_loader());
+    if !target.is_library {
+        line!(out, "\nint main(int argc, char** argv) {{ return kiln_start(argc, argv, &kiln_image); }}");
+    }
     out
 }

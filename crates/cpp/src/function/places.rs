@@ -104,8 +104,25 @@ impl Printer<'_, '_> {
         }
     }
 
+    /// Whether a store with no ordering of its own may show an object to another thread, which must then see its contents.
+    fn publishes(&self, storage: Type, access: Access, address: Value, value: Value) -> bool {
+        let is_ordered = access == Access::Volatile || access == Access::Plain && storage == Type::Ref;
+        let is_private = match self.function[self.function.base_of(address)].op {
+            Op::Constant(Constant::Slot(_)) | Op::ThreadStatic(_) | Op::NewInFrame(_) => true,
+            // Nothing was allocated after it, so whatever publishes it also orders what it is given.
+            Op::New(_) | Op::NewArray(_) | Op::Box(_) => access == Access::Unlogged,
+            _ => false,
+        };
+        !storage.reference_offsets().is_empty() && !is_ordered && !is_private && self.function.constant(value).is_none()
+    }
+
     pub(super) fn store(&mut self, storage: Type, access: Access, address: Value, value: Value) {
         let stored = self.value(value);
+        if self.declarations.context.importer.universe().target().is_arm()
+            && self.publishes(storage, access, address, value)
+        {
+            self.say("kiln::release_fence();");
+        }
         let statement = match access {
             Access::Plain if storage == Type::Ref => {
                 let slot = self.place(storage, address).at(Binding::Prefix);

@@ -37,6 +37,13 @@ pub(crate) fn enter(out: &mut Emitter, method: Method, parameters: &[Value]) -> 
         Ok(plan) => plan,
         Err(problem) => return out.throw_problem(problem, Type::Void),
     };
+    // An export is the first use of its assembly.
+    if out.importer.universe.target().is_library
+        && method.assembly() == out.importer.settings.entry
+        && let Some(initializer) = method.assembly().module_initializer()
+    {
+        out.initialize(initializer.owner());
+    }
     let mut arguments: Vec<Typed> = Vec::new();
     if !method.is_static() {
         arguments.push(out.call_overlay("Callbacks", "Current", &[], &[])?.into());

@@ -40,6 +40,12 @@ pub(crate) fn call_import(
     if !is_linked && (is_runtimes || !out.origin.is_user() && !library.starts_with("libSystem.")) {
         return unsupported(format!("the native function {entry_point} of {library}"));
     }
+    if !is_linked && !out.importer.universe.target().has_loader() {
+        let advice = if out.origin.is_user() { ". Bind it with --link" } else { "" };
+        return unsupported(format!(
+            "loading {library} for {entry_point} in a program that is built with --static{advice}"
+        ));
+    }
     let plan = Plan::of_method(method, Options::of_import(method)?).and_then(prepare_handles);
     let plan = match plan {
         Ok(plan) => plan,

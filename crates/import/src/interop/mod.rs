@@ -6,6 +6,7 @@ mod callbacks;
 mod calls;
 mod conversion;
 mod declared;
+mod exports;
 mod forms;
 mod plan;
 mod shape;
@@ -13,6 +14,7 @@ mod structures;
 
 pub(crate) use callbacks::{enter, entry_signature};
 pub(crate) use calls::{call_import, call_pointer, invoke_native};
+pub use exports::Export;
 pub(crate) use forms::{constant_size, expand};
 
 use crate::emit::{Emitter, Typed};

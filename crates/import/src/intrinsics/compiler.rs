@@ -41,6 +41,14 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
         ("Constructed", &[ty], []) => out.emit(Op::Constructed(ty), Type::Ref, &[]),
         ("Exists", &[ty], []) => out.emit(Op::Exists(ty), Type::I32, &[]),
         ("get_IsOpen", ..) => out.bool(settings.linkage != Linkage::Closed),
+        ("get_IsArm64", ..) => out.bool(call.method.owner().universe().target().is_arm()),
+        ("KeepExports", ..) => {
+            for export in out.importer.exports() {
+                let code = out.constant(Constant::Function(export.function));
+                out.builtin(Builtin::new("keep_export", Effects::Ordered), Type::Void, &[code]);
+            }
+            out.void()
+        }
         ("Unlikely", ..) => out.builtin(kiln_ir::builtins::UNLIKELY, Type::Void, &[]),
         ("AsObject" | "AsPointer", _, &[value]) => value,
         ("Allocate", ..) => with_thread(out, "allocate_described", Effects::Collects),

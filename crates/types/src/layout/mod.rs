@@ -67,9 +67,9 @@ impl Ty {
         }
         match self.kind() {
             TyKind::Named if self.is_value_type() => Ok(Shape::of_struct(self.layout_within(levels)?)),
-            TyKind::Named | TyKind::Array(_) | TyKind::MultiArray(..) => Ok(Shape::reference(target.pointer_size)),
-            TyKind::ByRef(_) => Ok(Shape::byref(target.pointer_size)),
-            TyKind::Pointer(_) | TyKind::FunctionPointer(_) => Ok(Shape::scalar(target.pointer_size)),
+            TyKind::Named | TyKind::Array(_) | TyKind::MultiArray(..) => Ok(Shape::reference(target.pointer_size())),
+            TyKind::ByRef(_) => Ok(Shape::byref(target.pointer_size())),
+            TyKind::Pointer(_) | TyKind::FunctionPointer(_) => Ok(Shape::scalar(target.pointer_size())),
             TyKind::Parameter { .. } => Err(TypeError::invalid(self, "a generic parameter has no size")),
         }
     }
@@ -182,9 +182,10 @@ fn apply_intrinsic_shape(ty: Ty, extent: &mut Extent) {
     match (ty.namespace(), ty.name()) {
         ("System", "Int128" | "UInt128")
         | ("System.Runtime.Intrinsics", "Vector64`1" | "Vector128`1" | "Vector256`1" | "Vector512`1") => {
-            extent.alignment = extent.size as u32;
+            let largest = if ty.universe().target().is_arm() { 16 } else { u32::MAX };
+            extent.alignment = largest.min(extent.size as u32);
         }
-        ("System.Numerics", "Vector`1") => extent.size = ty.universe().target().vector_size.into(),
+        ("System.Numerics", "Vector`1") => extent.size = ty.universe().target().vector_size().into(),
         _ => {}
     }
 }
@@ -200,7 +201,7 @@ fn inline_array_length(ty: Ty, field_count: usize) -> Result<u32> {
 
 /// An automatic layout that needs no special alignment is aligned by its size, even when it is a whole inline array.
 fn inline_array_alignment(ty: Ty, element: Extent, repeat: u32) -> u32 {
-    let by_size = |count: u32| (element.size as u32 * count).min(ty.universe().target().pointer_size);
+    let by_size = |count: u32| (element.size as u32 * count).min(ty.universe().target().pointer_size());
     let follows_size = ty.layout_kind() == LayoutKind::Automatic && element.alignment == by_size(1);
     if follows_size && by_size(repeat).is_power_of_two() { by_size(repeat) } else { element.alignment }
 }

@@ -9,7 +9,7 @@ pub(super) fn check(ty: Ty, members: &[Placed]) -> Result<bool> {
     if ty.layout_kind() != LayoutKind::Explicit {
         return Ok(false);
     }
-    let pointer_size = u64::from(ty.universe().target().pointer_size);
+    let pointer_size = u64::from(ty.universe().target().pointer_size());
     let mut overlaps = false;
     for (index, member) in members.iter().enumerate() {
         let is_traced = member.shape.has_references() || member.shape.has_byrefs;

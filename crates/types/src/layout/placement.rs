@@ -118,7 +118,7 @@ fn place_explicitly(ty: Ty, base: Extent, members: &mut [Placed]) -> Result<Exte
         member.offset = base.used() + u64::from(offset);
     }
     let mut extent = Extent { is_sequential: false, ..declared_extent(ty, base, members)? };
-    let pointer_size = ty.universe().target().pointer_size;
+    let pointer_size = ty.universe().target().pointer_size();
     let granule = if has_references(members) { pointer_size.into() } else { 1 };
     if ty.is_reference() {
         // CoreCLR skips the base class a second time, and ignores a class's declared size.
@@ -146,7 +146,7 @@ fn declared_extent(ty: Ty, base: Extent, members: &[Placed]) -> Result<Extent> {
 
 /// References first, then scalars from the largest, then structs as declared.
 fn place_automatically(ty: Ty, base: Extent, members: &mut [Placed]) -> Extent {
-    let pointer_size = ty.universe().target().pointer_size;
+    let pointer_size = ty.universe().target().pointer_size();
     members.sort_by_key(|Placed { shape, .. }| {
         (shape.is_struct, (!shape.is_struct).then_some((Reverse(shape.size), !shape.has_references())))
     });

@@ -28,7 +28,7 @@ fn a_buffer_never_ends_where_its_object_does() {
 
 #[test]
 fn the_target_sizes_vectors() {
-    let universe = universe(Target { vector_size: 16, ..Target::X64 });
+    let universe = universe(Target::ARM64);
     let vector = universe.core_type("System.Numerics.Vector`1").unwrap();
     assert_eq!(vector.instantiate(&[universe.primitive(Primitive::I32)]).unwrap().value_size(), Ok(16));
 }

@@ -1,19 +1,18 @@
-//! Where arguments and results travel under the System V convention for x86-64 (its section 3.2.3).
-//!
-//! A struct is classified as the compiler prints it, with a byte array in each gap that may hold data.
+//! Where the arguments and the result of a signature travel, and moving them there and back.
 
-use super::machine::{self, FrameRecord, Registers};
+use super::classes::{IS_ARM, Part, WORD, classify};
+use super::machine::{self, FrameRecord, INTEGER_REGISTERS, Registers, VECTOR_REGISTERS};
 use super::on_stack;
 use crate::code::Code;
 use crate::runtime::Thread;
-use kiln_ir::{Type, layout_of};
+use kiln_ir::Type;
 use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
 use std::mem::{MaybeUninit, offset_of};
 
-const WORD: u32 = 8;
-const INTEGER_REGISTERS: u32 = 6;
-const VECTOR_REGISTERS: u32 = 8;
+/// Where the caller passes the address of a result in memory.
+const RESULT_ADDRESS: usize =
+    if IS_ARM { offset_of!(Registers, result_address) } else { offset_of!(Registers, integers) };
 
 /// Some bytes of a value, and where they travel.
 #[derive(Clone, Copy)]
@@ -24,6 +23,17 @@ struct Piece {
     place: u32,
     size: u32,
     number: Number,
+}
+
+/// A large struct on ARM64: the caller makes a copy, and passes its address.
+struct ByAddress {
+    value: u32,
+    size: u32,
+    /// From the end of the arguments on the stack.
+    copy: u32,
+    /// Of the address.
+    place: u32,
+    is_on_stack: bool,
 }
 
 /// How a piece is widened to a word. Bytes are only copied.
@@ -44,8 +54,10 @@ pub struct Plan {
     in_registers: Vec<Piece>,
     on_stack: Vec<Piece>,
     stack_size: u32,
+    by_address: Vec<ByAddress>,
+    copies_size: u32,
     result: Vec<Piece>,
-    /// The size of a result that is written to an address that the caller passes first.
+    /// The size of a result that is written to an address that the caller passes.
     result_in_memory: Option<u32>,
     thread_place: Option<u32>,
     pub(super) uses_vectors: bool,
@@ -71,24 +83,40 @@ impl Plan {
 
     fn new(takes_thread: bool, parameters: &[Type], result: Type) -> Self {
         let (mut plan, mut taken) = (Self::default(), Taken::default());
-        match Taken::default().assign(0, result) {
+        match classify(result).and_then(|parts| Taken::default().assign(0, result, &parts)) {
             Some(pieces) => plan.result = pieces,
-            None => (plan.result_in_memory, taken.integers) = (Some(result.size()), 1),
+            None => (plan.result_in_memory, taken.integers) = (Some(result.size()), u32::from(!IS_ARM)),
         }
         plan.thread_place = takes_thread.then(|| taken.next(false));
         for (value, &ty) in (0..).zip(parameters) {
-            if let Some(pieces) = taken.assign(value, ty) {
+            let parts = classify(ty);
+            if IS_ARM && parts.is_none() {
+                let register = taken.assign(value, Type::I64, &[(0, WORD, false)]).map(|pieces| pieces[0].place);
+                let place = register.unwrap_or_else(|| plan.take_stack(Type::I64));
+                let (size, copy) = (ty.size(), plan.copies_size);
+                plan.by_address.push(ByAddress { value, size, copy, place, is_on_stack: register.is_none() });
+                plan.copies_size += size.next_multiple_of(WORD);
+            } else if let Some(pieces) = parts.and_then(|parts| taken.assign(value, ty, &parts)) {
                 plan.in_registers.extend(pieces);
             } else {
-                let alignment = if let Type::Vector(_, bytes) = ty { bytes.into() } else { WORD };
-                let place = plan.stack_size.next_multiple_of(alignment);
+                let place = plan.take_stack(ty);
                 plan.on_stack.push(Piece { value, offset: 0, place, size: ty.size(), number: Number::of(ty) });
-                plan.stack_size = place + ty.size().next_multiple_of(WORD);
             }
         }
         plan.uses_vectors = taken.vectors > 0;
         plan.shape = FxBuildHasher.hash_one((takes_thread, parameters, result));
         plan
+    }
+
+    fn take_stack(&mut self, ty: Type) -> u32 {
+        let place = self.stack_size.next_multiple_of(if let Type::Vector(_, bytes) = ty { bytes.into() } else { WORD });
+        self.stack_size = place + ty.size().next_multiple_of(WORD);
+        place
+    }
+
+    /// Lets the compiler drop the code for them where there are none.
+    fn by_address(&self) -> &[ByAddress] {
+        if IS_ARM { &self.by_address } else { &[] }
     }
 
     /// Whether the two have one signature.
@@ -107,7 +135,9 @@ impl Plan {
     pub(super) fn shifts_to(&self, shorter: &Self) -> bool {
         let on_stack =
             |plan: &Self, dropped| plan.on_stack.iter().map(move |piece| piece.value + dropped).collect::<Vec<_>>();
-        self.result_in_memory.is_none() && on_stack(self, 0) == on_stack(shorter, 1)
+        self.result_in_memory.is_none()
+            && on_stack(self, 0) == on_stack(shorter, 1)
+            && !self.by_address().iter().any(|value| value.is_on_stack)
     }
 
     /// Calls `code`, which sees `caller` as its caller's frame. A narrow or 32-bit result keeps its size.
@@ -126,23 +156,29 @@ impl Plan {
     ) {
         let mut registers = MaybeUninit::<Registers>::uninit();
         let start = registers.as_mut_ptr().cast::<u8>();
-        // SAFETY: each piece lies within its value, and within the registers or the `stack_size` bytes.
+        // SAFETY: each piece lies within its value, and within the registers or the bytes for the stack and the copies.
         unsafe {
             let send = |pieces: &[Piece], to: *mut u8| {
                 pieces.iter().for_each(|piece| piece.send(argument(piece.value as usize), to));
             };
-            start.add(offset_of!(Registers, integers)).cast::<*mut u8>().write(result);
+            start.add(RESULT_ADDRESS).cast::<*mut u8>().write(result);
             if let Some(place) = self.thread_place {
                 start.add(place as usize).cast::<Thread>().write(thread);
             }
             send(&self.in_registers, start);
             let call =
                 |stack| machine::call(start.cast(), code, stack, self.stack_size as usize, caller, self.uses_vectors);
-            if self.stack_size == 0 {
+            if self.stack_size == 0 && self.by_address().is_empty() {
                 call(start);
             } else {
-                on_stack(self.stack_size as usize, |stack| {
+                on_stack((self.stack_size + self.copies_size) as usize, |stack| {
                     send(&self.on_stack, stack);
+                    for value in self.by_address() {
+                        let address = stack.add((self.stack_size + value.copy) as usize);
+                        copy(argument(value.value as usize), address, value.size);
+                        let places = if value.is_on_stack { stack } else { start };
+                        places.add(value.place as usize).cast::<*mut u8>().write(address);
+                    }
                     call(stack);
                 });
             }
@@ -181,6 +217,14 @@ impl Plan {
                 }
             }
         }
+        for value in self.by_address() {
+            let places = if value.is_on_stack { stack } else { registers.cast_const().cast() };
+            // SAFETY: see above.
+            unsafe {
+                let address = places.add(value.place as usize).cast::<*const u8>().read();
+                copy(address, parameter(value.value as usize), value.size);
+            }
+        }
     }
 
     /// # Safety
@@ -188,10 +232,10 @@ impl Plan {
     /// `registers` are as they were received, and `result` is the address of a value of the result's type.
     #[inline]
     pub(super) unsafe fn answer(&self, registers: *mut Registers, result: *const u8) {
-        // SAFETY: see above. The address of a result in memory is already in the register that returns it.
+        // SAFETY: see above. On x86-64 the address of a result in memory is already in the register that returns it.
         unsafe {
             if let Some(size) = self.result_in_memory {
-                copy(result, (*registers).integers[0] as *mut u8, size);
+                copy(result, registers.byte_add(RESULT_ADDRESS).cast::<*mut u8>().read(), size);
             }
             self.result.iter().for_each(|piece| piece.send(result, registers.cast()));
         }
@@ -261,10 +305,10 @@ impl Taken {
         start as u32 + (*count - 1) * size as u32
     }
 
-    /// `None`, and nothing taken, when the value must travel in memory.
-    fn assign(&mut self, value: u32, ty: Type) -> Option<Vec<Piece>> {
+    /// `None` when the registers have run out.
+    fn assign(&mut self, value: u32, ty: Type, parts: &[Part]) -> Option<Vec<Piece>> {
         let mut after = *self;
-        let piece = |(offset, size, is_vector)| {
+        let piece = |&(offset, size, is_vector): &Part| {
             let number = if size == WORD {
                 Number::Word
             } else if size == ty.size() {
@@ -274,46 +318,13 @@ impl Taken {
             };
             Piece { value, offset, place: after.next(is_vector), size, number }
         };
-        let pieces = classify(ty)?.into_iter().map(piece).collect();
-        (after.integers <= INTEGER_REGISTERS && after.vectors <= VECTOR_REGISTERS).then(|| *self = after)?;
-        Some(pieces)
-    }
-}
-
-/// The offset and size of what each register holds, and whether that is a vector register.
-fn classify(ty: Type) -> Option<Vec<(u32, u32, bool)>> {
-    let (size, mut scalars) = (ty.size(), Vec::new());
-    if size > size_of::<machine::Vector>() as u32 {
-        return None;
-    }
-    flatten(ty, 0, &mut scalars);
-    if let [(0, Type::Vector(_, bytes))] = scalars[..]
-        && u32::from(bytes) == size
-    {
-        return Some(vec![(0, size, true)]);
-    }
-    if size > 2 * WORD || scalars.iter().any(|&(offset, scalar)| !offset.is_multiple_of(scalar.size())) {
-        return None;
-    }
-    let word = |start: u32| {
-        let mut within = scalars.iter().filter(|(offset, _)| (start..start + WORD).contains(offset));
-        (start, WORD.min(size - start), within.all(|(_, scalar)| scalar.is_float()))
-    };
-    Some((0..size).step_by(WORD as usize).map(word).collect())
-}
-
-fn flatten(ty: Type, start: u32, scalars: &mut Vec<(u32, Type)>) {
-    let Type::Struct(class) = ty else { return scalars.extend((ty != Type::Void).then_some((start, ty))) };
-    let (layout, mut covered) = (layout_of(class), Vec::new());
-    for &(field, offset) in &layout.fields {
-        let storage = Type::of_field(field);
-        for offset in (0..layout.repeat).map(|index| offset + index * storage.size()) {
-            flatten(storage, start + offset, scalars);
-            covered.push(offset..offset + storage.size());
+        let pieces = parts.iter().map(piece).collect();
+        let most = Self { integers: INTEGER_REGISTERS as u32, vectors: VECTOR_REGISTERS as u32 };
+        let fits = after.integers <= most.integers && after.vectors <= most.vectors;
+        // On x86-64 a later, smaller value may still get what is left.
+        if fits || IS_ARM {
+            *self = Self { integers: after.integers.min(most.integers), vectors: after.vectors.min(most.vectors) };
         }
-    }
-    if ty.plain_fields().is_none_or(<[_]>::is_empty) {
-        let is_gap = |byte: &u32| layout.overlaps || !covered.iter().any(|range| range.contains(byte));
-        scalars.extend((0..layout.size).filter(is_gap).map(|byte| (start + byte, Type::U8)));
+        fits.then_some(pieces)
     }
 }

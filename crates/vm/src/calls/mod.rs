@@ -1,5 +1,6 @@
 //! Calls between the interpreter and machine code, for any signature.
 
+mod classes;
 mod convention;
 mod machine;
 pub mod shifts;

@@ -4,30 +4,27 @@
 //! it only moves each later integer register down by one.
 
 use super::Plan;
+use super::machine::STUB_SIZE;
 use crate::code::{Code, compiled_code};
-use crate::dispatch::kiln_vm_virtual_code;
 use crate::interpreter::Routine;
 use kiln_import::signature_of;
 use kiln_ir::{FunctionId, Role};
 use kiln_types::{Method, Result};
-use std::arch::global_asm;
-use std::mem::offset_of;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
 
-const COUNT: usize = 1 << 12;
-const STUB_SIZE: usize = 10;
+pub(super) const COUNT: usize = 1 << 12;
 
 #[repr(C)]
-struct Shift {
+pub(super) struct Shift {
     /// 0 when it depends on the receiver.
-    code: Code,
+    pub code: Code,
     /// The interpreter's stub, for a receiver that is null or has no code. 0 when the method takes no object.
-    fallback: Code,
-    method: Method,
+    pub fallback: Code,
+    pub method: Method,
 }
 
-static SHIFTS: [AtomicPtr<Shift>; COUNT] = [const { AtomicPtr::new(null_mut()) }; COUNT];
+pub(super) static SHIFTS: [AtomicPtr<Shift>; COUNT] = [const { AtomicPtr::new(null_mut()) }; COUNT];
 static USED: AtomicUsize = AtomicUsize::new(0);
 
 /// Code for `id`, if a shift can do its work and there is one left.
@@ -65,56 +62,3 @@ fn first_stub() -> Code {
     }
     kiln_vm_shifts as *const () as Code
 }
-
-// The thread is in rdi, the target in rsi and any receiver in rdx.
-global_asm!(
-    ".pushsection .text.kiln_vm_shifts, \"ax\", @progbits",
-    ".globl kiln_vm_shifts",
-    "kiln_vm_shift:",
-    "lea r11, [rip + {shifts}]",
-    "mov r11, [r11 + 8 * rax]",
-    "mov rax, [r11 + {code}]",
-    "test rdx, rdx",
-    "jz 4f",
-    "test rax, rax",
-    "jz 3f",
-    "2: mov rsi, rdx",
-    "mov rdx, rcx",
-    "mov rcx, r8",
-    "mov r8, r9",
-    "jmp rax",
-    // Seven words leave the stack aligned.
-    "3:",
-    ".irp register, rdi, rsi, rdx, rcx, r8, r9, r11",
-    "push \\register",
-    ".endr",
-    "mov rdi, [rdx]",
-    "mov rsi, [r11 + {method}]",
-    "call {virtual_code}",
-    ".irp register, r11, r9, r8, rcx, rdx, rsi, rdi",
-    "pop \\register",
-    ".endr",
-    "test rax, rax",
-    "jnz 2b",
-    "4: mov r11, [r11 + {fallback}]",
-    "test r11, r11",
-    "jz 2b",
-    "jmp r11",
-    // Each stub is `mov eax, number` and a long `jmp`.
-    "kiln_vm_shifts:",
-    ".set kiln_vm_shift_number, 0",
-    ".rept {count}",
-    ".byte 0xB8",
-    ".long kiln_vm_shift_number",
-    ".byte 0xE9",
-    ".long kiln_vm_shift - . - 4",
-    ".set kiln_vm_shift_number, kiln_vm_shift_number + 1",
-    ".endr",
-    ".popsection",
-    shifts = sym SHIFTS,
-    virtual_code = sym kiln_vm_virtual_code,
-    code = const offset_of!(Shift, code),
-    fallback = const offset_of!(Shift, fallback),
-    method = const offset_of!(Shift, method),
-    count = const COUNT,
-);

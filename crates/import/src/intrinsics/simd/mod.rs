@@ -1,4 +1,4 @@
-//! Vectors and hardware intrinsics, as CoreCLR has them on an x86-64-v3 processor.
+//! Vectors and hardware intrinsics, as CoreCLR has them on the target's processor. Arm's own intrinsics are absent.
 //!
 //! A portable operation that no rule matches runs its IL, which is a complete software version.
 
@@ -24,7 +24,11 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     // An explicit implementation of `ISimdVector` does what the public method of that name does.
     let call = Call { name: call.name.rsplit('.').next().unwrap_or(call.name), ..call };
     let has_instructions = out.importer.settings.linkage != Linkage::Interpreted;
+    let target = out.importer.universe.target();
     match (owner.namespace(), owner.name(), class.namespace().strip_prefix(INTRINSICS)) {
+        (INTRINSICS, "Vector256" | "Vector256`1", _) if target.vector_size() < 32 => {
+            Ok((call.name == "get_IsHardwareAccelerated").then(|| out.bool(false)))
+        }
         (INTRINSICS, "Vector128" | "Vector128`1" | "Vector256" | "Vector256`1", _)
         | ("System.Numerics", "Vector" | "Vector`1", _) => match call.name {
             "get_IsHardwareAccelerated" => {
@@ -39,7 +43,7 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
             Ok(Some(out.bool(false)))
         }
         (.., None | Some("")) => Ok(None),
-        (.., Some(".X86")) if x86::is_supported(owner) => match call.name {
+        (.., Some(".X86")) if x86::is_supported(owner, target.processor) => match call.name {
             _ if has_instructions || call.name == "get_IsSupported" => x86::expand(out, call),
             _ if out.method == call.method => {
                 unsupported(format!("{} in code that is loaded at run time", call.method))

@@ -9,6 +9,7 @@ use super::rules::{
 use crate::emit::Emitter;
 use kiln_ir::Lane::{F32, I32, I64, U32, U64};
 use kiln_ir::{Binary, Type};
+use kiln_types::Processor;
 use std::sync::LazyLock;
 
 const LANES: &[Rule] = &[
@@ -51,8 +52,8 @@ const ARITHMETIC: &[Rule] = &[
     ("Ceiling", "v", FLOATS, Function("simd::ceiling")),
     ("Truncate", "v", FLOATS, Function("simd::truncate")),
     ("Round", "v", FLOATS, Function("simd::round_to_even")),
-    ("FusedMultiplyAdd MultiplyAddEstimate", "vvv", FLOATS, Function("simd::multiply_add")),
-    ("MultiplyAddEstimate", "vvv", INTEGERS, Custom(multiply_add)),
+    ("FusedMultiplyAdd", "vvv", FLOATS, Function("simd::multiply_add")),
+    ("MultiplyAddEstimate", "vvv", ANY, Custom(multiply_add)),
     ("Sum", "v", ANY, Function("simd::sum")),
     ("Dot", "vv", ANY, Function("simd::dot")),
 ];
@@ -68,8 +69,6 @@ const BITS: &[Rule] = &[
     ("op_LeftShift ShiftLeft", "vs", ANY, Function("simd::shift_left")),
     ("op_RightShift ShiftRightArithmetic", "vs", ANY, Function("simd::shift_right")),
     ("op_UnsignedRightShift ShiftRightLogical", "vs", ANY, Function("simd::shift_right_logical")),
-    ("ShiftLeft", "vv", &[U32], Function("x86::psllvd<>")),
-    ("ShiftLeft", "vv", &[U64], Function("x86::psllvq<>")),
 ];
 
 const COMPARISONS: &[Rule] = &[
@@ -94,16 +93,35 @@ const COMPARISONS: &[Rule] = &[
 const CONVERSIONS: &[Rule] = &[
     ("ConvertToSingle ConvertToDouble", "v", &[I32, U32, I64, U64], Function("simd::convert<>")),
     ("ConvertToInt32 ConvertToUInt32 ConvertToInt64 ConvertToUInt64", "v", FLOATS, Function("simd::to_integer<>")),
+    ("ConvertToInt32Native ConvertToInt64Native", "v", FLOATS, Function("simd::to_integer<>")),
     ("ConvertToUInt32Native ConvertToUInt64Native", "v", FLOATS, Function("simd::to_integer<>")),
-    ("ConvertToInt64Native", "v", FLOATS, Function("simd::to_int64_native<>")),
-    ("ConvertToInt32Native", "v", &[F32], Function("simd::to_int32_native<>")),
     ("WidenLower", "v", ANY, Function("simd::widen_lower<>")),
     ("WidenUpper", "v", ANY, Function("simd::widen_upper<>")),
     ("NarrowWithSaturation", "vv", INTEGERS, Function("simd::narrow_saturate<>")),
     ("Narrow NarrowWithSaturation", "vv", ANY, Function("simd::narrow<>")),
 ];
 
-static TABLE: LazyLock<Table> = LazyLock::new(|| Table::new(&[LANES, ARITHMETIC, BITS, COMPARISONS, CONVERSIONS]));
+const ON_X64: &[Rule] = &[
+    ("ConvertToInt64Native", "v", FLOATS, Function("simd::to_int64_native<>")),
+    ("ConvertToInt32Native", "v", &[F32], Function("simd::to_int32_native<>")),
+];
+
+const WITH_AVX2: &[Rule] =
+    &[("ShiftLeft", "vv", &[U32], Function("x86::psllvd<>")), ("ShiftLeft", "vv", &[U64], Function("x86::psllvq<>"))];
+
+const WITH_FMA: &[Rule] = &[("MultiplyAddEstimate", "vvv", FLOATS, Function("simd::multiply_add"))];
+
+/// For each processor, its own rules and then the common ones.
+static TABLES: LazyLock<[Table; 3]> = LazyLock::new(|| {
+    Processor::ALL.map(|processor| {
+        let own: &[&[Rule]] = match processor {
+            Processor::X64 => &[ON_X64],
+            Processor::X64V3 => &[ON_X64, WITH_AVX2, WITH_FMA],
+            Processor::Arm64 => &[WITH_FMA],
+        };
+        Table::new(&[own, &[LANES, ARITHMETIC, BITS, COMPARISONS, CONVERSIONS]].concat())
+    })
+});
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
     // A struct here is a `Vector64` or a `Vector512`, which only IL handles.
@@ -125,7 +143,10 @@ pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
                 std::cmp::Ordering::Greater => pure(out, "simd::join<>", result, values),
             })
         }
-        name => return TABLE.find(name, &operation).map_or(Ok(None), |action| action.apply(out, &operation)),
+        name => {
+            let table = &TABLES[out.importer.universe.target().processor as usize];
+            return table.find(name, &operation).map_or(Ok(None), |action| action.apply(out, &operation));
+        }
     })
 }
 

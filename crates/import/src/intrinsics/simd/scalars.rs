@@ -81,7 +81,7 @@ pub(super) fn divide_wide(out: &mut Emitter, call: Call) -> Expansion {
     out.make_struct(signature.result, &[("Item1", quotient), ("Item2", remainder)]).map(Some)
 }
 
-/// `ConvertToIntegerNative`: the instruction's own result, where x86-64-v3 has one for the type.
+/// `ConvertToIntegerNative`: the instruction's own result, where the processor has one for the type.
 pub(crate) fn convert_natively(out: &mut Emitter, call: Call) -> Expansion {
     let Some(&target) = call.method.arguments().first() else { return Ok(None) };
     let (name, storage) = match target.primitive() {
@@ -93,7 +93,9 @@ pub(crate) fn convert_natively(out: &mut Emitter, call: Call) -> Expansion {
         Some(_) => ("x86::truncate_to_int32", Type::of(target)?),
         None => return Ok(None),
     };
-    let integer = if out.importer.settings.linkage == Linkage::Interpreted {
+    let integer = if out.importer.universe.target().is_arm() {
+        out.integer_from(call.values[0], Integer::signed(if storage == Type::I64 { 64 } else { 32 }))?
+    } else if out.importer.settings.linkage == Linkage::Interpreted {
         truncate_in_software(out, call.values[0], storage.widened())?
     } else {
         let vector = in_first_lane(out, call.values[0]);

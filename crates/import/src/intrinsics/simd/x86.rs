@@ -9,15 +9,14 @@ use crate::failure::unsupported;
 use kiln_ir::Effects::{Ordered, Pure, Reads, Writes};
 use kiln_ir::Lane::{F32, F64, I8, I16, I32, I64, U8, U16, U32, U64};
 use kiln_ir::{Binary, Builtin, Type};
-use kiln_types::Ty;
+use kiln_types::{Processor, Ty};
 use std::sync::LazyLock;
 
-const X86_64_V3: [&str; 14] = [
-    "X86Base", "Sse", "Sse2", "Sse3", "Ssse3", "Sse41", "Sse42", "Popcnt", "Avx", "Avx2", "Fma", "Bmi1", "Bmi2",
-    "Lzcnt",
-];
+const X86_64: [&str; 3] = ["X86Base", "Sse", "Sse2"];
+const X86_64_V3: [&str; 11] =
+    ["Sse3", "Ssse3", "Sse41", "Sse42", "Popcnt", "Avx", "Avx2", "Fma", "Bmi1", "Bmi2", "Lzcnt"];
 
-/// The instruction sets that some of those processors lack, each with the function that asks for it.
+/// The instruction sets that some x86-64-v3 processors lack, each with the function that asks for it.
 const OPTIONAL: [(&str, &str); 2] = [("Aes", "x86::has_aes"), ("Pclmulqdq", "x86::has_pclmul")];
 
 /// Being ordered keeps them behind the question.
@@ -207,8 +206,15 @@ fn instruction_set(class: Ty) -> &'static str {
     class.declaring_type().filter(|_| class.name() == "X64").unwrap_or(class).name()
 }
 
-pub(super) fn is_supported(class: Ty) -> bool {
-    X86_64_V3.contains(&instruction_set(class)) || OPTIONAL.iter().any(|set| set.0 == instruction_set(class))
+pub(super) fn is_supported(class: Ty, processor: Processor) -> bool {
+    let name = instruction_set(class);
+    match processor {
+        Processor::X64 => X86_64.contains(&name),
+        Processor::X64V3 => {
+            X86_64.contains(&name) || X86_64_V3.contains(&name) || OPTIONAL.iter().any(|set| set.0 == name)
+        }
+        Processor::Arm64 => false,
+    }
 }
 
 pub(super) fn expand(out: &mut Emitter, call: Call) -> Expansion {
