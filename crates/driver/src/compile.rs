@@ -12,7 +12,7 @@ use kiln_optimise::{Facts, Observer};
 use kiln_reach::Program;
 use kiln_simplify::Profile;
 use kiln_types::{Target, Universe};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -21,7 +21,8 @@ pub struct Request<'a> {
     /// The assembly with the entry point.
     pub entry: &'a Path,
     pub overlay: &'a Path,
-    pub framework_dir: &'a Path,
+    /// The folders of the class library: .NET's own, and those of the other shared frameworks that the program names.
+    pub frameworks: &'a [PathBuf],
     /// The program's other assemblies, each in a file named after it. They come before the framework's.
     pub references: &'a [PathBuf],
     /// Satellite assemblies, and those of the framework that the user named.
@@ -114,16 +115,9 @@ fn translate(request: &Request) -> Result<Translation> {
 pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let options = request.optimiser_options();
     let name_of = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let mut framework = HashMap::new();
-    for entry in fs::read_dir(request.framework_dir)? {
-        let path = entry?.path();
-        if path.extension().is_some_and(|extension| extension == "dll") {
-            framework.insert(name_of(&path), path);
-        }
-    }
-    let own = request.references.iter().map(|path| (name_of(path), path.clone()));
-    let files: HashMap<String, PathBuf> =
-        framework.clone().into_iter().chain(own).map(|(name, path)| (name.to_lowercase(), path)).collect();
+    let mut files = crate::references::assemblies_in(request.frameworks)?;
+    let framework = files.values().map(|path| name_of(path)).collect();
+    files.extend(request.references.iter().map(|path| (name_of(path).to_lowercase(), path.clone())));
     let resolver = move |name: &str| map_file(files.get(&name.to_lowercase())?).ok();
     let universe = Universe::new(Box::new(resolver), request.target)?;
 
@@ -144,7 +138,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         overlay,
         libraries,
         linkage,
-        framework: framework.into_keys().collect(),
+        framework,
         runtime_symbols: request.runtime_symbols.clone(),
         is_linked: Box::new(move |import| linked.binds(import)),
         runtime_options: request.runtime_options.to_vec(),

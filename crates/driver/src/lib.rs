@@ -106,6 +106,9 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<Built> {
     let mut key = Key::new("program");
     key.bytes(options.disabled_passes.join(",")).bytes([options.openness as u8]);
     job.dotnet.identify(&mut key)?;
+    for folder in &job.frameworks {
+        key.path(folder);
+    }
     for (name, value) in &job.runtime_options {
         key.bytes(name).bytes(value);
     }
@@ -122,6 +125,7 @@ pub struct Job<'a> {
     /// The program's other assemblies.
     pub references: Vec<PathBuf>,
     extras: Vec<PathBuf>,
+    frameworks: Vec<PathBuf>,
     cache: Cache,
     entry: EntryAssembly,
     overlay: PathBuf,
@@ -140,9 +144,9 @@ impl<'a> Job<'a> {
         let entry = input.assembly(options, &dotnet, &cache, warn)?;
         let RuntimeConfig { options: runtime_options, frameworks } = RuntimeConfig::read(&entry.path)?;
         let dependencies = Dependencies::read(&entry.path, options.target)?;
-        let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
+        let frameworks = dotnet.framework_dirs(&frameworks)?;
         let Resolved { references, extras } =
-            references::resolve(&entry.path, libraries, &dependencies.assemblies, &frameworks, &dotnet, &cache, warn)?;
+            references::resolve(&entry.path, libraries, &dependencies.assemblies, &frameworks, &cache, warn)?;
         ensure!(
             options.target.is_library || references::is_program(&entry.path)?,
             "{} is a library: it has no entry point. Give the program that uses it, set <OutputType> to Exe, or add --lib.",
@@ -162,6 +166,7 @@ impl<'a> Job<'a> {
             dotnet,
             references,
             extras,
+            frameworks,
             cache,
             entry,
             overlay,
@@ -210,7 +215,7 @@ impl<'a> Job<'a> {
         stage(&Request {
             entry: &self.entry.path,
             overlay: &self.overlay,
-            framework_dir: &self.dotnet.framework_dir,
+            frameworks: &self.frameworks,
             references: &self.references,
             extras: &self.extras,
             runtime_version: &self.dotnet.runtime_version,

@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use kiln_metadata::{Image, rows};
-use kiln_toolchain::{Cache, Dotnet, files_in};
+use kiln_toolchain::{Cache, files_in};
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fs;
@@ -73,17 +74,11 @@ pub(crate) fn resolve(
     named: Vec<Manifest>,
     listed: &[PathBuf],
     frameworks: &[PathBuf],
-    dotnet: &Dotnet,
     cache: &Cache,
     warn: &mut dyn FnMut(&str),
 ) -> Result<Resolved> {
     let program = Manifest::read(entry, "Give C# files, a project or its folder, or the .dll file of a program.")?;
-    let framework = assemblies_in(&dotnet.framework_dir)?;
-    let mut beside_entry = HashMap::new();
-    for folder in frameworks {
-        beside_entry.extend(assemblies_in(folder)?);
-    }
-    beside_entry.extend(assemblies_beside(entry)?);
+    let (framework, beside_entry) = (assemblies_in(frameworks)?, assemblies_beside(entry)?);
 
     let in_framework = named.iter().filter_map(|library| framework.get(&library.name.to_lowercase()));
     let mut extras: Vec<PathBuf> = in_framework.cloned().collect();
@@ -97,9 +92,13 @@ pub(crate) fn resolve(
             found.push(assembly);
         }
     }
-    let mut next = 0;
+    let (mut next, mut listings) = (0, HashMap::new());
     while let Some(user) = found.get(next) {
-        let (user_name, beside_user) = (user.name.clone(), assemblies_beside(&user.path)?);
+        let beside_user = match listings.entry(folder_of(&user.path)?) {
+            Entry::Occupied(listing) => listing.into_mut(),
+            Entry::Vacant(folder) => folder.insert(assemblies_beside(&user.path)?),
+        };
+        let user_name = user.name.clone();
         for name in user.dependencies.clone() {
             let lowercase = name.to_lowercase();
             if !seen.insert(lowercase.clone()) {
@@ -154,15 +153,16 @@ fn outranks_framework(library: &Manifest, framework: &HashMap<String, PathBuf>) 
 }
 
 fn assemblies_beside(file: &Path) -> Result<HashMap<String, PathBuf>> {
-    assemblies_in(&folder_of(file)?)
+    assemblies_in(&[folder_of(file)?])
 }
 
 fn folder_of(file: &Path) -> Result<PathBuf> {
     Ok(std::path::absolute(file)?.parent().context("a file lies in a folder")?.to_owned())
 }
 
-/// By name in lower case, since assembly names ignore case.
-fn assemblies_in(folder: &Path) -> Result<HashMap<String, PathBuf>> {
+/// By name in lower case, since assembly names ignore case. Of two with one name, that in the later folder counts.
+pub(crate) fn assemblies_in(folders: &[PathBuf]) -> Result<HashMap<String, PathBuf>> {
     let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    Ok(files_in(folder, "dll")?.into_iter().map(|path| (name(&path), path)).collect())
+    let files = folders.iter().map(|folder| files_in(folder, "dll")).collect::<Result<Vec<_>>>()?;
+    Ok(files.into_iter().flatten().map(|path| (name(&path), path)).collect())
 }

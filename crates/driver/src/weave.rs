@@ -26,8 +26,8 @@ pub fn weave(options: &Options, output: &Path, warn: &mut dyn FnMut(&str)) -> Re
         companions.push((assembly.path.with_extension(CONFIGURATION), output.with_extension(CONFIGURATION)));
         let listed = Dependencies::read(&assembly.path, options.target)?.assemblies;
         let frameworks = RuntimeConfig::read(&assembly.path)?.frameworks;
-        let frameworks = frameworks.iter().map(|name| dotnet.shared_framework(name)).collect::<Result<Vec<_>>>()?;
-        let resolved = references::resolve(&assembly.path, libraries, &listed, &frameworks, &dotnet, &cache, warn)?;
+        let frameworks = dotnet.framework_dirs(&frameworks)?;
+        let resolved = references::resolve(&assembly.path, libraries, &listed, &frameworks, &cache, warn)?;
         // `dotnet` finds the assemblies of its frameworks itself.
         let is_own = |path: &PathBuf| !path.starts_with(dotnet.root.join("shared"));
         for satellite in resolved.extras.into_iter().filter(is_own) {
@@ -35,7 +35,7 @@ pub fn weave(options: &Options, output: &Path, warn: &mut dyn FnMut(&str)) -> Re
             let copy = output.with_file_name(culture).join(satellite.file_name().unwrap_or_default());
             companions.push((satellite, copy));
         }
-        beside.extend(resolved.references.into_iter().filter(is_own));
+        beside.extend(resolved.references);
     } else if let Some(own) = assembly.path.file_name().filter(|&own| Some(own) != output.file_name()) {
         warn(&format!("warning: .NET finds this library only in a file named {}", own.display()));
     }

@@ -63,11 +63,14 @@ impl Dotnet {
         })
     }
 
-    /// The folder of a framework that a program runs on, such as `Microsoft.AspNetCore.App`.
-    pub fn shared_framework(&self, name: &str) -> Result<PathBuf> {
-        let folder = self.root.join("shared").join(name);
-        let missing = || format!("the program needs version 10 of {name}; install it into {}", folder.display());
-        Ok(newest_net10(&folder).with_context(missing)?.1)
+    /// The class library's folder, and then those of `others`, such as `Microsoft.AspNetCore.App`.
+    pub fn framework_dirs(&self, others: &[String]) -> Result<Vec<PathBuf>> {
+        let find = |name| {
+            let folder = self.root.join("shared").join(name);
+            let missing = || format!("the program needs version 10 of {name}; install it into {}", folder.display());
+            Ok(newest_net10(&folder).with_context(missing)?.1)
+        };
+        [Ok(self.framework_dir.clone())].into_iter().chain(others.iter().map(find)).collect()
     }
 
     /// The `dotnet` program, with no banner, telemetry or first-run set-up.
