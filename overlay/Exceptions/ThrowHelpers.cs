@@ -88,6 +88,9 @@ public static unsafe partial class Helpers
     public static void ThrowAmbiguousMatch(string message) => throw new System.Reflection.AmbiguousMatchException(message);
 
     [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowInvalidOperation(string message) => throw new InvalidOperationException(message);
+
+    [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowNotSupported(string message) => throw new NotSupportedException(message);
 
     [DoesNotReturn, MethodImpl(NoInlining)]

@@ -8,7 +8,7 @@ pub(crate) enum Failure {
     Type(TypeError),
     /// IL that breaks ECMA-335's rules.
     Invalid(String),
-    /// What only emitted code is checked for, with the helper that throws and its message.
+    /// What CoreCLR throws for too, with the helper that throws and its message.
     Rejected(&'static str, String),
     /// Something that CoreCLR does and kiln does not.
     Unsupported(String),
@@ -73,7 +73,7 @@ impl Emitter<'_> {
             Failure::Invalid(problem) => {
                 (format!("invalid IL in {}: {problem}", self.method), in_program, "ThrowInvalidProgram", None)
             }
-            Failure::Rejected(helper, what) => (what, in_program, helper, None),
+            Failure::Rejected(helper, what) => (what, Outcome::EndsProgram, helper, None),
             Failure::Unsupported(what) => {
                 let outcome = failing_if(self.origin.is_user() && !self.is_generated_code());
                 (format!("kiln does not support {what}"), outcome, "Refuse", Some(what))

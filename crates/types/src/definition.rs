@@ -12,7 +12,7 @@ use crate::universe::CORELIB;
 use crate::{Assembly, Primitive, Result, Ty, TypeError};
 
 /// How many types may enclose one another.
-pub(crate) const ENCLOSING_LIMIT: usize = 128;
+pub(crate) const ENCLOSING_LIMIT: usize = 512;
 
 pub(crate) struct TypeDefinition {
     pub assembly: Assembly,

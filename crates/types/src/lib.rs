@@ -28,6 +28,7 @@ mod method;
 mod operands;
 mod primitive;
 mod signature;
+mod soundness;
 mod tokens;
 mod ty;
 mod type_name;

@@ -184,6 +184,7 @@ impl Translator<'_> {
     fn load_token(&mut self) -> Result<()> {
         match self.out.method.member_operand(self.token())? {
             Member::Type(ty) => {
+                self.out.check_loads(ty)?;
                 let (handle, descriptor) =
                     (ty.universe().core_type("System.RuntimeTypeHandle")?, self.out.descriptor(ty));
                 let handle = self.out.make_struct(handle, &[("m_type", descriptor)])?;

@@ -221,7 +221,7 @@ impl<'a> Translator<'a> {
 
     fn type_operand(&self) -> Result<Ty> {
         let ty = self.out.method.type_operand(self.token())?;
-        self.out.check_access(Member::Type(ty))?;
+        self.out.check_usable(Member::Type(ty))?;
         if ty.is_open() { invalid(format!("{ty} is not a complete type")) } else { Ok(ty) }
     }
 
@@ -231,13 +231,13 @@ impl<'a> Translator<'a> {
 
     fn field_named_by(&self, instruction: &Instruction) -> Result<Field> {
         let field = self.out.method.field_operand(token_of(instruction))?;
-        self.out.check_access(Member::Field(field))?;
+        self.out.check_usable(Member::Field(field))?;
         if field.owner().is_open() { invalid(format!("{field} is not in a complete type")) } else { Ok(field) }
     }
 
     fn method_named_by(&self, instruction: &Instruction) -> Result<Method> {
         let method = self.out.method.method_operand(token_of(instruction))?;
-        self.out.check_access(Member::Method(method))?;
+        self.out.check_usable(Member::Method(method))?;
         let is_open = method.owner().is_open() || method.arguments().iter().any(|argument| argument.is_open());
         if is_open { invalid(format!("{method} lacks type arguments")) } else { Ok(method) }
     }

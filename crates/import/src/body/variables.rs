@@ -73,6 +73,7 @@ impl Translator<'_> {
         self.declare_shared_record(words);
         let mut next_word = 0;
         for (name, ty, text, is_pinned) in variables {
+            self.out.check_loads(ty)?;
             let storage = Type::of(ty)?;
             if storage == Type::Void {
                 return invalid("a variable has type void");

@@ -13,7 +13,7 @@ pub fn is_made_at_run_time(method: Method) -> bool {
 
 impl Emitter<'_> {
     /// As on CoreCLR, a `DynamicMethod` may use anything.
-    pub fn check_access(&self, member: Member) -> Result<()> {
+    pub(super) fn check_access(&self, member: Member) -> Result<()> {
         let (user, scope) = (self.method, self.method.owner());
         if !user.assembly().is_dynamic() || user.is_emitted() {
             return Ok(());

@@ -3,7 +3,7 @@
 use super::{Emitter, Typed};
 use crate::failure::{Result, invalid, unsupported};
 use kiln_ir::{Constant, Op, Type, Value};
-use kiln_types::{Assembly, Field, Ty};
+use kiln_types::{Assembly, Field, Ty, TypeError};
 
 impl Emitter<'_> {
     /// `owner` is an object, the address of a struct, or a struct.
@@ -42,7 +42,10 @@ impl Emitter<'_> {
     }
 
     pub fn static_field_address(&mut self, field: Field) -> Result<Value> {
-        if !field.is_static() || field.is_literal() {
+        if field.is_literal() {
+            return Err(TypeError::MissingField { name: field.to_string() }.into());
+        }
+        if !field.is_static() {
             return invalid(format!("{field} has no static storage"));
         }
         if let Some(accessor) = self.importer.overlay.accessor(field)? {

@@ -8,6 +8,7 @@ mod fields;
 mod handles;
 mod numbers;
 mod objects;
+mod operands;
 mod tail_calls;
 mod thrown;
 

@@ -1,7 +1,7 @@
 //! Creating objects, boxing and casting.
 
 use super::{Emitter, Typed};
-use crate::failure::{Result, invalid, opens, unsupported};
+use crate::failure::{Failure, Result, invalid, opens, unsupported};
 use crate::{argument_types, result_type};
 use kiln_ir::{Class, Condition, Constant, FunctionId, Helper, Op, Role, Type, Value};
 use kiln_types::{Method, Ty};
@@ -37,7 +37,8 @@ impl Emitter<'_> {
 
     fn allocate(&mut self, ty: Ty) -> Result<Value> {
         if ty.is_abstract() {
-            return invalid(format!("{ty} is abstract"));
+            let message = "Instances of abstract classes cannot be created.";
+            return Err(Failure::Rejected("ThrowInvalidOperation", message.into()));
         }
         ty.layout()?;
         ty.finalizer()?;

@@ -1,4 +1,4 @@
-//! Compares programs of several assemblies with `dotnet`: one with translated resources, and a host of plug-ins.
+//! Compares programs of several assemblies with `dotnet`: translated resources, plug-ins, and a library that changed.
 
 use kiln_toolchain::{Cache, Compilation, Dotnet, ProjectBuild};
 use std::fs;
@@ -104,4 +104,21 @@ fn plug_ins_load_as_on_dotnet() {
     assert!(expected.contains("work: 42") && expected.contains("work: 210"), "{expected}");
     let executable = build(&host, folder.path(), &["--dev"]);
     assert_same(&printed(Command::new(executable).arg(plug_ins.path())), &expected);
+}
+
+#[test]
+fn types_that_a_newer_library_breaks_do_not_load() {
+    let supplier = |options: &[&str]| {
+        let mut compilation = Compilation::library(&DOTNET, &CACHE, &[source("versions/Supplier.cs")], &[]).unwrap();
+        compilation.options.extend(options.iter().map(|&option| option.to_owned()));
+        compilation.run(&DOTNET, &CACHE).unwrap().path
+    };
+    let customer = Compilation::program(&DOTNET, &CACHE, &[source("versions/Customer.cs")], &[supplier(&[])]);
+    let (compiled, folder) = (customer.unwrap().run(&DOTNET, &CACHE).unwrap().path, tempfile::tempdir().unwrap());
+    let files = [&compiled, &compiled.with_extension("runtimeconfig.json"), &supplier(&["-define:NEWER"])];
+    let [customer, ..] = files.map(|file| copy(file, folder.path()));
+
+    let expected = printed(DOTNET.command().arg(&customer));
+    assert_eq!(expected.matches("Exception").count(), 11, "{expected}");
+    assert_same(&printed(&mut Command::new(build(&customer, folder.path(), &["--dev", "--closed"]))), &expected);
 }

@@ -1,4 +1,4 @@
-//! The rules that CoreCLR checks when it loads a class, for the types that no compiler has checked.
+//! The rules that CoreCLR checks when it loads a class.
 //!
 //! The messages are CoreCLR's, since a program sees them. A signature that names an incomplete type is passed over.
 
@@ -50,7 +50,7 @@ impl Checker {
         let (ty, assembly) = (self.ty, self.ty.assembly());
         match ty.declared_base()? {
             Some(base) if base.is_sealed() => return Ok(self.unloadable("the parent type is sealed")),
-            Some(base) if !ty.can_access(base) => return Ok(Some(format!("Access is denied: '{base}'."))),
+            Some(base) if !ty.can_access(base.definition()) => return Ok(Some(format!("Access is denied: '{base}'."))),
             _ => {}
         }
         for row in assembly.metadata().interface_impls(Token(ty.token())) {
@@ -59,21 +59,14 @@ impl Checker {
             if !interface.is_interface() {
                 return Ok(self.unloadable("it attempts to implement a class as an interface"));
             }
-            if !ty.can_access(interface) {
+            if !ty.can_access(interface.definition()) {
                 return Ok(Some(format!("Type {} is attempting to implement an inaccessible interface.", self.whose)));
             }
         }
-        for generic in ty.base()?.iter().chain(ty.interfaces()?) {
-            let parameters = generic.definition().arguments();
-            if let Ok(Some(at)) = generic.context().first_violation(parameters) {
-                let (argument, parameter) = (generic.arguments()[at], parameters[at]);
-                let names: Vec<_> = parameters.iter().map(|parameter| parameter.name()).collect();
-                let generic = format!("{}[{}]", qualified(generic.namespace(), generic.name()), names.join(","));
-                let rule = format!("violates the constraint of type parameter '{parameter}'");
-                return Ok(Some(format!("GenericArguments[{at}], '{argument}', on '{generic}' {rule}.")));
-            }
+        if ty.misuses_variance() {
+            return Ok(self.unloadable("it uses a covariant or contravariant type parameter illegally"));
         }
-        Ok(None)
+        Ok(ty.base()?.iter().chain(ty.interfaces()?).find_map(|generic| generic.violation()))
     }
 
     fn overrides(&self) -> Result<Flaw> {
@@ -86,13 +79,24 @@ impl Checker {
                 reduces_access(method, overridden).then_some(problem)
             })
         });
-        let explicit = self.ty.all_explicit_overrides().filter_map(|row| self.explicit_override(&row).ok()?);
-        Ok(implicit.chain(explicit).next())
+        let explicit = self.ty.all_explicit_overrides().filter_map(|row| match self.explicit_override(&row) {
+            Err(TypeError::MissingMethod { .. }) if row.declaring_type() == Ok(self.ty) => self.unloadable("").map(Ok),
+            Err(missing @ TypeError::MissingMethod { .. }) => Some(Err(missing)),
+            found => found.ok()?.map(Ok),
+        });
+        implicit.map(Ok).chain(explicit).next().transpose()
     }
 
     fn replacement(&self, body: Method, declaration: Method) -> Flaw {
         if declaration.is_final() {
             return self.about_overrides("Declaration referenced in a method implementation cannot be a final method");
+        }
+        if demands_more(body, declaration) {
+            let (ours, theirs) = (body.name(), declaration.name());
+            return Some(format!(
+                "Method '{ours}' on type {} tried to override '{theirs}' with stronger type parameter constraints.",
+                self.whose
+            ));
         }
         (!body.is_virtual() && !body.is_static()).then(|| {
             let (name, whose) = (body.name(), &self.whose);
@@ -152,6 +156,15 @@ impl Checker {
 
     fn fields(&self) -> Result<Flaw> {
         let ty = self.ty;
+        let base = ty.base()?.filter(|&base| ty.is_reference() && base != ty.universe().known.object);
+        if ty.layout_kind() == LayoutKind::Explicit && ty.is_open() {
+            return Ok(self.unloadable("generic types cannot have explicit layout"));
+        }
+        if ty.layout_kind() != LayoutKind::Automatic
+            && base.is_some_and(|base| base.layout_kind() == LayoutKind::Automatic)
+        {
+            return Ok(self.unloadable("the format is invalid"));
+        }
         for field in ty.instance_fields() {
             if ty.is_interface() {
                 return Ok(Some("Instance Field in an Interface.".into()));
@@ -170,6 +183,17 @@ impl Checker {
         }
         Ok(None)
     }
+}
+
+/// The one case that would break type safety plainly: the body wants an interface of an argument that may be anything.
+fn demands_more(body: Method, declaration: Method) -> bool {
+    let is_unconstrained = |parameter: &Ty| {
+        parameter.constraints().is_ok_and(|all| all.iter().all(|&bound| bound == bound.universe().known.object))
+    };
+    let is_constrained =
+        |parameter: &Ty| parameter.constraints().is_ok_and(|all| all.iter().any(|bound| bound.is_interface()));
+    let mut pairs = body.definition().arguments().iter().zip(declaration.definition().arguments());
+    pairs.any(|(ours, theirs)| is_constrained(ours) && is_unconstrained(theirs))
 }
 
 fn reduces_access(method: Method, overridden: Method) -> bool {

@@ -9,6 +9,7 @@ mod explicit;
 mod flaws;
 mod interface;
 mod numbering;
+mod variance;
 
 use std::sync::OnceLock;
 

@@ -6,4 +6,5 @@ mod fixtures;
 mod layout;
 mod members;
 mod oracle;
+mod soundness;
 mod versions;
