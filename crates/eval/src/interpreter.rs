@@ -123,6 +123,7 @@ impl<M: Machine> Interpreter<'_, M> {
 
             (Op::Check(_), [condition]) if condition.integer()? != 0 => Ok(Datum::VOID),
             (Op::Check(_), _) => stop("throws"),
+            (Op::Reflected(..), _) => Ok(Datum::VOID),
             (Op::Initialize(class), []) => machine.initialize(class).map(|()| Datum::VOID),
 
             (Op::New(class), []) => machine.allocate(class, None),

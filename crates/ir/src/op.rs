@@ -61,6 +61,8 @@ pub enum Op {
     Exists(Ty),
     /// `[]` Tells reachability about boxes that the overlay makes through descriptors.
     Boxes(Boxes),
+    /// `[]` Tells reachability what reflection is likely to use of a type.
+    Reflected(Members, Ty),
     /// `[object or null]` 1 when it is an object that can be cast to the type.
     IsInstance(Ty),
     /// `[object]`, known to be an instance of the type. 1 when it has exactly that type.
@@ -176,6 +178,16 @@ spelled! {
 }
 
 spelled! {
+    pub enum Members {
+        Constructors = "constructors",
+        /// The public ones.
+        Methods = "methods",
+        /// A delegate's parameters and result.
+        Signature = "signature",
+    }
+}
+
+spelled! {
     /// Each level includes those before it.
     pub enum Effects {
         /// The result depends on the operands alone.
@@ -231,7 +243,9 @@ impl Op {
             Self::Load(..) => Effects::Reads,
             Self::New(ty) if matches!(ty.finalizer(), Ok(Some(_))) => Effects::Collects,
             Self::New(_) | Self::NewArray(_) | Self::Box(_) => Effects::Allocates,
-            Self::Check(_) | Self::Refusal(_) | Self::Constructed(_) | Self::Boxes(_) => Effects::Ordered,
+            Self::Check(_) | Self::Refusal(_) | Self::Constructed(_) | Self::Boxes(_) | Self::Reflected(..) => {
+                Effects::Ordered
+            }
             Self::Initialize(_) | Self::Call(_) | Self::CallVirtual(_) | Self::CallIndirect => Effects::Collects,
             Self::Builtin(Builtin { effects, .. }) | Self::CallNative(Native { effects, .. }) => effects,
             _ => Effects::Pure,

@@ -154,6 +154,7 @@ impl<'a> Parser<'a> {
             "in_frame" => Op::NewInFrame(self.symbol(types)?),
             "box" => Op::Box(self.symbol(types)?),
             "exists" => Op::Exists(self.symbol(types)?),
+            "reflected" => Op::Reflected(self.spelled(Members::from_word)?, self.symbol(types)?),
             "constructed" => Op::Constructed(self.symbol(types)?),
             "is_instance" => Op::IsInstance(self.symbol(types)?),
             "is_exactly" => Op::IsExactly(self.symbol(types)?),

@@ -180,6 +180,7 @@ impl Symbols {
             Op::NewInFrame(ty) => format!("in_frame {}", name_in(&mut self.types, ty)),
             Op::Box(ty) => format!("box {}", name_in(&mut self.types, ty)),
             Op::Exists(ty) => format!("exists {}", name_in(&mut self.types, ty)),
+            Op::Reflected(members, ty) => format!("reflected {members} {}", name_in(&mut self.types, ty)),
             Op::Constructed(ty) => format!("constructed {}", name_in(&mut self.types, ty)),
             Op::IsInstance(ty) => format!("is_instance {}", name_in(&mut self.types, ty)),
             Op::IsExactly(ty) => format!("is_exactly {}", name_in(&mut self.types, ty)),

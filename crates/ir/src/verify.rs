@@ -147,7 +147,9 @@ fn is_well_typed(function: &Function, instruction: &Instruction) -> bool {
         (Op::Box(boxed), &[x]) => ty == Ref && Type::of(boxed).is_ok_and(|storage| storage.widened() == x),
         (Op::Load(storage, _), [Addr]) => ty == storage.widened(),
         (Op::Store(storage, _), &[Addr, x]) => ty == Void && x == storage.widened(),
-        (Op::Check(_), [I32]) | (Op::Initialize(_) | Op::Refusal(_) | Op::Boxes(_), []) => ty == Void,
+        (Op::Check(_), [I32]) | (Op::Initialize(_) | Op::Refusal(_) | Op::Boxes(_) | Op::Reflected(..), []) => {
+            ty == Void
+        }
         (Op::Exists(_), []) => ty == I32,
         (Op::VirtualTarget(_), [Ref]) => ty == I64,
         (Op::CallVirtual(_), [Ref, ..]) | (Op::CallIndirect, [I64, ..]) => true,

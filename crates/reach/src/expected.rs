@@ -6,30 +6,59 @@ use crate::instructions::named_intrinsics;
 use crate::{Item, Program, Set};
 use kiln_import::{Importer, Origin, signature_of};
 use kiln_ir::descriptor::can_have_objects;
-use kiln_ir::{FunctionId, Role};
+use kiln_ir::{FunctionId, Members, Role};
+use kiln_metadata::rows;
 use kiln_types::{Assembly, Method, Ty, TyKind};
 
 /// A property may have a deeper instantiation of its own class as its type.
-const DEEPEST_DATA: u32 = 6;
+pub(crate) const DEEPEST_DATA: u32 = 6;
 
-/// `named` are the types that the user's code names with `typeof`.
-pub(crate) fn expected(importer: &Importer, program: &Program, named: &Set<Ty>) -> Vec<Item> {
-    let mut guesses = Guesses { importer, items: Vec::new() };
-    named_intrinsics(importer).into_iter().for_each(|method| guesses.add_method(method));
+/// What the code that is reached shows about its reflection.
+#[derive(Default)]
+pub(crate) struct Hints {
+    /// The types that each of the user's assemblies names with `typeof`.
+    pub named: Set<(Assembly, Ty)>,
+    pub reflected: Set<(Members, Ty)>,
+}
+
+impl Hints {
+    pub fn named_types(&self) -> Set<Ty> {
+        self.named.iter().map(|&(_, ty)| ty).collect()
+    }
+
+    /// The types that may get to `library` as values: named by code that knows it, or bound to a handler.
+    fn given_to(&self, library: Assembly, entry: Assembly) -> Vec<Ty> {
+        let knows = |user: &Assembly| {
+            let mut references = user.metadata().rows::<rows::AssemblyRef>().flatten();
+            *user == entry || references.any(|(_, reference)| reference.name == library.name())
+        };
+        let mut users: Set<Assembly> = self.named.iter().map(|&(user, _)| user).collect();
+        users.retain(knows);
+        let named = self.named.iter().filter(|(user, _)| users.contains(user)).map(|&(_, ty)| ty);
+        let handlers = self.reflected.iter().filter(|(members, _)| *members == Members::Signature);
+        let signatures = handlers.filter_map(|(_, handler)| handler.method("Invoke").ok()?.signature().ok());
+        named.chain(signatures.flat_map(|found| found.parameters.iter().chain([&found.result])).copied()).collect()
+    }
+}
+
+pub(crate) fn expected(importer: &Importer, program: &Program, hints: &Hints) -> Vec<Item> {
+    let (mut guesses, named) = (Guesses::new(importer), &hints.named_types());
+    named_intrinsics(importer, program).into_iter().for_each(|method| guesses.add_method(method));
     if importer.settings().defers_user_code {
         return guesses.items;
     }
     let own: Vec<Ty> = importer.entry().types().into_iter().filter(|ty| !ty.is_open() && !is_generated(*ty)).collect();
     let used = program.described.iter().filter(|&&ty| importer.origin(ty.assembly()) == Origin::Program);
     let mut data = guesses.data_of(own.iter().chain(used).chain(named).copied());
-    let instances = instances_of_named_definitions(named, &data);
+    let instances = instances_of_definitions(named, &data);
     data.extend(guesses.data_of(instances.into_iter()));
     data.iter().for_each(|&ty| guesses.add_data_type(ty));
 
     for expectation in importer.expectations(&|ty| program.constructed.contains(&ty)) {
         let given = expectation.library.map(|library| {
-            let roots =
-                guesses.data_of(type_arguments_given_to(library, importer, program).chain(named.iter().copied()));
+            let roots = guesses.data_of(
+                type_arguments_given_to(library, importer, program).chain(hints.given_to(library, importer.entry())),
+            );
             let is_subclass =
                 |ty: &&Ty| ty.base().ok().flatten().is_some_and(|base| guesses.is_users(base) && roots.contains(&base));
             guesses.data_of(roots.iter().chain(own.iter().filter(is_subclass)).copied())
@@ -42,9 +71,9 @@ pub(crate) fn expected(importer: &Importer, program: &Program, named: &Set<Ty>) 
     guesses.items
 }
 
-struct Guesses<'a> {
+pub(crate) struct Guesses<'a> {
     importer: &'a Importer,
-    items: Vec<Item>,
+    pub items: Vec<Item>,
 }
 
 /// Closures and state machines are reached by code alone, but anonymous types hold data.
@@ -58,7 +87,7 @@ fn is_accessor(method: Method) -> bool {
 }
 
 /// As a container finds `Store<User>` for `IStore<User>`, when it was given `typeof(Store<>)`.
-fn instances_of_named_definitions(named: &Set<Ty>, data: &Set<Ty>) -> Vec<Ty> {
+pub(crate) fn instances_of_definitions(named: &Set<Ty>, data: &Set<Ty>) -> Vec<Ty> {
     let mut instances = Vec::new();
     for &definition in named.iter().filter(|ty| ty.is_open() && ty.is_definition() && ty.kind() == TyKind::Named) {
         let ancestors = std::iter::successors(Some(definition), |ty| ty.base().ok().flatten());
@@ -84,7 +113,11 @@ fn type_arguments_given_to(library: Assembly, importer: &Importer, program: &Pro
         .copied()
 }
 
-impl Guesses<'_> {
+impl<'a> Guesses<'a> {
+    pub fn new(importer: &'a Importer) -> Self {
+        Self { importer, items: Vec::new() }
+    }
+
     fn is_users(&self, ty: Ty) -> bool {
         ty.kind() == TyKind::Named && self.importer.origin(ty.assembly()).is_user()
     }
@@ -136,19 +169,19 @@ impl Guesses<'_> {
         }
     }
 
-    fn add_instance(&mut self, ty: Ty) {
+    pub fn add_instance(&mut self, ty: Ty) {
         if self.add_object(ty) {
             ty.methods_named(".ctor").into_iter().for_each(|constructor| self.add_method(constructor));
         }
     }
 
-    fn add_object(&mut self, ty: Ty) -> bool {
+    pub fn add_object(&mut self, ty: Ty) -> bool {
         let can_exist = can_have_objects(ty) && ty.interfaces().is_ok() && (ty.is_array() || ty.layout().is_ok());
         self.items.extend(can_exist.then_some(Item::Constructed(ty)));
         can_exist
     }
 
-    fn add_method(&mut self, method: Method) {
+    pub fn add_method(&mut self, method: Method) {
         // A static constructor is reached with what it initialises.
         if matches!(method.body(), Ok(Some(_))) && method.name() != ".cctor" {
             self.add_function(method.into());

@@ -2,11 +2,11 @@
 
 use kiln_import::Importer;
 use kiln_metadata::il::{self, Opcode, Operand};
-use kiln_metadata::{Table, Token};
+use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Assembly, Context, Method, Ty};
 
-/// Those that the core library calls, and those that the user's assemblies refer to.
-pub(crate) fn named_intrinsics(importer: &Importer) -> Vec<Method> {
+/// Those that the core library calls, and those that the user's assemblies or any other with compiled code refer to.
+pub(crate) fn named_intrinsics(importer: &Importer, program: &crate::Program) -> Vec<Method> {
     let (corelib, mut found) = (importer.universe().corelib(), crate::Set::default());
     let (classes, others): (Vec<Ty>, Vec<Ty>) = corelib.types().into_iter().partition(|&ty| is_instruction_set(ty));
     let declared: crate::Map<u32, Method> =
@@ -20,11 +20,18 @@ pub(crate) fn named_intrinsics(importer: &Importer) -> Vec<Method> {
         }
     }
     let referred = |assembly: Assembly| {
-        let references = assembly.metadata().tokens(Table::MemberRef);
-        references.filter_map(move |token| assembly.resolve_method(token.0, Context::EMPTY).ok())
+        let names_one = move |row: &rows::MemberRef| {
+            let parent =
+                row.parent.is(Table::TypeRef).then(|| assembly.resolve_type(row.parent.0, Context::EMPTY).ok());
+            parent.flatten().is_some_and(is_instruction_set)
+        };
+        let references = assembly.metadata().rows::<rows::MemberRef>().flatten().filter(move |(_, row)| names_one(row));
+        references.filter_map(move |(token, _)| assembly.resolve_method(token.0, Context::EMPTY).ok())
     };
     let users = importer.settings().libraries.iter().copied().chain([importer.entry()]);
-    found.extend(users.flat_map(referred).filter(|method| is_instruction_set(method.owner())));
+    let mut assemblies: crate::Set<Assembly> = users.chain(program.described.iter().map(|ty| ty.assembly())).collect();
+    assemblies.extend(program.functions.keys().map(|id| id.method.assembly()));
+    found.extend(assemblies.into_iter().flat_map(referred));
     found.into_iter().filter(|method: &Method| !method.is_open()).collect()
 }
 

@@ -7,6 +7,7 @@ mod expected;
 mod hierarchy;
 mod instructions;
 mod program;
+mod services;
 mod type_test;
 mod walk;
 mod writes;

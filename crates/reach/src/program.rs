@@ -13,7 +13,7 @@ pub struct Program {
     pub is_open: bool,
     pub functions: Map<FunctionId, Arc<Function>>,
     /// The roots that an open program has in case reflection asks for them.
-    pub expected: Vec<Item>,
+    pub expected: Set<Item>,
     /// Those that only call the interpreter.
     pub deferred: Set<FunctionId>,
     pub helpers: Map<Helper, FunctionId>,

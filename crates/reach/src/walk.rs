@@ -1,5 +1,7 @@
 //! The work list.
 
+use crate::expected::Hints;
+use crate::services::services;
 use crate::type_test::{Needs, type_test_of};
 use crate::{Hierarchy, Item, Map, Program, Refused, Set, writes};
 use cranelift_entity::EntitySet;
@@ -38,14 +40,14 @@ pub fn reach(
     statics: &Statics,
     bodies: Bodies,
     type_tests: TypeTests,
-    expected: Option<&[Item]>,
+    expected: Option<&Set<Item>>,
 ) -> kiln_types::Result<Program> {
     let start = importer.start()?;
     let program = Program {
         start,
         is_open: importer.is_open(),
         evaluated: Set::default(),
-        expected: Vec::new(),
+        expected: Set::default(),
         deferred: Set::default(),
         functions: Map::default(),
         helpers: Map::default(),
@@ -63,7 +65,7 @@ pub fn reach(
         refusals: Vec::new(),
         reasons: Map::default(),
     };
-    let (pending, visited, selectors_by_receiver, waiting, named, boxes) = Default::default();
+    let (pending, visited, selectors_by_receiver, waiting, hints, boxes) = Default::default();
     let mut walk = Walk {
         importer,
         statics,
@@ -75,7 +77,7 @@ pub fn reach(
         visited,
         selectors_by_receiver,
         waiting,
-        named,
+        hints,
         boxes,
         is_guessing: false,
         has_failed: false,
@@ -91,12 +93,11 @@ pub fn reach(
     }
     walk.finish();
     if importer.is_open() {
-        let expected =
-            expected.map_or_else(|| crate::expected::expected(importer, &walk.program, &walk.named), Vec::from);
         walk.is_guessing = true;
-        expected.iter().for_each(|&item| walk.mark(item));
-        walk.program.expected = expected;
-        walk.finish();
+        match expected {
+            Some(expected) => _ = walk.expect(expected.iter().copied()),
+            None => walk.guess(),
+        }
     }
     Ok(walk.program)
 }
@@ -119,8 +120,7 @@ struct Walk<'a> {
     selectors_by_receiver: FxHashMap<Ty, Vec<Method>>,
     /// The blocks behind type tests that nothing passes yet.
     waiting: FxHashMap<Needs, Vec<(FunctionId, Block)>>,
-    /// The types that the user's code names with `typeof`.
-    named: Set<Ty>,
+    hints: Hints,
     boxes: Set<Boxes>,
     /// What is reached from here on may never run, so nothing in it fails the build.
     is_guessing: bool,
@@ -133,6 +133,24 @@ impl Walk<'_> {
             entry.insert(self.cause);
             self.pending.push(Work::Item(item));
         }
+    }
+
+    fn guess(&mut self) {
+        let items = crate::expected::expected(self.importer, &self.program, &self.hints);
+        self.expect(items);
+        while self.expect(services(self.importer, &self.program, &self.hints.reflected)) {}
+    }
+
+    /// Whether that reached anything new.
+    fn expect(&mut self, items: impl IntoIterator<Item = Item>) -> bool {
+        self.cause = None;
+        for item in items {
+            self.program.expected.insert(item);
+            self.mark(item);
+        }
+        let is_new = !self.pending.is_empty();
+        self.finish();
+        is_new && !self.has_failed
     }
 
     fn finish(&mut self) {
@@ -245,6 +263,7 @@ impl Walk<'_> {
             Op::Initialize(ty) => self.initialize(ty),
             Op::ThreadStatic(field) => _ = self.program.statics.insert(field),
             Op::Boxes(boxes) => _ = self.boxes.insert(boxes),
+            Op::Reflected(members, ty) => _ = self.hints.reflected.insert((members, ty)),
             Op::Refusal(mut refusal) => {
                 if self.is_guessing {
                     refusal.outcome = Outcome::EndsProgram;
@@ -261,7 +280,7 @@ impl Walk<'_> {
             Constant::String(text) => _ = self.program.literals.insert(text),
             Constant::Descriptor(ty) => {
                 if self.importer.origin(user).is_user() {
-                    self.named.insert(ty);
+                    self.hints.named.insert((user, ty));
                 }
                 self.mark(Item::Described(ty));
             }
@@ -378,11 +397,11 @@ impl Walk<'_> {
     fn apply_requests(&mut self) {
         self.cause = None;
         let is_array = |ty: &Ty| matches!(ty.kind(), TyKind::Array(_) | TyKind::MultiArray(..));
-        let mut wanted: Vec<Ty> = Vec::new();
+        let (mut wanted, named): (Vec<Ty>, _) = (Vec::new(), self.hints.named_types());
         if self.program.tables.contains(&Table::ArrayDescriptors) {
             // A program also comes by an element type through `GetType`.
             let instantiated = self.program.constructed.iter().filter(|&&ty| ty.is_enum() || self.is_users(ty));
-            let elements = self.named.iter().chain(instantiated);
+            let elements = named.iter().chain(instantiated);
             wanted.extend(elements.filter(|&&ty| can_be_on_the_heap(ty)).map(|ty| ty.array()));
             wanted.extend(
                 self.program.described.iter().filter(|ty| is_array(ty) && ty.element().is_some_and(can_be_on_the_heap)),
@@ -398,7 +417,7 @@ impl Walk<'_> {
         wanted.into_iter().for_each(|ty| self.mark(Item::Constructed(ty)));
         if self.program.tables.contains(&Table::ClassInitializers) {
             let described = self.program.described.iter().filter(|&&ty| self.is_users(ty));
-            let types: Vec<Ty> = self.named.iter().chain(described).filter(|ty| !ty.is_open()).copied().collect();
+            let types: Vec<Ty> = named.iter().chain(described).filter(|ty| !ty.is_open()).copied().collect();
             types.into_iter().for_each(|ty| self.initialize(ty));
         }
     }

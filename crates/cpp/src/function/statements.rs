@@ -73,7 +73,7 @@ impl Printer<'_, '_> {
                 });
             }
             (Op::Refusal(refusal), _) => self.say(format!("// {}", comment(refusal.what))),
-            (Op::Boxes(_) | Op::Builtin(builtins::UNLIKELY), _) => {}
+            (Op::Boxes(_) | Op::Reflected(..) | Op::Builtin(builtins::UNLIKELY), _) => {}
             _ => {
                 let is_used = ty != Type::Void && (self.plan.uses[value] > 0 || matches!(op, Op::Box(_)));
                 let expression = self.definition(value);

@@ -20,6 +20,7 @@ impl Emitter<'_> {
         self.initialize_module(method.assembly());
         self.offer_resources(method)?;
         self.require_named_element(method, &arguments);
+        self.hint_at_reflection(method, &arguments);
         self.as_noted_caller(method, |this| this.emit_call(Op::Call(method.into()), method, &arguments))
     }
 
@@ -68,6 +69,7 @@ impl Emitter<'_> {
                 let arguments = self.coerce_arguments(method, arguments)?;
                 self.offer_resources(method)?;
                 self.require_named_element(method, &arguments);
+                self.hint_at_reflection(method, &arguments);
                 self.emit_call(Op::CallVirtual(method.slot_declaration()?), method, &arguments)
             }
         }

@@ -219,7 +219,7 @@ impl Lowering<'_> {
             Op::Builtin(builtin) => self.builtin(value, builtin.name),
             Op::Check(helper) => self.check(helper, self.function[value].operands[0]),
             Op::Initialize(class) => self.initialize(class),
-            Op::Refusal(_) | Op::Boxes(_) => Ok(()),
+            Op::Refusal(_) | Op::Boxes(_) | Op::Reflected(..) => Ok(()),
             _ => self.memory(value),
         }
     }

@@ -4,6 +4,7 @@
 
 mod arrays;
 mod attributes;
+mod hints;
 mod lookup;
 mod objects;
 
