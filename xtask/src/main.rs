@@ -1,5 +1,6 @@
 //! Project chores: `cargo xtask COMMAND`.
 
+mod applications;
 mod bench;
 mod commands;
 mod demo;
@@ -30,6 +31,8 @@ enum Task {
         /// Only the programs whose path contains this text
         filter: Option<String>,
     },
+    /// Compare the F#, Visual Basic and ASP.NET Core projects in tests/applications with `dotnet`
+    Applications(applications::Options),
     /// Test the explorer in headless Chromium
     Browser,
     /// Play the sample game under Xvfb, and compare a frame with `dotnet`'s
@@ -59,6 +62,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
         Task::Views { filter } => test::views(filter),
+        Task::Applications(options) => applications::compare(&dotnet, &options),
         Task::Browser => page::test_in_browser(),
         Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),

@@ -28,6 +28,16 @@ pub fn clang() -> Result<()> {
     conda_install(&["clangxx>=19", "lld"]).unwrap_or_else(|| system_install(&["clang-19", "lld-19"], &["clang", "lld"]))
 }
 
+/// Adds ASP.NET Core to the .NET in the tool folder. Microsoft's SDK comes with it, but conda-forge's does not.
+pub fn asp_net_core(dotnet: &Dotnet) -> Result<()> {
+    let find = || dotnet.framework_dirs(&["Microsoft.AspNetCore.App".into()]).map(drop);
+    if find().is_err() && dotnet.root == Dotnet::private_root()? {
+        // The package may ask for an earlier patch of the runtime than it needs.
+        conda_install(&["--no-deps", "dotnet-aspnetcore=10.0"]).transpose()?;
+    }
+    find()
+}
+
 pub fn shellcheck() -> Result<PathBuf> {
     if find_program("shellcheck").is_none() {
         conda_install(&["shellcheck"]).unwrap_or_else(|| system_install(&["shellcheck"], &["shellcheck"]))?;
