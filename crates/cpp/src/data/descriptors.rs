@@ -1,6 +1,6 @@
 //! Descriptors with their virtual slots, names and supertypes.
 
-use super::{array, code_address, define_table};
+use super::{array, code_address, define_table, type_sets};
 use crate::declarations::Declarations;
 use crate::names::Symbol;
 use crate::text::{bytes_literal, comment};
@@ -41,7 +41,7 @@ pub fn print(declarations: &mut Declarations) -> String {
     let arrays = types.iter().filter(|ty| ty.is_array()).map(|&ty| descriptors.pointer(Some(ty))).collect();
     descriptors.out +=
         &define_table(descriptors.declarations, Table::ArrayDescriptors, "kiln::Descriptor*", |_| arrays);
-    descriptors.out
+    descriptors.out + &type_sets::print(descriptors.declarations)
 }
 
 impl Descriptors<'_, '_> {

@@ -7,9 +7,11 @@ mod exports;
 mod frames;
 mod objects;
 mod statics;
+mod type_sets;
 
 pub use frames::inlined_frame;
 pub use statics::static_declarator;
+pub use type_sets::test_of_ids;
 
 pub use assemblies::carried;
 

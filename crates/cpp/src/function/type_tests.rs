@@ -2,7 +2,7 @@
 
 use super::Printer;
 use super::expressions::{Binding, Expression};
-use crate::names::Symbol;
+use crate::data;
 use kiln_ir::{Class, Helper, Table, Value};
 use kiln_simplify::Profile;
 use kiln_types::{Ty, TyKind};
@@ -24,9 +24,8 @@ impl Printer<'_, '_> {
             return Expression::new(Binding::Loose, format!("{operand} && {}", search(self)));
         }
         let is_compiled_instance = match *context.numbering.instances.search(target) {
-            [] => Expression::atom("false"),
             [only] if !has_copies(&only) => self.has_type(&operand, only),
-            ref instances => self.has_type_among(&operand, target, instances),
+            _ => Expression::atom(data::test_of_ids(self.declarations, &operand, target)),
         };
         if !context.program.is_open {
             return is_compiled_instance;
@@ -37,23 +36,5 @@ impl Printer<'_, '_> {
 
     fn has_type(&mut self, operand: &str, ty: Ty) -> Expression {
         Expression::atom(format!("kiln::has_type({operand}, &{})", self.declarations.descriptor(ty)))
-    }
-
-    fn has_type_among(&mut self, operand: &str, target: Ty, instances: &[Ty]) -> Expression {
-        let context = self.declarations.context;
-        let mut ids: Vec<u32> = instances.iter().map(|ty| context.numbering.ids[ty]).collect();
-        ids.sort_unstable();
-        let (first, count) = (ids[0], ids.len() as u32);
-        if ids.last() == Some(&(first + count - 1)) {
-            let name = crate::text::words(target.name());
-            return Expression::atom(format!("kiln::has_type_in_range({operand}, /* {name} */ {first}, {count})"));
-        }
-        let set = self.declarations.symbol(Symbol::Instances(target), |_, name| {
-            let mut words = vec![0u32; context.numbering.ids.len() / 32 + 1];
-            ids.iter().for_each(|id| words[*id as usize / 32] |= 1 << (id % 32));
-            let words: Vec<String> = words.iter().map(|word| format!("{word:#x}")).collect();
-            format!("inline constexpr uint32_t {name}[] = {{{}}};", words.join(", "))
-        });
-        Expression::atom(format!("kiln::has_type_in_set({operand}, {set})"))
     }
 }
