@@ -42,6 +42,7 @@ pub fn debug_kiln() -> Result<PathBuf> {
     built("debug/kiln")
 }
 
-fn built(path: &str) -> Result<PathBuf> {
+/// A path in the target folder.
+pub fn built(path: &str) -> Result<PathBuf> {
     Ok(env::current_exe()?.ancestors().nth(2).context("xtask runs from a target folder")?.join(path))
 }

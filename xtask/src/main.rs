@@ -4,10 +4,13 @@ mod applications;
 mod bench;
 mod commands;
 mod demo;
+mod dist;
 mod game;
 mod measure;
 mod page;
+mod rebuild;
 mod setup;
+mod shipping;
 mod test;
 
 use anyhow::Result;
@@ -39,6 +42,19 @@ enum Task {
     Game,
     /// Compare the speed of the workloads in bench with CoreCLR's
     Bench(bench::Options),
+    /// Time rebuilds after small edits, and hello world's start
+    Rebuild,
+    /// Make the archive and the NuGet package, in target/dist
+    Dist,
+    /// Test emitted projects, the NuGet package, the cache and interrupted builds
+    Shipping {
+        /// Only the tests whose name contains this text
+        filter: Option<String>,
+    },
+    /// Test a build through a distccd on loopback
+    Distcc,
+    /// Test kiln as installed from the archive, or by `cargo install --git`
+    Installed { route: shipping::Route },
 }
 
 fn main() -> ExitCode {
@@ -66,5 +82,10 @@ fn perform(task: Task) -> Result<()> {
         Task::Browser => page::test_in_browser(),
         Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),
+        Task::Rebuild => rebuild::report(&dotnet),
+        Task::Dist => dist::make(&dotnet).map(drop),
+        Task::Shipping { filter } => shipping::test(&dotnet, filter),
+        Task::Distcc => shipping::test_distcc(),
+        Task::Installed { route } => shipping::test_installed(&dotnet, route),
     }
 }

@@ -45,6 +45,17 @@ pub fn shellcheck() -> Result<PathBuf> {
     find_program("shellcheck").context("shellcheck was not found after its installation")
 }
 
+pub fn cmake() -> Result<()> {
+    if find_program("cmake").is_some() && find_program("make").is_some() {
+        return Ok(());
+    }
+    conda_install(&["cmake", "make"]).unwrap_or_else(|| system_install(&["cmake", "make"], &["cmake", "make"]))
+}
+
+pub fn distcc() -> Result<()> {
+    if find_program("distccd").is_some() { Ok(()) } else { system_install(&["distcc"], &["distcc", "distcc-server"]) }
+}
+
 pub fn npm() -> Result<PathBuf> {
     if find_program("npm").is_none() {
         conda_install(&["nodejs>=20"]).unwrap_or_else(|| system_install(&["nodejs", "npm"], &["nodejs", "npm"]))?;

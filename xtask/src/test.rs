@@ -22,6 +22,7 @@ pub fn everything(dotnet: &Dotnet) -> Result<()> {
     run(dotnet.command().args(format).args(["overlay/", "samples/", "weaver/"]))?;
     run(Command::new(setup::shellcheck()?).args([".ci/run", "weaver/csc.sh"]))?;
     page::check()?;
+    setup::cmake()?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
 }

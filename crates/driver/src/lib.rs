@@ -2,6 +2,8 @@
 
 mod compile;
 mod dependencies;
+mod emit;
+mod generated_folder;
 mod input;
 mod library;
 mod linked;
@@ -15,6 +17,7 @@ mod sources;
 mod weave;
 
 pub use compile::{Hooks, Loaded, Translation};
+pub use emit::emit;
 pub use input::are_sources;
 pub use kiln_optimise::optional_passes;
 pub use kiln_types::{Processor, Target};

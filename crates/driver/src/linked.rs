@@ -71,7 +71,7 @@ impl Linked {
     pub fn arguments(&self, folder: &Path) -> Result<Vec<OsString>> {
         let mut arguments: Vec<OsString> = self.unshared().map(Into::into).collect();
         if !self.shared.is_empty() {
-            arguments.extend(["-Wl,-rpath,$ORIGIN".into(), "-L".into(), folder.into()]);
+            arguments.extend([kiln_toolchain::BESIDE_ITSELF.into(), "-L".into(), folder.into()]);
         }
         for library in &self.shared {
             arguments.push(format!("-l:{}", crate::native_libraries::loaded_name(library)?).into());

@@ -23,6 +23,11 @@ Examples:
   kiln run hello.cs
   kiln run app --dev -- --port 8080   Arguments after -- go to the program";
 
+pub const EMIT: &str = "\
+Example:
+  kiln emit app -o native
+  cmake -S native -B native/build && cmake --build native/build --parallel";
+
 pub const WEAVE: &str = "\
 Example:
   kiln weave Bits.cs -o Bits.dll";

@@ -57,6 +57,15 @@ enum Command {
         #[arg(last = true, value_name = "ARGS")]
         arguments: Vec<OsString>,
     },
+    /// Write a CMake project that builds the program with no .NET and no kiln
+    #[command(after_help = help::EMIT)]
+    Emit {
+        #[command(flatten)]
+        program: Program,
+        /// The project's folder; files that kiln did not write are never replaced
+        #[arg(short, long, value_name = "DIR")]
+        output: PathBuf,
+    },
     /// Compile C# with inline IL into an ordinary assembly
     #[command(after_help = help::WEAVE)]
     Weave {
@@ -139,6 +148,11 @@ fn execute(command: Command, log: Log) -> Result<()> {
             let error = process::Command::new(&built.executable).args(arguments).exec();
             Err(error).with_context(|| format!("cannot run {}", built.executable.display()))
         }
+        Command::Emit { program, output } => {
+            let summary = kiln_driver::emit(&program.try_into()?, &output, warn)?;
+            tell(format_args!("Wrote a CMake project to {} ({summary})", output.display()));
+            Ok(())
+        }
         Command::Weave { inputs, output, references } => {
             kiln_driver::weave(&Options { inputs, references, ..Options::default() }, &output, warn)?;
             tell(format_args!("Wrote {}", output.display()));
@@ -162,9 +176,9 @@ fn execute(command: Command, log: Log) -> Result<()> {
 }
 
 fn clean() -> Result<()> {
-    let cache = Cache::open()?;
-    let Trimmed { removed, kept } = cache.clean()?;
-    tell(format_args!("Removed {} from {}", ByteSize(removed).display().si(), cache.folder().display()));
+    let folder = kiln_toolchain::cache_folder()?;
+    let Trimmed { removed, kept } = Cache::clean(&folder)?;
+    tell(format_args!("Removed {} from {}", ByteSize(removed).display().si(), folder.display()));
     if kept > 0 {
         tell(format_args!("Kept {} that running builds or programs may need", ByteSize(kept).display().si()));
     }

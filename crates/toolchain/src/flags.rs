@@ -38,9 +38,12 @@ const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fno-reorder-blocks-and-partition",
 ];
 
+/// Makes the output look for shared libraries in its own folder.
+pub const BESIDE_ITSELF: &str = "-Wl,-rpath,$ORIGIN";
+
 /// It shows only its exports, finds native libraries beside itself, and stays loaded because it may have threads.
 const SHARED_LIBRARY_FLAGS: &[&str] =
-    &["-shared", "-Wl,--exclude-libs,ALL,-z,start-stop-visibility=hidden,-z,defs,-z,nodelete", "-Wl,-rpath,$ORIGIN"];
+    &["-shared", "-Wl,--exclude-libs,ALL,-z,start-stop-visibility=hidden,-z,defs,-z,nodelete", BESIDE_ITSELF];
 
 /// The choices that decide the options.
 #[derive(Clone, Copy, Debug, Default)]

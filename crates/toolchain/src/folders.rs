@@ -9,7 +9,8 @@ pub fn tool_folder() -> Result<PathBuf> {
     Ok(xdg_folder("XDG_DATA_HOME", ".local/share")?.join("kiln/tools"))
 }
 
-pub(crate) fn cache_folder() -> Result<PathBuf> {
+/// `KILN_CACHE`, else `$XDG_CACHE_HOME/kiln`.
+pub fn cache_folder() -> Result<PathBuf> {
     match setting("KILN_CACHE") {
         Some(folder) => Ok(std::path::absolute(folder)?),
         None => Ok(xdg_folder("XDG_CACHE_HOME", ".cache")?.join("kiln")),

@@ -2,6 +2,7 @@
 
 mod archive;
 mod cache;
+mod cmake;
 mod cxx;
 mod dotnet;
 mod flags;
@@ -14,10 +15,11 @@ mod rust;
 mod workers;
 
 pub use cache::{Cache, Key, Trimmed, Workspace};
+pub use cmake::CmakeProject;
 pub use cxx::{Cxx, Family, binary_utility};
 pub use dotnet::Dotnet;
-pub use flags::Flags;
-pub use folders::{files_in, find_program, setting, tool_folder};
+pub use flags::{BESIDE_ITSELF, Flags};
+pub use folders::{cache_folder, files_in, find_program, setting, tool_folder};
 pub use kiln_abi::{Processor, Target};
 pub use msbuild::{BuiltProject, ProjectBuild};
 pub use native::{HEADER_NAME, NativeBuild, Unit};

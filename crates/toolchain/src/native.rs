@@ -65,9 +65,10 @@ impl NativeBuild<'_> {
         if let Some(linker) = self.cxx.lld.clone().or_else(|| find_program("ld")) {
             key.stamp(&linker)?;
         }
-        // A static library leaves these to the program that links it.
-        let is_archive = self.flags.target.is_library && self.flags.target.is_static;
-        if !self.libraries.is_empty() && !is_archive {
+        // A static executable takes in the C library, and a static library leaves them all to the program that links it.
+        let target = self.flags.target;
+        let has_inputs = if target.is_static { !target.is_library } else { !self.libraries.is_empty() };
+        if has_inputs {
             self.linker_inputs()?.iter().try_for_each(|file| key.stamp(file).map(drop))?;
         }
         Ok(())
@@ -143,7 +144,8 @@ impl NativeBuild<'_> {
     fn link(&self, objects: &[PathBuf], options: &[OsString], output: &Path) -> Result<()> {
         let mut link = self.cxx.command();
         if let Some(folder) = self.cxx.lld.as_deref().and_then(Path::parent) {
-            link.arg("-fuse-ld=lld").arg("-B").arg(folder);
+            // Through a mapping, a full disk would show as a crash.
+            link.args(["-fuse-ld=lld", "-Wl,--no-mmap-output-file", "-B"]).arg(folder);
         }
         let [before, after] = self.flags.system_libraries();
         link.args(self.flags.link()).args(options).args(objects).args(before).args(self.libraries).args(after);

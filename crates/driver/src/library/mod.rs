@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 #[derive(Clone)]
 pub(crate) struct Interface {
     names: Vec<String>,
-    header: String,
+    pub header: String,
 }
 
 impl Interface {

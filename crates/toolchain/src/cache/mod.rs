@@ -6,29 +6,27 @@
 
 mod key;
 mod lease;
-mod space;
+mod store;
 #[cfg(test)]
 mod tests;
 
 pub use key::Key;
-pub use space::Trimmed;
+pub use store::Trimmed;
 
 use crate::folders::{cache_folder, setting};
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
 use lease::{Lease, Leases};
 use std::fs::{self, File};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
+use store::{Access, Store, lock_folder};
 
 /// The paths that it gives stay valid while it or a clone lives.
 #[derive(Clone)]
 pub struct Cache {
-    /// Holds only what the cache made, so that trimming never touches other files in the folder that the user chose.
-    store: PathBuf,
-    limit: u64,
+    store: Store,
     lease: Arc<Lease>,
 }
 
@@ -40,48 +38,56 @@ pub struct Workspace {
     _lock: File,
 }
 
-/// Entries are taken into use under the store's shared lock, and removed under its exclusive one.
-enum Access {
-    Shared,
-    Exclusive,
-}
-
 impl Cache {
-    /// The user's cache: `KILN_CACHE`, else `$XDG_CACHE_HOME/kiln`, with the limit in `KILN_CACHE_SIZE`.
+    /// The user's cache, with the limit in `KILN_CACHE_SIZE`.
     pub fn open() -> Result<Self> {
         let parse = |text: PathBuf| {
             let limit = text.to_str().and_then(|text| text.trim().parse::<ByteSize>().ok());
             limit.with_context(|| format!("KILN_CACHE_SIZE is {}; give a size such as 500MB or 20GB", text.display()))
         };
         let limit = setting("KILN_CACHE_SIZE").map(parse).transpose()?;
-        Self::limited(&cache_folder()?, limit.map_or(space::DEFAULT_LIMIT, |limit| limit.as_u64()))
+        Self::limited(&cache_folder()?, limit.map_or(store::DEFAULT_LIMIT, |limit| limit.as_u64()))
     }
 
     pub fn at(folder: &Path) -> Result<Self> {
-        Self::limited(folder, space::DEFAULT_LIMIT)
+        Self::limited(folder, store::DEFAULT_LIMIT)
     }
 
     fn limited(folder: &Path, limit: u64) -> Result<Self> {
-        let store = folder.join("kiln-store");
-        let open = || -> io::Result<Self> {
-            fs::create_dir_all(&store)?;
-            let lock = lock_folder(&store, Access::Exclusive)?;
-            let abandoned = Leases::of(&store).abandoned;
-            let lease = Lease::take(&store);
+        let store = Store::within(folder, limit);
+        let take_lease = || {
+            fs::create_dir_all(&store.folder)?;
+            let lock = store.lock(Access::Exclusive)?;
+            let (abandoned, lease) = (Leases::of(&store.folder).abandoned, Lease::take(&store.folder));
             drop(lock);
-            abandoned.iter().for_each(|folder| space::delete(folder));
-            Ok(Self { store: store.clone(), limit, lease: Arc::new(lease?) })
+            abandoned.iter().for_each(|folder| store::delete(folder));
+            lease
         };
-        open().with_context(|| unwritable(&store))
+        Ok(Self { lease: Arc::new(take_lease().with_context(|| store.unwritable())?), store })
+    }
+
+    /// Removes all in this cache that no running build or program uses. It needs no room on the disk.
+    pub fn clean(folder: &Path) -> Result<Trimmed> {
+        let store = Store::within(folder, 0);
+        if store.folder.exists() { store.trim(0).with_context(|| store.unwritable()) } else { Ok(Trimmed::default()) }
     }
 
     pub fn folder(&self) -> &Path {
-        &self.store
+        &self.store.folder
+    }
+
+    /// The bytes in use, if they have been measured, and their limit.
+    pub fn usage(&self) -> (Option<u64>, u64) {
+        (self.store.bytes(), self.store.limit)
+    }
+
+    pub fn keep_within_limit(&self) {
+        self.store.keep_within_limit();
     }
 
     /// The folder for `key`. If there is none yet, `fill` is given an empty folder to make it in.
     pub fn entry(&self, key: &Key, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
-        let entry = self.store.join(key.name());
+        let entry = self.folder().join(key.name());
         if self.take_into_use(&entry) {
             return Ok(entry);
         }
@@ -94,7 +100,7 @@ impl Cache {
     }
 
     pub fn has(&self, key: &Key) -> bool {
-        self.take_into_use(&self.store.join(key.name()))
+        self.take_into_use(&self.folder().join(key.name()))
     }
 
     /// A folder with exactly these files, each given by its relative path and content.
@@ -123,7 +129,7 @@ impl Cache {
         // The work lies a level down, since a change to a folder would change its date.
         let entry = self.entry(key, |entry| Ok(fs::create_dir(entry.join("work"))?))?;
         let lock = lock_folder(&entry, Access::Exclusive).with_context(|| self.unwritable())?;
-        Ok(Workspace { folder: entry.join("work"), cache: self.clone(), first_size: space::size(&entry), _lock: lock })
+        Ok(Workspace { folder: entry.join("work"), cache: self.clone(), first_size: store::size(&entry), _lock: lock })
     }
 
     /// A folder that goes when it is dropped, or after this build is killed.
@@ -136,7 +142,7 @@ impl Cache {
         fill(partial.path())?;
         mark_used(partial.path());
         match fs::rename(partial.path(), entry) {
-            Ok(()) => self.count(space::size(entry)),
+            Ok(()) => self.store.count(store::size(entry)),
             Err(_) if self.take_into_use(entry) => {}
             Err(error) => return Err(error).with_context(|| self.unwritable()),
         }
@@ -145,7 +151,7 @@ impl Cache {
 
     /// False when there is no such entry.
     fn take_into_use(&self, entry: &Path) -> bool {
-        let _lock = self.lock_store(Access::Shared);
+        let _lock = self.store.lock(Access::Shared);
         mark_used(entry)
     }
 
@@ -155,34 +161,17 @@ impl Cache {
         Ok(file)
     }
 
-    fn lock_store(&self, access: Access) -> io::Result<File> {
-        lock_folder(&self.store, access)
-    }
-
     fn unwritable(&self) -> String {
-        unwritable(&self.store)
+        self.store.unwritable()
     }
 }
 
 impl Drop for Workspace {
     fn drop(&mut self) {
-        self.cache.count(space::size(&self.folder).saturating_sub(self.first_size));
+        self.cache.store.count(store::size(&self.folder).saturating_sub(self.first_size));
     }
-}
-
-fn lock_folder(folder: &Path, access: Access) -> io::Result<File> {
-    let folder = File::open(folder)?;
-    match access {
-        Access::Shared => folder.lock_shared()?,
-        Access::Exclusive => folder.lock()?,
-    }
-    Ok(folder)
 }
 
 fn mark_used(entry: &Path) -> bool {
     File::open(entry).map(|folder| folder.set_modified(SystemTime::now())).is_ok()
-}
-
-fn unwritable(store: &Path) -> String {
-    format!("cannot write to the cache {} (KILN_CACHE chooses another folder)", store.display())
 }

@@ -55,7 +55,7 @@ fn a_failed_fill_leaves_no_entry() -> Result<()> {
 fn disused_entries_go_and_then_the_least_recently_used() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let mut all = Vec::new();
-    for (name, hours) in [("a", 1), ("b", 2), ("c", 3), ("d", 2 * space::LONGEST_DISUSE.as_secs() / 3600)] {
+    for (name, hours) in [("a", 1), ("b", 2), ("c", 3), ("d", 2 * store::LONGEST_DISUSE.as_secs() / 3600)] {
         all.push(used_ago(folder.path(), name, hours)?);
     }
     for (limit, expected) in [(9 * MEGABYTE, 3), (3 * MEGABYTE, 2), (2 * MEGABYTE, 1), (0, 0)] {
@@ -90,11 +90,11 @@ fn cleaning_spares_running_builds_and_programs_and_other_files() -> Result<()> {
     let build = Cache::at(folder.path())?;
     build.files("test", &[("reused", &vec![1; MEGABYTE as usize])])?;
 
-    Cache::at(folder.path())?.clean()?;
+    Cache::clean(folder.path())?;
     assert_eq!([&unused, &reused, &program].map(|entry| entry.exists()), [false, true, true]);
     drop(build);
     running.wait()?;
-    assert_eq!(Cache::at(folder.path())?.clean()?.kept, 0);
+    assert_eq!(Cache::clean(folder.path())?.kept, 0);
     let files = walkdir::WalkDir::new(folder.path()).into_iter().flatten().filter(|file| file.file_type().is_file());
     assert_eq!(Vec::from_iter(files.map(|file| file.file_name().to_owned())), ["notes"]);
     Ok(())
@@ -115,7 +115,7 @@ fn builds_keep_their_entries_while_another_cleans() -> Result<()> {
     std::thread::scope(|scope| {
         scope.spawn(|| {
             while !is_done.load(Ordering::Relaxed) {
-                Cache::at(folder.path()).unwrap().clean().unwrap();
+                Cache::clean(folder.path()).unwrap();
             }
         });
         let results = [scope.spawn(build), scope.spawn(build)].map(|build| build.join().unwrap());

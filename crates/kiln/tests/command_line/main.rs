@@ -1,7 +1,15 @@
 //! Uses the `kiln` program as a user does.
 
-use kiln_toolchain::{Cache, Compilation, Dotnet};
+mod cache;
+mod distcc;
+mod emit;
+mod interruptions;
+mod messages;
+mod msbuild;
+
+use kiln_toolchain::{Cache, Compilation, Dotnet, setting};
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
@@ -10,6 +18,8 @@ use tempfile::TempDir;
 const HELLO: &str = "Console.WriteLine(\"héllo\");";
 const LIBRARY: &str = "public static class Greeter { public static string Text() => \"héllo\"; }";
 const USES_LIBRARY: &str = "Console.WriteLine(Greeter.Text());";
+const EXPORTS: &str = "static class Exports { [System.Runtime.InteropServices.UnmanagedCallersOnly(EntryPoint = \"twice\")] \
+    static int Twice(int x) => 2 * x; }";
 const PROJECT: &str = "<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup><OutputType>Exe</OutputType>\
     <TargetFramework>net10.0</TargetFramework></PropertyGroup></Project>";
 
@@ -34,8 +44,20 @@ impl Folder {
         fs::write(self.path(name), content).unwrap();
     }
 
+    fn write_script(&self, name: &str, text: &str) {
+        self.write(name, format!("#!/bin/sh\n{text}\n"));
+        fs::set_permissions(self.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    fn dotnet(&self, arguments: &[&str]) -> Command {
+        let mut dotnet = Dotnet::find().unwrap().command();
+        dotnet.current_dir(self.0.path()).args(arguments);
+        dotnet
+    }
+
     fn kiln(&self, arguments: &[&str]) -> Command {
-        let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
+        // `cargo xtask installed` names a copy that lies away from the checkout.
+        let mut kiln = Command::new(setting("KILN_UNDER_TEST").unwrap_or(env!("CARGO_BIN_EXE_kiln").into()));
         kiln.current_dir(self.0.path()).args(arguments).env("LC_ALL", "C.UTF-8");
         kiln
     }
@@ -65,8 +87,24 @@ impl Folder {
 #[track_caller]
 fn succeeds(command: &mut Command) -> String {
     let Output { status, stdout, stderr } = command.output().unwrap();
-    assert!(status.success(), "{status}\n{}", String::from_utf8_lossy(&stderr));
+    assert!(status.success(), "{status}\n{}", String::from_utf8_lossy(&[&stderr[..], &stdout].concat()));
     String::from_utf8(stdout).unwrap()
+}
+
+/// Returns standard error.
+#[track_caller]
+fn messages_of(command: &mut Command) -> String {
+    let Output { status, stderr, .. } = command.output().unwrap();
+    let messages = String::from_utf8(stderr).unwrap();
+    assert!(status.success(), "{status}\n{messages}");
+    messages
+}
+
+/// The paths of the files below a folder, sorted.
+fn files_below(folder: &Path) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
+    let files = entries.filter(|entry| !entry.file_type().is_dir());
+    files.map(|file| file.path().strip_prefix(folder).unwrap().display().to_string()).collect()
 }
 
 #[track_caller]
@@ -125,7 +163,7 @@ fn sources_are_read_as_editors_save_them() {
 #[test]
 fn a_new_console_project_runs() {
     let folder = Folder::with(&[]);
-    succeeds(Dotnet::find().unwrap().command().current_dir(folder.path("")).args(["new", "console", "-o", "app"]));
+    succeeds(&mut folder.dotnet(&["new", "console", "-o", "app"]));
     assert_eq!(succeeds(&mut folder.kiln(&["run", "app", "--dev"])), "Hello, World!\n");
     succeeds(&mut folder.kiln(&["build", "app", "--dev"]));
     assert_eq!(succeeds(&mut Command::new(folder.path("app/app"))), "Hello, World!\n");

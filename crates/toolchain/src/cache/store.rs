@@ -1,11 +1,9 @@
-//! Keeping the store within its limit.
+//! The folder of entries, and keeping it within its limit.
 //!
 //! A ledger holds the store's size, so a build learns whether there is anything to do by reading one short file.
 
 use super::lease::{self, Leases};
-use super::{Access, Cache};
 use crate::folders::entries;
-use anyhow::{Context, Result};
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -33,40 +31,61 @@ struct Ledger {
     measured: u64,
 }
 
-impl Cache {
+/// Holds only what the cache made, so that trimming never touches other files in the folder that the user chose.
+#[derive(Clone)]
+pub(super) struct Store {
+    pub folder: PathBuf,
+    pub limit: u64,
+}
+
+/// Entries are taken into use under the store's shared lock, and removed under its exclusive one.
+pub(super) enum Access {
+    Shared,
+    Exclusive,
+}
+
+impl Store {
+    pub fn within(cache: &Path, limit: u64) -> Self {
+        Self { folder: cache.join("kiln-store"), limit }
+    }
+
+    pub fn lock(&self, access: Access) -> io::Result<File> {
+        lock_folder(&self.folder, access)
+    }
+
+    pub fn unwritable(&self) -> String {
+        format!("cannot write to the cache {} (KILN_CACHE chooses another folder)", self.folder.display())
+    }
+
     /// Removes the least recently used entries if the store is over its limit. A failure only wastes space.
     pub fn keep_within_limit(&self) {
         let is_good = |ledger: Ledger| ledger.bytes <= self.limit && now().abs_diff(ledger.measured) < DAY.as_secs();
-        if !self.lock_store(Access::Shared).is_ok_and(|_lock| self.ledger().is_some_and(is_good)) {
+        if !self.lock(Access::Shared).is_ok_and(|_lock| self.ledger().is_some_and(is_good)) {
             // With room to spare, so that the next builds need not do this again.
             self.trim(self.limit / 10 * 9).ok();
         }
     }
 
-    /// Removes all that no running build or program uses.
-    pub fn clean(&self) -> Result<Trimmed> {
-        self.trim(0).with_context(|| self.unwritable())
+    /// None until the entries have been measured.
+    pub fn bytes(&self) -> Option<u64> {
+        self.ledger().map(|ledger| ledger.bytes)
     }
 
-    /// The bytes in use, if they have been measured, and their limit.
-    pub fn usage(&self) -> (Option<u64>, u64) {
-        (self.ledger().map(|ledger| ledger.bytes), self.limit)
-    }
-
-    pub(super) fn count(&self, added: u64) {
-        if let Ok(_lock) = self.lock_store(Access::Exclusive)
+    pub fn count(&self, added: u64) {
+        if let Ok(_lock) = self.lock(Access::Exclusive)
             && let Some(ledger) = self.ledger()
         {
             self.write_ledger(Ledger { bytes: ledger.bytes + added, ..ledger });
         }
     }
 
-    fn trim(&self, budget: u64) -> io::Result<Trimmed> {
-        let list = || entries(&self.store).filter(|entry| !entry.ends_with(lease::FOLDER) && !entry.ends_with(LEDGER));
+    pub fn trim(&self, budget: u64) -> io::Result<Trimmed> {
+        let _span = tracing::info_span!("trim the cache").entered();
+        let list = || entries(&self.folder).filter(|entry| !entry.ends_with(lease::FOLDER) && !entry.ends_with(LEDGER));
         // Measuring and deleting are slow, so other builds wait only for the choice.
         let mut sizes: HashMap<_, _> = list().map(|entry| (entry.clone(), size(&entry))).collect();
-        let lock = self.lock_store(Access::Exclusive)?;
-        let in_use_since = Leases::of(&self.store).earliest_start;
+        let lock = self.lock(Access::Exclusive)?;
+        let Leases { earliest_start: in_use_since, abandoned } = Leases::of(&self.folder);
         let mut by_use: Vec<(SystemTime, PathBuf)> =
             list().filter_map(|entry| Some((fs::symlink_metadata(&entry).ok()?.modified().ok()?, entry))).collect();
         by_use.sort_by_key(|&(used, _)| Reverse(used));
@@ -86,31 +105,32 @@ impl Cache {
             }
         }
         if trimmed.kept == 0 && budget == 0 {
-            fs::remove_file(self.store.join(LEDGER)).ok();
+            fs::remove_file(self.folder.join(LEDGER)).ok();
         } else {
             self.write_ledger(Ledger { bytes: trimmed.kept, measured: now() });
         }
         // Moved out of sight first, so that no build finds half an entry. There they look abandoned until they are gone.
         let bin = |entry: &PathBuf| {
-            let place = self.store.join(lease::FOLDER).join(entry.file_name()?);
+            let place = self.folder.join(lease::FOLDER).join(entry.file_name()?);
             delete(&place);
-            fs::rename(entry, &place).ok().map(|()| place)
+            // Even a rename fails on a disk that is full.
+            fs::rename(entry, &place).inspect_err(|_| delete(entry)).ok().map(|()| place)
         };
         let binned: Vec<PathBuf> = doomed.iter().filter_map(bin).collect();
         drop(lock);
-        binned.iter().for_each(|place| delete(place));
+        binned.iter().chain(&abandoned).for_each(|place| delete(place));
         Ok(trimmed)
     }
 
     fn ledger(&self) -> Option<Ledger> {
-        let text = fs::read_to_string(self.store.join(LEDGER)).ok()?;
+        let text = fs::read_to_string(self.folder.join(LEDGER)).ok()?;
         let (bytes, measured) = text.strip_suffix('\n')?.split_once(' ')?;
         Some(Ledger { bytes: bytes.parse().ok()?, measured: measured.parse().ok()? })
     }
 
     /// A ledger that is cut short is not believed.
     fn write_ledger(&self, Ledger { bytes, measured }: Ledger) {
-        fs::write(self.store.join(LEDGER), format!("{bytes} {measured}\n")).ok();
+        fs::write(self.folder.join(LEDGER), format!("{bytes} {measured}\n")).ok();
     }
 }
 
@@ -121,6 +141,15 @@ fn is_running(entry: &Path) -> bool {
         entries(entry).filter(|file| file.metadata().is_ok_and(|it| it.is_file() && it.mode() & 0o100 != 0));
     programs
         .any(|file| File::options().write(true).open(file).is_err_and(|it| it.kind() == ErrorKind::ExecutableFileBusy))
+}
+
+pub(super) fn lock_folder(folder: &Path, access: Access) -> io::Result<File> {
+    let folder = File::open(folder)?;
+    match access {
+        Access::Shared => folder.lock_shared()?,
+        Access::Exclusive => folder.lock()?,
+    }
+    Ok(folder)
 }
 
 pub(super) fn size(entry: &Path) -> u64 {
