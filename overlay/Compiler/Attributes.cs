@@ -62,7 +62,7 @@ public sealed class OpensAttribute : Attribute
 
 /// <summary>
 /// Tells the compiler what a library makes through reflection. Each method is a pattern: for the first whose parameter
-/// fits a type of data, the result's type is compiled.
+/// fits a type of data, its body is compiled, or without one its result's type.
 /// </summary>
 [AttributeUsage(AttributeTargets.Class)]
 public sealed class ExpectsAttribute : Attribute

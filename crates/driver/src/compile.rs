@@ -8,6 +8,7 @@ use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
 use kiln_cpp::Printed;
 use kiln_import::{Importer, Instrument, Linkage, Settings};
+use kiln_metadata::File;
 use kiln_optimise::{Facts, Observer};
 use kiln_reach::Program;
 use kiln_simplify::Profile;
@@ -102,7 +103,12 @@ fn translate(request: &Request) -> Result<Translation> {
     let opening = Opening::of(program, importer, sources);
     // The two kinds of program lay out some types differently, so the second attempt shares nothing with the first.
     let starts_again = opening.is_some() && request.openness == Openness::AsNeeded;
-    let (Loaded { importer, sources }, (program, facts)) = if starts_again { attempt(Linkage::Open)? } else { first };
+    let (Loaded { importer, sources }, (program, facts)) = if starts_again {
+        drop(first);
+        attempt(Linkage::Open)?
+    } else {
+        first
+    };
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }
@@ -118,7 +124,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let mut files = crate::references::assemblies_in(request.frameworks)?;
     let framework = files.values().map(|path| name_of(path)).collect();
     files.extend(request.references.iter().map(|path| (name_of(path).to_lowercase(), path.clone())));
-    let resolver = move |name: &str| map_file(files.get(&name.to_lowercase())?).ok();
+    let resolver = move |name: &str| map_file(files.get(&name.to_lowercase())?).ok().map(File::Whole);
     let universe = Universe::new(Box::new(resolver), request.target)?;
 
     let (entry, overlay) = (universe.load(map_file(request.entry)?)?, universe.load(map_file(request.overlay)?)?);
@@ -129,8 +135,11 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     for path in request.references.iter().chain(request.extras) {
         let name = name_of(path);
         // The satellites of one assembly share a name.
-        let library =
-            if name.ends_with(".resources") { universe.load_apart(map_file(path)?) } else { universe.assembly(&name) };
+        let library = if name.ends_with(".resources") {
+            universe.load_apart(File::Whole(map_file(path)?))
+        } else {
+            universe.assembly(&name)
+        };
         libraries.push(library?);
     }
     let settings = Settings {

@@ -15,6 +15,11 @@ pub struct Expectation {
 }
 
 impl Importer {
+    /// Whether this is where reflection makes the objects of attributes.
+    pub fn creates_attributes(&self, method: Method) -> bool {
+        (method.owner().name(), method.name()) == ("CustomAttribute", "AddCustomAttributes")
+    }
+
     /// Those that apply to a program in which objects of certain types exist.
     pub fn expectations(&self, exists: &dyn Fn(Ty) -> bool) -> Vec<Expectation> {
         let read = |class: Ty| {
@@ -32,8 +37,8 @@ impl Importer {
 }
 
 impl Expectation {
-    /// The result of the first pattern that fits.
-    pub fn for_data(&self, importer: &Importer, data: Ty) -> Option<Ty> {
+    /// The instantiation of the first pattern that fits.
+    pub fn for_data(&self, importer: &Importer, data: Ty) -> Option<Method> {
         self.patterns.iter().find_map(|&pattern| {
             if !pattern.has_attribute("Kiln", "ByConstructorAttribute") {
                 return apply(pattern, &[data]);
@@ -49,11 +54,11 @@ impl Expectation {
     }
 }
 
-fn apply(pattern: Method, types: &[Ty]) -> Option<Ty> {
+fn apply(pattern: Method, types: &[Ty]) -> Option<Method> {
     let (parameters, mut found) = (&pattern.signature().ok()?.parameters, vec![None; pattern.generic_arity()]);
     (parameters.len() == types.len() && unify(parameters, types, &mut found)).then_some(())?;
     let instance = pattern.instantiate(&found.into_iter().collect::<Option<Vec<_>>>()?).ok()?;
-    (instance.context().first_violation(pattern.arguments()) == Ok(None)).then_some(instance.signature().ok()?.result)
+    (instance.context().first_violation(pattern.arguments()) == Ok(None)).then_some(instance)
 }
 
 fn unify(patterns: &[Ty], types: &[Ty], found: &mut [Option<Ty>]) -> bool {

@@ -5,6 +5,7 @@
 
 mod asynchronous;
 mod body;
+mod effort;
 mod emit;
 mod expectations;
 mod failure;
@@ -16,6 +17,7 @@ mod overlay;
 mod traits;
 
 pub use asynchronous::TaskPart;
+pub use effort::Effort;
 pub use emit::is_made_at_run_time;
 pub use expectations::Expectation;
 pub use failure::describe;

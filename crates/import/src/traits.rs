@@ -1,7 +1,7 @@
 //! What can be said about a function without importing it.
 
-use crate::{Importer, Origin, asynchronous};
-use kiln_ir::{FunctionId, Hint, Role};
+use crate::{Effort, Importer, Origin, asynchronous};
+use kiln_ir::{FunctionId, Role};
 use kiln_metadata::il::{self, Opcode};
 use kiln_metadata::{Token, rows};
 use kiln_types::{Method, Signature};
@@ -15,13 +15,12 @@ pub struct Traits {
     pub wants_inlining: bool,
     pub forbids_inlining: bool,
     pub origin: Origin,
-    /// See [`Importer::serves_user`].
-    pub serves_user: bool,
+    pub effort: Effort,
 }
 
 impl Importer {
     pub fn traits(&self, id: FunctionId) -> Traits {
-        let (id, serves_user) = (id.original(), self.serves_user(id));
+        let (id, effort) = (id.original(), self.effort(id));
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
         let forwards = self.forwards_async(id);
         let has_il = matches!(id.role, Role::Body | Role::NullReceiver) && !forwards;
@@ -36,8 +35,9 @@ impl Importer {
                 || asynchronous::inspects_task(id.method),
             forbids_inlining: !forwards && source.is_no_inlining()
                 || id.role == Role::NullReceiver
+                || self.is_seldom_run(id.method)
                 || asynchronous::needs_frame(id),
-            serves_user,
+            effort,
             origin: self.origin(id.method.assembly()),
         }
     }
@@ -57,31 +57,6 @@ impl Importer {
         let marked = assembly.metadata().params(Token(method.token())).into_iter().flatten().filter(is_marked);
         let rows = marked.filter_map(|token| assembly.metadata().get::<rows::Param>(token).ok());
         rows.filter_map(|row| Some(first + usize::from(row.sequence.checked_sub(1)?))).collect()
-    }
-
-    /// Whether the function is the user's own, or the library's over one of the user's types.
-    pub fn serves_user(&self, id: FunctionId) -> bool {
-        let mut pending: Vec<_> = id.method.arguments().iter().copied().chain([id.method.owner()]).collect();
-        match id.role {
-            Role::ForType(ty) => pending.push(ty),
-            Role::ForMethod(method) => pending.push(method.owner()),
-            Role::ForField(field) => pending.push(field.owner()),
-            Role::Copy(hints) => pending.extend(hints.iter().flatten().map(|hint| match *hint {
-                Hint::Class(class) | Hint::Type(class) => class,
-                Hint::Delegate(delegate) => delegate.name().owner(),
-            })),
-            _ => {}
-        }
-        let mut seen = rustc_hash::FxHashSet::default();
-        while let Some(ty) = pending.pop() {
-            match ty.element() {
-                _ if !seen.insert(ty) => {}
-                Some(element) => pending.push(element),
-                None if self.origin(ty.assembly()).is_user() => return true,
-                None => pending.extend(ty.arguments()),
-            }
-        }
-        false
     }
 
     pub(crate) fn keeps_frame(&self, id: FunctionId) -> bool {

@@ -191,6 +191,13 @@ impl Function {
         }
     }
 
+    /// For a function that will be kept.
+    pub fn shrink_to_fit(&mut self) {
+        self.values.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.inlined_calls.shrink_to_fit();
+    }
+
     pub fn remark(&mut self, position: Option<Position>, text: String) {
         let remark = Remark { position, text };
         if !self.remarks.contains(&remark) {

@@ -105,6 +105,10 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
+/// The compiler spends a sixth of its time in the C library's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Arguments { command, timings, message_format } = match Arguments::try_parse() {
         Ok(arguments) => arguments,

@@ -7,12 +7,14 @@ use object::read::pe::{DataDirectories, ImageNtHeaders, SectionTable, optional_h
 use object::{LittleEndian, ReadRef};
 
 use crate::rows::{Assembly, MethodDef};
-use crate::{Body, Cause, Growing, Metadata, Place, Reader, Result, Table, Token, flags};
+use crate::{Body, Cause, File, Growing, Metadata, Place, Reader, Result, Table, Token, flags};
 
 /// An assembly. It dereferences to its [`Metadata`].
 ///
 /// The machine type and the "IL only" flag are ignored: ReadyToRun images differ in both, and still hold all their IL.
 pub struct Image<'a> {
+    file: File<'a>,
+    /// The start of the file: all of it, or at least the headers.
     pub(crate) bytes: &'a [u8],
     pub(crate) sections: SectionTable<'a>,
     pub(crate) directories: DataDirectories<'a>,
@@ -22,24 +24,30 @@ pub struct Image<'a> {
 
 impl<'a> Image<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
+        Self::read(File::Whole(bytes))
+    }
+
+    pub fn read(file: File<'a>) -> Result<Self> {
+        let bytes = file.start();
         let (sections, directories) = match optional_header_magic(bytes)? {
             pe::IMAGE_NT_OPTIONAL_HDR64_MAGIC => parse_headers::<ImageNtHeaders64>(bytes)?,
             _ => parse_headers::<ImageNtHeaders32>(bytes)?,
         };
-        let header: &pe::ImageCor20Header = directories
+        let directory = directories
             .get(pe::IMAGE_DIRECTORY_ENTRY_COM_DESCRIPTOR)
-            .ok_or(Cause::Missing("CLI header, so this is not a .NET assembly").at(Place::File))?
-            .data(bytes, &sections)?
+            .ok_or(Cause::Missing("CLI header, so this is not a .NET assembly").at(Place::File))?;
+        let header: &pe::ImageCor20Header = contents(file, &sections, directory, "the CLI header")?
             .read_at(0)
             .map_err(|()| Cause::Truncated.at(Place::Within { structure: "the CLI header", offset: 0 }))?;
-        let metadata = Metadata::parse(header.meta_data.data(bytes, &sections)?)?;
-        Ok(Self { bytes, sections, directories, header, metadata })
+        let metadata = Metadata::parse(contents(file, &sections, &header.meta_data, "the metadata")?)?;
+        Ok(Self { file, bytes, sections, directories, header, metadata })
     }
 
     /// A module that comes from no file, and so has no headers, sections or resources.
     pub fn over(growing: &'a Growing) -> Self {
         let zeros: &[u8] = &[0; size_of::<pe::ImageCor20Header>()];
         Self {
+            file: File::Whole(&[]),
             bytes: &[],
             sections: SectionTable::default(),
             directories: DataDirectories::parse(&[], 0).expect("no directories need no bytes"),
@@ -74,12 +82,17 @@ impl<'a> Image<'a> {
         Reader::new(self.bytes_at(rva, field)?, "a field's initial data").bytes(size as usize).map(Some)
     }
 
-    /// From `rva` to the end of its section.
+    /// `structure` names the directory in errors.
+    pub(crate) fn contents(&self, directory: &pe::ImageDataDirectory, structure: &'static str) -> Result<&'a [u8]> {
+        contents(self.file, &self.sections, directory, structure)
+    }
+
+    /// From `rva` to the end of what lies there, or further.
     fn bytes_at(&self, rva: u32, referrer: Token) -> Result<&'a [u8]> {
         if let Some(growing) = self.growing() {
             return Ok(growing.data(rva));
         }
-        self.sections.pe_data_at(self.bytes, rva).ok_or(Cause::invalid("address", rva).at(Place::Row(referrer)))
+        self.file.at(&self.sections, rva).ok_or(Cause::invalid("address", rva).at(Place::Row(referrer)))
     }
 }
 
@@ -89,6 +102,16 @@ impl<'a> Deref for Image<'a> {
     fn deref(&self) -> &Metadata<'a> {
         &self.metadata
     }
+}
+
+fn contents<'a>(
+    file: File<'a>,
+    sections: &SectionTable<'a>,
+    directory: &pe::ImageDataDirectory,
+    structure: &'static str,
+) -> Result<&'a [u8]> {
+    let (rva, size) = directory.address_range();
+    Reader::new(file.at(sections, rva).unwrap_or_default(), structure).bytes(size as usize)
 }
 
 fn parse_headers<Headers: ImageNtHeaders>(bytes: &[u8]) -> Result<(SectionTable<'_>, DataDirectories<'_>)> {

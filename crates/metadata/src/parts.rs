@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use object::LittleEndian;
-
 use crate::rows::{FieldRva, MethodDef};
 use crate::{Body, Image, Table};
 
@@ -16,14 +14,11 @@ impl<'a> Image<'a> {
         self.bytes
     }
 
-    /// The headers, metadata, IL, resources and initial data, in no order. They may overlap.
+    /// The headers, metadata, IL, resources and initial data of a whole file, in no order. They may overlap.
     pub fn managed_parts(&self) -> Vec<Range<usize>> {
-        let whole = 0..self.bytes.len();
-        if self.header.managed_native_header.size.get(LittleEndian) == 0 {
-            return vec![whole];
-        }
         let offset_of = |address: *const u8| address.addr() - self.bytes.as_ptr().addr();
-        let part = |address: *const u8, length: usize| offset_of(address)..whole.end.min(offset_of(address) + length);
+        let part =
+            |address: *const u8, length: usize| offset_of(address)..self.bytes.len().min(offset_of(address) + length);
         let rest_at = |rva: u32| self.sections.pe_data_at(self.bytes, rva);
 
         let first_section = self.sections.iter().map(|section| section.pe_file_range().0 as usize).min();

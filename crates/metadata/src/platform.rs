@@ -35,7 +35,7 @@ impl Image<'_> {
         let headers = ImageDosHeader::parse(self.bytes)?.nt_headers_offset() as usize;
         let mut machine = Reader::new(self.bytes, "the file header").at(headers + MACHINE_OFFSET).u16()?;
         if self.header.managed_native_header.size.get(LittleEndian) != 0 {
-            let native = self.header.managed_native_header.data(self.bytes, &self.sections)?;
+            let native = self.contents(&self.header.managed_native_header, "the ReadyToRun header")?;
             if native.read_at::<u8>(READY_TO_RUN_FLAGS_OFFSET).is_ok_and(|flags| flags & PLATFORM_NEUTRAL_SOURCE != 0) {
                 return Ok(Platform::NEUTRAL);
             }

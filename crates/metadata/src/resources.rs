@@ -14,7 +14,7 @@ impl<'a> Image<'a> {
         if !resource.implementation.is_null() {
             return Ok(None);
         }
-        let directory = self.header.resources.data(self.bytes, &self.sections)?;
+        let directory = self.contents(&self.header.resources, "the manifest resources")?;
         let mut reader = Reader::new(directory, "the manifest resources").at(resource.offset as usize);
         let length = reader.u32()?;
         reader.bytes(length as usize).map(Some)

@@ -203,12 +203,22 @@ impl<'a> StoredTable<'a> {
 
     /// The first row whose cell is not `before` the one sought, or one past the last row.
     fn partition_point(&self, column: usize, before: impl Fn(u32) -> bool) -> u32 {
-        let (mut low, mut high) = (1, self.rows + 1);
-        while low < high {
-            let middle = low.midpoint(high);
-            if before(self.cell(middle, column)) { low = middle + 1 } else { high = middle }
-        }
-        low
+        let (start, width) =
+            (usize::from(self.boundaries[column]), self.boundaries[column + 1] - self.boundaries[column]);
+        let search = |width: usize| {
+            let (mut low, mut high) = (0, self.rows as usize);
+            while low < high {
+                let middle = low.midpoint(high);
+                if before(number(&self.bytes[middle * self.row_size + start..][..width])) {
+                    low = middle + 1
+                } else {
+                    high = middle
+                }
+            }
+            low as u32 + 1
+        };
+        // Each width gets a loop of its own.
+        if width == 2 { search(2) } else { search(4) }
     }
 }
 

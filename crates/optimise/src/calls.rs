@@ -1,7 +1,7 @@
 //! What the call graph says about each function.
 
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Constant, Exit, Function, FunctionId, Op};
+use kiln_ir::{Constant, Exit, Function, FunctionId, Op, Role};
 use kiln_reach::{Item, Program};
 use kiln_simplify::Profile;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,7 +28,7 @@ impl Facts {
         op.may_throw() && !self.quiet.contains(&op)
     }
 
-    /// Whether the function runs only in static constructors and around exceptions.
+    /// Whether the function runs only in static constructors, around exceptions, or on a null `this`.
     pub fn is_cold(&self, id: FunctionId) -> bool {
         self.cold.contains(&id)
     }
@@ -97,9 +97,9 @@ fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
     pending.extend(
         program.expected.iter().filter_map(|item| if let Item::Function(id) = *item { Some(id) } else { None }),
     );
-    let mut seen = FxHashSet::default();
+    let (mut seen, mut never_ends) = (FxHashSet::default(), FxHashMap::default());
     while let Some(id) = pending.pop() {
-        if !cold.remove(&id) {
+        if id.role == Role::NullReceiver || !cold.remove(&id) {
             continue;
         }
         let function: &Function = &program.functions[&id];
@@ -107,11 +107,12 @@ fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
         let cold_blocks = cfg.cold_blocks(function);
         for &block in &cfg.order {
             // A call that never returns may still be the program's main loop, and a pointer may be called anywhere.
-            let is_warm = |op: Op| {
+            let mut is_warm = |op: Op| {
                 !cold_blocks.contains(block)
-                    || callees(program, op)
-                        .iter()
-                        .any(|callee| loops(&program.functions[callee]) && !returns(&program.functions[callee]))
+                    || *never_ends.entry(op).or_insert_with(|| {
+                        let mut bodies = callees(program, op).into_iter().map(|callee| &program.functions[&callee]);
+                        bodies.any(|body| !returns(body) && loops(body))
+                    })
             };
             let calls = function[block].instructions.iter().map(|&value| function[value].op).filter(|&op| is_warm(op));
             let pointers =

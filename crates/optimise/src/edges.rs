@@ -11,6 +11,49 @@ pub(crate) fn split_edge(function: &mut Function, source: Block, edge: usize) ->
     between
 }
 
+/// A call that has been taken out of its block, to be replaced with several ways that all lead to `after`.
+pub(crate) struct CallSite {
+    pub original: Instruction,
+    /// Its parameter is the call's result.
+    pub after: Block,
+    unwind: Option<Edge>,
+}
+
+impl CallSite {
+    /// Leaves `block` with what precedes the call at `index`, and without a terminator.
+    pub fn cut(function: &mut Function, block: Block, index: usize) -> Self {
+        let rest = function[block].instructions.split_off(index + 1);
+        let call = function[block].instructions.remove(index);
+        let original = function[call].clone();
+        let mut terminator = std::mem::take(&mut function[block].terminator);
+        let unwind = (rest.is_empty() && terminator.exit == Exit::Guard).then(|| terminator.edges.remove(1));
+        if unwind.is_some() {
+            terminator.exit = Exit::Jump;
+        }
+        // The call's value lives on as the parameter of the block where the ways meet.
+        let parameters = if original.ty == Type::Void { Vec::new() } else { vec![call] };
+        function[call].declared = function.declared_type(call);
+        (function[call].op, function[call].operands) = (Op::Parameter, Operands::new());
+        Self { original, after: function.blocks.push(BlockData { parameters, instructions: rest, terminator }), unwind }
+    }
+
+    /// Adds an instruction that has the call's position.
+    pub fn append(&self, function: &mut Function, block: Block, op: Op, ty: Type, operands: &[Value]) -> Value {
+        let value = function.append(block, op, ty, operands);
+        function[value].position = self.original.position;
+        value
+    }
+
+    /// Ends `block` with a call that stands for the original.
+    pub fn call_from(&self, function: &mut Function, block: Block, op: Op, operands: &[Value]) {
+        let result = self.append(function, block, op, self.original.ty, operands);
+        function[result].is_left_alone = true;
+        let onward = Edge::new(self.after, (self.original.ty != Type::Void).then_some(result).as_slice());
+        let exit = if self.unwind.is_some() { Exit::Guard } else { Exit::Jump };
+        function[block].terminator = Terminator::new(exit, None, [onward].into_iter().chain(self.unwind.clone()));
+    }
+}
+
 /// A new block with the same parameters as `model`.
 pub(crate) fn block_like(function: &mut Function, model: Block) -> Block {
     let parameters = function[model].parameters.clone();

@@ -20,20 +20,34 @@ pub(crate) type Kind = (Ty, Option<FunctionId>);
 pub(crate) type Kinds = Option<Vec<Kind>>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Callee {
+    Function(FunctionId),
+    /// All the targets of a virtual method. With sets of its own, a call costs the same however many those are.
+    Any(Method),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Node {
-    Parameter(FunctionId, usize),
-    Result(FunctionId),
+    Parameter(Callee, usize),
+    Result(Callee),
     Field(Field),
     /// The elements of all arrays that are declared to hold this type.
     Elements(Ty),
 }
 
 #[derive(Default)]
-pub(crate) struct Flow(FxHashMap<Node, Kinds>);
+pub(crate) struct Flow {
+    sets: FxHashMap<Node, Kinds>,
+    /// The virtual methods that each function is a target of.
+    selectors: FxHashMap<FunctionId, Vec<Method>>,
+}
 
 impl Flow {
     pub fn of(importer: &Importer, program: &Program) -> Self {
         let mut flow = Self::default();
+        for (&selector, known) in &program.selectors {
+            known.targets.iter().for_each(|&target| flow.selectors.entry(target).or_default().push(selector));
+        }
         let in_data = program.objects.iter().flat_map(|object| &object.contents().addresses).map(|address| address.1);
         let in_code = program
             .functions
@@ -45,7 +59,9 @@ impl Flow {
             else {
                 continue;
             };
-            flow.0.extend((0..function.parameters().len()).map(|index| (Node::Parameter(id, index), None)));
+            flow.sets.extend(
+                (0..function.parameters().len()).map(|index| (Node::Parameter(Callee::Function(id), index), None)),
+            );
         }
         let mut readers: FxHashMap<Node, Vec<usize>> = FxHashMap::default();
         let mut known_reads = FxHashSet::default();
@@ -61,7 +77,7 @@ impl Flow {
                 readers.entry(node).or_default().push(index);
             }
             for (node, kinds) in writes {
-                if join(flow.0.entry(node).or_insert(Some(Vec::new())), kinds) {
+                if join(flow.sets.entry(node).or_insert(Some(Vec::new())), kinds) {
                     let woken = readers
                         .get(&node)
                         .into_iter()
@@ -187,13 +203,13 @@ impl Reader<'_> {
             Op::Constant(_) | Op::DescriptorOf => {
                 return Some(vec![(self.function.exact_class(value, self.id.method.owner())?, None)]);
             }
-            Op::Parameter => vec![Node::Parameter(
-                self.id,
-                self.function.parameters().iter().position(|&parameter| parameter == value)?,
-            )],
+            Op::Parameter => {
+                let index = self.function.parameters().iter().position(|&parameter| parameter == value)?;
+                self.own_names().map(|callee| Node::Parameter(callee, index)).collect()
+            }
             Op::Load(..) => vec![self.node_at(operands[0])?],
             Op::Extract(field) => vec![Node::Field(field)],
-            Op::Call(callee) => vec![Node::Result(callee)],
+            Op::Call(callee) => vec![Node::Result(Callee::Function(callee))],
             Op::CallVirtual(selector) => {
                 self.targets(selector, operands[0]).into_iter().map(|(target, _)| Node::Result(target)).collect()
             }
@@ -202,9 +218,15 @@ impl Reader<'_> {
         let mut kinds = Some(Vec::new());
         for node in nodes {
             self.read.push(node);
-            join(&mut kinds, self.flow.0.get(&node).cloned().unwrap_or(Some(Vec::new())));
+            join(&mut kinds, self.flow.sets.get(&node).cloned().unwrap_or(Some(Vec::new())));
         }
         kinds
+    }
+
+    /// The callees that stand for this function.
+    fn own_names(&self) -> impl Iterator<Item = Callee> {
+        let selectors = self.flow.selectors.get(&self.id).into_iter().flatten();
+        selectors.map(|&selector| Callee::Any(selector)).chain([Callee::Function(self.id)])
     }
 
     fn node_at(&self, address: Value) -> Option<Node> {
@@ -218,23 +240,18 @@ impl Reader<'_> {
     }
 
     /// What a virtual call can run, each with what `this` then is.
-    fn targets(&mut self, selector: Method, receiver: Value) -> Vec<(FunctionId, Kinds)> {
+    fn targets(&mut self, selector: Method, receiver: Value) -> Vec<(Callee, Kinds)> {
         let required = self.importer.receiver_type(selector);
         match self.kinds(receiver) {
             Some(kinds) => {
                 let suitable = kinds.into_iter().filter(|kind| kind.0.can_cast_to(required).unwrap_or(false));
                 suitable
-                    .filter_map(|kind| Some((self.importer.resolve(kind.0, selector).ok()?, Some(vec![kind]))))
+                    .filter_map(|kind| {
+                        Some((Callee::Function(self.importer.resolve(kind.0, selector).ok()?), Some(vec![kind])))
+                    })
                     .collect()
             }
-            None => self
-                .program
-                .selectors
-                .get(&selector)
-                .into_iter()
-                .flat_map(|known| &known.targets)
-                .map(|&target| (target, None))
-                .collect(),
+            None => vec![(Callee::Any(selector), None)],
         }
     }
 
@@ -258,7 +275,7 @@ impl Reader<'_> {
                             .map(|(field, &part)| (Node::Field(field.0), part)),
                     );
                 }
-                Op::Call(callee) => flows.extend(arguments(callee)),
+                Op::Call(callee) => flows.extend(arguments(Callee::Function(callee))),
                 Op::CallVirtual(selector) => {
                     for (target, this) in self.targets(selector, operands[0]) {
                         writes.push((Node::Parameter(target, 0), this));
@@ -273,7 +290,9 @@ impl Reader<'_> {
             writes.extend(fields.filter_map(|&address| Some((self.node_at(address)?, None))));
         }
         let returns = function.blocks.values().filter(|block| block.terminator.exit == Exit::Return);
-        flows.extend(returns.filter_map(|block| Some((Node::Result(self.id), block.terminator.operand?))));
+        for result in returns.filter_map(|block| block.terminator.operand) {
+            flows.extend(self.own_names().map(|callee| (Node::Result(callee), result)));
+        }
         writes.extend(
             flows
                 .into_iter()

@@ -1,17 +1,22 @@
 //! Turns a virtual or delegate call that has few targets into tests and direct calls, which can then be inlined.
 
+use crate::edges::CallSite;
 use crate::flow::Reader;
 use crate::snapshot::Snapshot;
+use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use kiln_reach::Program;
 use kiln_simplify::{Surroundings, accepts, group_by_target, simplify, targets};
 use kiln_types::{Method, Ty};
+use rustc_hash::FxHashMap;
 
 /// More tests than this cost more than the indirect call.
 const MOST_TARGETS: usize = 4;
+const MOST_TARGETS_WITH_REDUCED_EFFORT: usize = 2;
 /// A direct call of anything larger gains too little.
 const LARGEST_TARGET: usize = 60;
+const LARGEST_TARGET_WHEN_SPARING: usize = 20;
 /// What is inlined brings indirect calls of its own, which the next round guesses at while the caller is small.
 const ROUNDS: usize = 3;
 const LARGEST_CALLER: usize = 400;
@@ -20,8 +25,8 @@ const LARGEST_CALLER_WITH_LOOPS: usize = 3000;
 /// Escape analysis inlines too, so guessing starts once more after it.
 const WAVES: usize = 2;
 
-/// The code of every delegate that is created from a constant, with the delegate's type.
-pub(crate) struct DelegateTargets(Vec<(Ty, FunctionId)>);
+/// The code of every delegate that is created from a constant, with the delegate's type, by that type's definition.
+pub(crate) struct DelegateTargets(FxHashMap<Ty, Vec<(Ty, FunctionId)>>);
 
 impl DelegateTargets {
     pub fn of(program: &Program) -> Self {
@@ -49,18 +54,20 @@ impl DelegateTargets {
                 }
             }
         }
-        Self(found)
+        let mut by_definition: FxHashMap<Ty, Vec<_>> = FxHashMap::default();
+        found.into_iter().for_each(|known| by_definition.entry(known.0.definition()).or_default().push(known));
+        Self(by_definition)
     }
 
     fn likely_for(&self, declared: Ty) -> Vec<FunctionId> {
-        let fits = |class: Ty| {
-            class == declared
-                || class.definition() == declared.definition() && class.can_cast_to(declared).unwrap_or(false)
-        };
+        let related = self.0.get(&declared.definition()).into_iter().flatten();
         let mut likely = Vec::new();
-        for &(_, target) in self.0.iter().filter(|known| fits(known.0)) {
-            if !likely.contains(&target) && likely.len() <= MOST_TARGETS {
+        for &(_, target) in related.filter(|(class, _)| class.can_cast_to(declared).unwrap_or(false)) {
+            if !likely.contains(&target) {
                 likely.push(target);
+            }
+            if likely.len() > MOST_TARGETS {
+                break;
             }
         }
         likely
@@ -110,6 +117,12 @@ pub(crate) fn guess_targets(program: &Snapshot, id: FunctionId, function: &mut F
         return;
     }
     let mut scope = Scope::Everywhere;
+    if program.traits(id).effort.is_reduced() {
+        if guess_once(program, id, function, scope) {
+            *function = simplify(program, id, function.clone());
+        }
+        return;
+    }
     for _ in 0..WAVES {
         let mut rounds = 0;
         while rounds < ROUNDS && guess_once(program, id, function, scope) {
@@ -139,16 +152,16 @@ fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function, scope
     let loops = (scope == Scope::Loops).then(|| cfg.loops());
     let may_grow = |block| loops.as_ref().is_none_or(|loops| loops.iter().any(|found| found.blocks.contains(&block)));
     let mut flow = program.flow().reader(program.importer, program.program, id, function);
-    let mut plans = Vec::new();
+    let (mut plans, effort) = (Vec::new(), program.traits(id).effort);
     for &block in cfg.order.iter().filter(|&&block| !cold.contains(block) && may_grow(block)) {
         // From the end, so that splitting the block leaves the earlier calls where they are.
         for (index, &call) in
             function[block].instructions.iter().enumerate().rev().filter(|(_, call)| is_indirect(**call))
         {
-            plans.push((block, index, function[call].position, plan(program, &mut flow, function, call)));
+            plans.push((block, index, function[call].position, plan(program, &mut flow, function, call, effort)));
         }
     }
-    let serves_user = |id| program.traits(id).serves_user;
+    let serves_user = |id| program.traits(id).effort > Effort::Library;
     let mut has_changed = false;
     for (block, index, position, plan) in plans {
         match plan {
@@ -163,7 +176,13 @@ fn guess_once(program: &Snapshot, id: FunctionId, function: &mut Function, scope
     has_changed
 }
 
-fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value) -> Result<Plan, String> {
+fn plan(
+    program: &Snapshot,
+    flow: &mut Reader,
+    function: &Function,
+    call: Value,
+    effort: Effort,
+) -> Result<Plan, String> {
     let (all, what) = match function[call].op {
         Op::CallVirtual(selector) => {
             (virtual_targets(program, flow, function, selector, function[call].operands[0]), selector.to_string())
@@ -187,13 +206,17 @@ fn plan(program: &Snapshot, flow: &mut Reader, function: &Function, call: Value)
     };
     let mut plan = all.ok_or_else(|| format!("{what} has more than {MOST_TARGETS} targets"))?;
     let count = plan.guesses.len();
+    let largest = if effort == Effort::Sparing { LARGEST_TARGET_WHEN_SPARING } else { LARGEST_TARGET };
     plan.guesses.retain(|guess| {
         let shape = program.callee(guess.target).map(|body| body.shape);
         let keeps_handlers = |shape| (program as &dyn Surroundings).keeps_handlers(guess.target, shape);
-        shape.is_some_and(|shape| shape.size <= LARGEST_TARGET && shape.returns && !keeps_handlers(shape))
+        shape.is_some_and(|shape| shape.size <= largest && shape.returns && !keeps_handlers(shape))
             && !program.traits(guess.target).forbids_inlining
     });
     match plan.guesses.len() {
+        kept if effort.is_reduced() && kept > MOST_TARGETS_WITH_REDUCED_EFFORT => {
+            Err(format!("{what} has {kept} targets, in an assembly too large to test for them all"))
+        }
         0 => Err(format!("no target of {what} is small enough to inline")),
         kept if kept < count => Ok(Plan { rest: Rest::Likely, ..plan }),
         _ => Ok(plan),
@@ -250,58 +273,34 @@ fn delegate_targets(
 
 /// Replaces the call at `index` by a chain of tests, each with a call of its own.
 fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
-    let rest = function[block].instructions.split_off(index + 1);
-    let Some(call) = function[block].instructions.pop() else { return };
-    let original = function[call].clone();
-    let mut terminator = std::mem::take(&mut function[block].terminator);
-    let unwind = (rest.is_empty() && terminator.exit == Exit::Guard).then(|| terminator.edges.remove(1));
-    if unwind.is_some() {
-        terminator.exit = Exit::Jump;
-    }
-    // The call's value lives on as the parameter of the block where the ways meet.
-    let parameters = if original.ty == Type::Void { Vec::new() } else { vec![call] };
-    function[call].declared = function.declared_type(call);
-    (function[call].op, function[call].operands) = (Op::Parameter, Operands::new());
-    let after = function.blocks.push(BlockData { parameters, instructions: rest, terminator });
-    let append = |function: &mut Function, block: Block, op, ty, operands: &[Value]| {
-        let value = function.append(block, op, ty, operands);
-        function[value].position = original.position;
-        value
-    };
+    let site = CallSite::cut(function, block, index);
+    let original = &site.original;
     let finish = |function: &mut Function, block: Block, target: Option<FunctionId>| {
         let skipped = usize::from(target.is_some() && original.op == Op::CallIndirect);
-        let result =
-            append(function, block, target.map_or(original.op, Op::Call), original.ty, &original.operands[skipped..]);
-        function[result].is_left_alone = true;
-        let onward = Edge::new(after, if original.ty == Type::Void { &[] } else { std::slice::from_ref(&result) });
-        function[block].terminator = Terminator::new(
-            if unwind.is_some() { Exit::Guard } else { Exit::Jump },
-            None,
-            [onward].into_iter().chain(unwind.clone()),
-        );
+        site.call_from(function, block, target.map_or(original.op, Op::Call), &original.operands[skipped..]);
     };
     let (tested, last) = plan.guesses.split_at(plan.guesses.len() - usize::from(plan.rest == Rest::Nothing));
     let (mut current, subject) = (block, original.operands[0]);
     for guess in tested {
         let (actual, expected) = match (guess.class, original.op) {
             (Some(class), _) => {
-                (append(function, current, Op::DescriptorOf, Type::Ref, &[subject]), Constant::Descriptor(class))
+                (site.append(function, current, Op::DescriptorOf, Type::Ref, &[subject]), Constant::Descriptor(class))
             }
             (None, Op::CallVirtual(selector)) => (
-                append(function, current, Op::VirtualTarget(selector), Type::I64, &[subject]),
+                site.append(function, current, Op::VirtualTarget(selector), Type::I64, &[subject]),
                 Constant::Function(guess.target),
             ),
             (None, _) => (subject, Constant::Function(guess.target)),
         };
         let expected = function.add_constant(expected);
-        let is_hit = append(function, current, Op::Compare(Condition::Equal), Type::I32, &[actual, expected]);
+        let is_hit = site.append(function, current, Op::Compare(Condition::Equal), Type::I32, &[actual, expected]);
         let (hit, miss) = (function.add_block(&[]), function.add_block(&[]));
         function[current].terminator = Terminator::new(Exit::Branch, Some(is_hit), [hit.into(), miss.into()]);
         finish(function, hit, Some(guess.target));
         current = miss;
     }
     if plan.rest == Rest::Unlikely {
-        append(function, current, Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
+        site.append(function, current, Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
     }
     finish(function, current, last.first().map(|guess| guess.target));
 }

@@ -7,6 +7,7 @@ mod calls;
 mod checks;
 mod edges;
 mod escape;
+mod exits;
 mod flow;
 mod guesses;
 mod handlers;
@@ -73,12 +74,14 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
     // In an open program, an object that reflection makes may pass any test.
     let trusts_tests = options.profile == Profile::Release && !importer.is_open();
     let type_tests = if trusts_tests { TypeTests::Trust } else { TypeTests::Follow };
-    let world =
+    let mut world =
         info_span!("reach").in_scope(|| reach(importer, statics, &|id| local.function(id), type_tests, None))?;
     world.functions.iter().for_each(|(&id, function)| options.report(passes::SIMPLIFY, id, function));
     if options.profile == Profile::Dev || world.obstacle().is_some() {
         return Ok(world);
     }
+    // The IR of a large program takes gigabytes, so each step lets go of what the one before it made.
+    world.functions.clear();
     let informed = local.knowing(&world);
     let informed = if options.runs(passes::COPIES) { informed.with_copies() } else { informed };
     let mut program = info_span!("reach again")
@@ -88,8 +91,10 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
         if program.obstacle().is_some() {
             break;
         }
+        informed.forget_functions();
         let facts = Facts::of(&program, options.profile);
         let rewritten = passes::run(group, &Snapshot::new(importer, statics, options, &program, &facts));
+        drop(program);
         let body = |id| rewritten.get(&id).cloned().map_or_else(|| informed.function(id), Ok);
         program = info_span!("reach after passes")
             .in_scope(|| reach(importer, statics, &body, TypeTests::Follow, Some(&world.expected)))?;

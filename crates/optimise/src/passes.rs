@@ -2,6 +2,7 @@
 
 use crate::snapshot::Snapshot;
 use crate::{async_tasks, barriers, handlers, loops, polls, roots, tighten};
+use kiln_import::Effort;
 use kiln_ir::{Function, FunctionId};
 use kiln_simplify::{Profile, Surroundings, verify};
 use rayon::prelude::*;
@@ -35,6 +36,7 @@ pub(crate) const RESHAPING: &[Pass] = &[
     Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
     Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
     Pass { name: ASYNC, is_optional: true, run: async_tasks::elide },
+    Pass { name: "exits", is_optional: true, run: crate::exits::inline_ways_out },
 ];
 
 /// These rely on what the reshaped program does to memory, and only take uses away.
@@ -56,7 +58,7 @@ pub(crate) const FINISHING: &[Pass] = &[
         name: "selects",
         is_optional: true,
         run: |program, id, function| {
-            if program.traits(id).serves_user {
+            if program.traits(id).effort > Effort::Library {
                 crate::selects::replace_branches(function)
             }
         },
@@ -70,7 +72,7 @@ pub(crate) const FINISHING: &[Pass] = &[
         name: "recurrences",
         is_optional: true,
         run: |program, id, function| {
-            if program.traits(id).serves_user {
+            if program.traits(id).effort > Effort::Library {
                 loops::shorten_recurrences(function)
             }
         },
@@ -125,6 +127,7 @@ pub(crate) fn run(passes: &[Pass], snapshot: &Snapshot) -> FxHashMap<FunctionId,
             verify(id, pass.name, &function);
             snapshot.options.report(pass.name, id, &function);
         }
+        function.shrink_to_fit();
         (id, Arc::new(function))
     };
     let functions: Vec<_> = snapshot.program.functions.iter().collect();

@@ -1,6 +1,7 @@
 //! The program as it was before a group of passes, which they all read while each rewrites one function.
 
 use crate::checks::Nulls;
+use crate::exits::Way;
 use crate::flow::Flow;
 use crate::guesses::DelegateTargets;
 use crate::memory::Memory;
@@ -27,6 +28,7 @@ pub(crate) struct Snapshot<'a> {
     keepers: OnceLock<Keepers>,
     escape_summaries: OnceLock<crate::escape::Summaries>,
     summaries: FxHashMap<FunctionId, OnceLock<(Simplified, Traits)>>,
+    ways_out: FxHashMap<FunctionId, OnceLock<Option<Way>>>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -52,6 +54,7 @@ impl<'a> Snapshot<'a> {
             keepers,
             escape_summaries,
             summaries,
+            ways_out: program.functions.keys().map(|&id| (id, OnceLock::new())).collect(),
         }
     }
 
@@ -81,6 +84,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn shape(&self, id: FunctionId) -> Option<kiln_simplify::Shape> {
         self.summary(id).map(|summary| summary.0.shape)
+    }
+
+    pub fn way_out_of(&self, id: FunctionId) -> Option<&Way> {
+        self.ways_out.get(&id)?.get_or_init(|| Way::out_of(&self.program.functions[&id])).as_ref()
     }
 
     fn summary(&self, id: FunctionId) -> Option<&(Simplified, Traits)> {

@@ -13,6 +13,7 @@ use std::sync::Arc;
 const ROUNDS: usize = 3;
 /// The instructions of the largest loop that is worth a copy.
 const LARGEST_USER_LOOP: usize = 500;
+const LARGEST_LOOP_WITH_REDUCED_EFFORT: usize = 150;
 /// Generic library code runs the user's data structures. The rest is mostly tuned by hand, or seldom run.
 const LARGEST_GENERIC_LOOP: usize = 60;
 
@@ -71,6 +72,7 @@ pub(crate) fn hoist(snapshot: &Snapshot, id: FunctionId, function: &mut Function
 pub(crate) fn version_loops(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
     let is_generic = !id.method.arguments().is_empty() || !id.method.owner().arguments().is_empty();
     let largest = match snapshot.traits(id).origin.is_user() {
+        true if snapshot.traits(id).effort.is_reduced() => LARGEST_LOOP_WITH_REDUCED_EFFORT,
         true => LARGEST_USER_LOOP,
         false if snapshot.facts.is_cold(id) => return,
         false if is_generic => LARGEST_GENERIC_LOOP,
@@ -82,7 +84,7 @@ pub(crate) fn version_loops(snapshot: &Snapshot, id: FunctionId, function: &mut 
     }
 }
 
-fn fold(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
+pub(crate) fn fold(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
     fold_in(&Folding { snapshot, own: None, offers: Cell::new(0) }, id, function);
 }
 

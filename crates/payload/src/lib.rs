@@ -9,4 +9,4 @@ mod pack;
 
 pub use key::Entity;
 pub use names::{NameReader, NameWriter};
-pub use pack::{pack, unpack};
+pub use pack::{Packed, pack};

@@ -1,48 +1,83 @@
-//! An assembly without its native code, compressed.
+//! An assembly without its native code, in pieces that are each unpacked on first use.
 //!
-//! The packed form is the file's length, then for each part that is kept its offset, its length, the length of its LZ4
-//! block and that block. Each number has four bytes. The rest of the file unpacks as zeros that are never touched.
+//! The packed form is the number of pieces; then for each its offset in the file, its length and its stored length; then
+//! the stored bytes of all. Each number has four bytes. A piece is an LZ4 block, unless its two lengths are equal.
 
-use kiln_metadata::Image;
+use kiln_metadata::{Image, Parts};
 use lz4_flex::block;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-/// Parts that lie closer than this are joined.
-const SMALLEST_GAP: usize = 1024;
+/// A piece takes further parts up to this length, which unpacks in some microseconds.
+const USUAL_LENGTH: usize = 16 << 10;
+/// Parts that lie further apart than this are not joined.
+const LARGEST_GAP: usize = 1024;
+/// Parts that share more than this are never separated.
+const LARGEST_OVERLAP: usize = 256;
 
-pub fn pack(image: &Image) -> Vec<u8> {
-    let (bytes, mut parts) = (image.bytes(), image.managed_parts());
+/// Metadata is read all over, so it can be left as it is, for the system to map only the pages that are touched.
+pub fn pack(image: &Image, compresses_metadata: bool) -> Vec<u8> {
+    let pieces = join(image.managed_parts());
+    let (mut packed, mut contents) = ((pieces.len() as u32).to_le_bytes().to_vec(), Vec::new());
+    for piece in pieces {
+        let bytes = &image.bytes()[piece.clone()];
+        let is_plain = !compresses_metadata && bytes.as_ptr_range().contains(&image.raw.as_ptr());
+        let block = (!is_plain).then(|| block::compress(bytes)).filter(|block| block.len() < bytes.len());
+        let stored = block.as_deref().unwrap_or(bytes);
+        packed
+            .extend([piece.start, piece.len(), stored.len()].iter().flat_map(|&number| (number as u32).to_le_bytes()));
+        contents.extend(stored);
+    }
+    [packed, contents].concat()
+}
+
+/// Each part lies whole in the last piece that does not start after it.
+fn join(mut parts: Vec<Range<usize>>) -> Vec<Range<usize>> {
     parts.sort_by_key(|part| part.start);
-    let mut joined: Vec<Range<usize>> = Vec::new();
+    let (mut pieces, mut previous_start) = (Vec::<Range<usize>>::new(), 0);
     for part in parts {
-        match joined.last_mut() {
-            Some(last) if part.start < last.end + SMALLEST_GAP => last.end = last.end.max(part.end),
-            _ => joined.push(part),
+        let belongs_to = |last: &Range<usize>| {
+            let fits = part.start <= last.end + LARGEST_GAP && part.end <= last.start + USUAL_LENGTH;
+            fits || part.start == previous_start || part.start + LARGEST_OVERLAP < last.end
+        };
+        match pieces.last_mut() {
+            Some(last) if belongs_to(last) => last.end = last.end.max(part.end),
+            _ => pieces.push(part.clone()),
         }
+        previous_start = part.start;
     }
-    let mut packed = (bytes.len() as u32).to_le_bytes().to_vec();
-    for part in joined {
-        let block = block::compress(&bytes[part.clone()]);
-        packed.extend([part.start, part.len(), block.len()].iter().flat_map(|&number| (number as u32).to_le_bytes()));
-        packed.extend(block);
-    }
-    packed
+    pieces
 }
 
-/// `zeros` gives the memory for a file of a length.
-pub fn unpack<'a>(mut packed: &[u8], zeros: impl FnOnce(usize) -> &'a mut [u8]) -> &'a [u8] {
-    let bytes = zeros(take_number(&mut packed));
-    while !packed.is_empty() {
-        let [start, length, block_length] = [(); 3].map(|()| take_number(&mut packed));
-        let (block, rest) = packed.split_at(block_length);
-        block::decompress_into(block, &mut bytes[start..start + length]).expect("the compiler wrote the block");
-        packed = rest;
-    }
-    bytes
+/// Reads what [`pack`] wrote.
+pub struct Packed<'a>(Vec<Piece<'a>>);
+
+struct Piece<'a> {
+    start: usize,
+    length: usize,
+    stored: &'a [u8],
+    unpacked: OnceLock<Vec<u8>>,
 }
 
-fn take_number(packed: &mut &[u8]) -> usize {
-    let (number, rest) = packed.split_first_chunk().expect("the compiler wrote the number");
-    *packed = rest;
-    u32::from_le_bytes(*number) as usize
+impl<'a> Packed<'a> {
+    pub fn new(packed: &'a [u8]) -> Self {
+        let number = |index: usize| u32::from_le_bytes(packed.as_chunks().0[index]) as usize;
+        let mut contents = &packed[size_of::<u32>() * (1 + 3 * number(0))..];
+        let piece = |index| {
+            let [start, length, stored_length] = [1, 2, 3].map(|column| number(3 * index + column));
+            let stored;
+            (stored, contents) = contents.split_at(stored_length);
+            Piece { start, length, stored, unpacked: OnceLock::new() }
+        };
+        Self((0..number(0)).map(piece).collect())
+    }
+}
+
+impl Parts for Packed<'_> {
+    fn starting_at(&self, offset: usize) -> Option<&[u8]> {
+        let Piece { start, length, stored, unpacked } =
+            self.0[..self.0.partition_point(|piece| piece.start <= offset)].last()?;
+        let unpack = || block::decompress(stored, *length).expect("the compiler wrote the block");
+        if stored.len() == *length { stored } else { &unpacked.get_or_init(unpack)[..] }.get(offset - start..)
+    }
 }

@@ -8,7 +8,7 @@ use kiln_import::{Importer, Origin, signature_of};
 use kiln_ir::descriptor::can_have_objects;
 use kiln_ir::{FunctionId, Members, Role};
 use kiln_metadata::rows;
-use kiln_types::{Assembly, Method, Ty, TyKind};
+use kiln_types::{Assembly, Context, Method, Ty, TyKind};
 
 /// A property may have a deeper instantiation of its own class as its type.
 pub(crate) const DEEPEST_DATA: u32 = 6;
@@ -53,6 +53,9 @@ pub(crate) fn expected(importer: &Importer, program: &Program, hints: &Hints) ->
     let instances = instances_of_definitions(named, &data);
     data.extend(guesses.data_of(instances.into_iter()));
     data.iter().for_each(|&ty| guesses.add_data_type(ty));
+    if program.functions.keys().any(|id| importer.creates_attributes(id.method)) {
+        guesses.add_attributes(&data);
+    }
 
     for expectation in importer.expectations(&|ty| program.constructed.contains(&ty)) {
         let given = expectation.library.map(|library| {
@@ -65,7 +68,7 @@ pub(crate) fn expected(importer: &Importer, program: &Program, hints: &Hints) ->
         });
         given.iter().flatten().filter(|ty| !data.contains(*ty)).for_each(|&ty| guesses.add_data_type(ty));
         for &ty in given.as_ref().unwrap_or(&data) {
-            expectation.for_data(importer, ty).into_iter().for_each(|made| guesses.add_instance(made));
+            expectation.for_data(importer, ty).into_iter().for_each(|pattern| guesses.add_pattern(pattern));
         }
     }
     guesses.items
@@ -166,6 +169,28 @@ impl<'a> Guesses<'a> {
             if is_accessor(method) && ty.is_value_type() {
                 self.add_function(FunctionId { method, role: Role::Unboxing });
             }
+        }
+    }
+
+    /// Those on anything of the program's own, and those that the types of data have or inherit.
+    fn add_attributes(&mut self, data: &Set<Ty>) {
+        let classes = data.iter().flat_map(|&ty| std::iter::successors(Some(ty), |ty| ty.base().ok().flatten()));
+        let on_data = classes.flat_map(Ty::attributes).filter_map(|attribute| attribute.constructor().ok());
+        let entry = self.importer.entry();
+        let rows = entry.metadata().rows::<rows::CustomAttribute>().flatten();
+        let own = rows.filter_map(|(_, row)| entry.resolve_method(row.constructor.0, Context::EMPTY).ok());
+        for constructor in on_data.chain(own).collect::<Set<Method>>() {
+            if self.add_object(constructor.owner()) {
+                let setters = constructor.owner().methods().iter().filter(|method| method.name().starts_with("set_"));
+                setters.chain([&constructor]).for_each(|&method| self.add_method(method));
+            }
+        }
+    }
+
+    fn add_pattern(&mut self, pattern: Method) {
+        match pattern.body() {
+            Ok(Some(_)) => self.add_method(pattern),
+            _ => pattern.signature().into_iter().for_each(|signature| self.add_instance(signature.result)),
         }
     }
 

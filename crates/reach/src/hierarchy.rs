@@ -5,7 +5,7 @@ use kiln_types::{Primitive, Ty, TyKind};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, PoisonError, RwLock};
 
-/// A type can only be cast to an instantiation of one of its supertypes' definitions, so only those pairs are tried.
+/// A type can only be cast to a type in the family of one of its supertypes, so only those pairs are tried.
 #[derive(Default)]
 pub struct Hierarchy {
     members_by_family: FxHashMap<Ty, Vec<Ty>>,
@@ -19,7 +19,9 @@ impl Hierarchy {
     pub fn add_member(&mut self, member: Ty) -> Vec<Ty> {
         let supertypes = member.bounds().unwrap_or_else(|_| vec![member]).into_iter().flat_map(|bound| {
             let ancestors = std::iter::successors(Some(bound), |&ty| descriptor::base(ty));
-            ancestors.chain(bound.interfaces().unwrap_or_default().iter().copied())
+            // Any array is tried for the generic interfaces of arrays anyway.
+            let is_new = move |interface: &Ty| !bound.is_array() || interface.arguments().is_empty();
+            ancestors.chain(bound.interfaces().unwrap_or_default().iter().copied().filter(is_new))
         });
         let mut families = Vec::new();
         for family in supertypes.chain([member.universe().known.object]).map(family_of) {
@@ -43,7 +45,7 @@ impl Hierarchy {
     /// Gives the known members that can be cast to `target`.
     pub fn add_target(&mut self, target: Ty) -> &[Ty] {
         self.members_by_target.entry(target).or_insert_with(|| {
-            self.targets_by_family.entry(family_of(target)).or_default().push(target);
+            families_passing(target).for_each(|family| self.targets_by_family.entry(family).or_default().push(target));
             matching(&self.members_by_family, target).collect()
         })
     }
@@ -64,18 +66,24 @@ impl Hierarchy {
 }
 
 fn matching(members_by_family: &FxHashMap<Ty, Vec<Ty>>, target: Ty) -> impl Iterator<Item = Ty> {
-    members_by_family
-        .get(&family_of(target))
-        .into_iter()
-        .flatten()
-        .copied()
-        .filter(move |&member| casts(member, target))
+    let members = families_passing(target).filter_map(|family| members_by_family.get(&family)).flatten();
+    members.copied().filter(move |&member| casts(member, target))
 }
 
+/// Those whose members may be cast to `target`.
+fn families_passing(target: Ty) -> impl Iterator<Item = Ty> {
+    let known = &target.universe().known;
+    std::iter::once(family_of(target))
+        .chain(known.array_interfaces.contains(&target.definition()).then_some(known.array))
+}
+
+/// The types that variance relates have one family.
 fn family_of(ty: Ty) -> Ty {
     match ty.kind() {
         TyKind::Array(_) | TyKind::MultiArray(..) => ty.universe().known.array,
-        TyKind::Named => ty.definition(),
+        TyKind::Named if ty.has_variance() && !ty.arguments().iter().all(|argument| argument.is_value_type()) => {
+            ty.definition()
+        }
         TyKind::Pointer(_) | TyKind::ByRef(_) => ty.universe().primitive(Primitive::Void).pointer(),
         _ => ty,
     }

@@ -188,7 +188,8 @@ impl Walk<'_> {
             Item::Function(caller) => Some(caller.method),
             _ => None,
         });
-        let is_deferred = self.importer.settings().defers_user_code && self.is_users(id.method.owner());
+        let is_deferred = self.importer.settings().defers_user_code && self.is_users(id.method.owner())
+            || self.importer.is_seldom_run(id.method);
         let growth = id.method.growth_after(callers);
         match (self.program.is_open, if is_deferred { usize::MAX } else { growth }) {
             (false, GROWTH_WHEN_CLOSED..) => Err(TypeError::TooDeep { name: id.method.definition().to_string() }),

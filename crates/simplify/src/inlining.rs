@@ -2,6 +2,7 @@
 
 use crate::{Profile, Surroundings};
 use cranelift_entity::EntitySet;
+use kiln_import::Effort;
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Block, Exit, Function, FunctionId, Op, Role, Value};
@@ -22,9 +23,7 @@ const DEEPEST_NESTING: u32 = 12;
 pub(crate) struct Site {
     pub is_cold: bool,
     pub in_loop: bool,
-    pub in_user_code: bool,
-    /// Every program has much of the core library, and runs little of it. It uses another library on purpose.
-    pub in_core_library: bool,
+    pub effort: Effort,
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
     pub nesting: u32,
@@ -101,7 +100,7 @@ fn size_of_chosen_case(function: &Function, constants: &[Option<i64>]) -> Option
     is_decided.then_some(size)
 }
 
-fn size_of_instructions(function: &Function, block: Block) -> usize {
+pub fn size_of_instructions(function: &Function, block: Block) -> usize {
     function[block].instructions.iter().map(|&value| size_of(function[value].op, function[value].operands.len())).sum()
 }
 
@@ -160,18 +159,21 @@ impl dyn Surroundings + '_ {
             }
         }
         let is_wanted = self.traits(callee).wants_inlining;
-        let by_library = |core, other| if site.in_core_library { core } else { other };
-        let growth = match (site.in_loop, site.in_user_code) {
+        let (usual, in_loop, when_wanted) = match site.effort {
+            Effort::Core => (6, 30, 40),
+            Effort::Library | Effort::Sparing => (20, 60, 150),
+            Effort::Restrained => (45, 120, 150),
+            Effort::Full => (45, 200, 200),
+        };
+        let is_full = site.effort == Effort::Full;
+        let growth = match site.in_loop {
             _ if site.is_cold || caller_size > LARGEST_CALLER => 0,
             _ if self.profile() == Profile::Dev => 4,
-            (true, _) if is_wanted => 300,
-            (false, true) if is_wanted => 200,
-            (true, true) => 200,
-            _ if shape.has_loop => 0,
-            (false, true) => 30,
-            (false, false) if is_wanted => by_library(40, 150),
-            (true, false) => by_library(30, 60),
-            (false, false) => by_library(6, 20),
+            true if is_wanted => 300,
+            true if is_full || !shape.has_loop => in_loop,
+            false if is_wanted && (is_full || !shape.has_loop) => when_wanted,
+            false if !shape.has_loop => usual,
+            _ => 0,
         };
         shape.size <= call_size(function.parameters().len()) + growth
     }

@@ -54,6 +54,12 @@ impl<'a> Simplifier<'a> {
         self.simplified(id).map(|simplified| simplified.function)
     }
 
+    /// Frees the functions of both passes. One that is asked for again is simplified again.
+    pub fn forget_functions(&self) {
+        self.functions.take();
+        self.earlier.inspect(|(earlier, _)| earlier.forget_functions());
+    }
+
     fn simplified(&self, id: FunctionId) -> kiln_types::Result<Simplified> {
         if let Some(Some(done)) = self.functions.borrow().get(&id) {
             return Ok(done.clone());
@@ -70,7 +76,9 @@ impl<'a> Simplifier<'a> {
         verify(id, "import", &source);
         self.functions.borrow_mut().insert(id, None);
         self.path.borrow_mut().push(id.method);
-        let done = Simplified::new(Arc::new(simplify(self, id, source)));
+        let mut function = simplify(self, id, source);
+        function.shrink_to_fit();
+        let done = Simplified::new(Arc::new(function));
         self.path.borrow_mut().pop();
         self.functions.borrow_mut().insert(id, Some(done.clone()));
         Ok(done)

@@ -6,7 +6,7 @@
 use crate::inlining::Site;
 use crate::{Settled, Surroundings, copies, settle};
 use cranelift_entity::{EntitySet, SecondaryMap};
-use kiln_import::Origin;
+use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 
@@ -16,13 +16,11 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
     if id.has_receiver() {
         out.assume_not_null(parameters[0]);
     }
-    let is_cold = id.method.name() == ".cctor";
+    let is_cold = id.method.name() == ".cctor" || id.role == Role::NullReceiver;
     let site = Site {
         is_cold,
         in_loop: false,
-        in_user_code: surroundings.traits(id).serves_user,
-        in_core_library: surroundings.traits(id).origin == Origin::Overlay
-            || id.method.assembly() == surroundings.importer().universe().corelib(),
+        effort: surroundings.traits(id).effort,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
         inlined: Inlining::default(),
@@ -156,7 +154,7 @@ impl<'a> Copier<'a> {
             return result.unwrap_or_else(|| self.out.zero(ty));
         }
         if !site.is_cold
-            && site.in_user_code
+            && site.effort == Effort::Full
             && let Some(copy) = self.surroundings.copy_for(callee, &self.out.function, arguments)
         {
             return self.call(copy, ty, arguments, site);

@@ -21,7 +21,6 @@ pub(crate) struct AssemblyData {
     /// Numbers those that were loaded apart, from 1.
     pub serial: u64,
     universe: &'static Universe,
-    bytes: &'static [u8],
     image: Image<'static>,
     name: &'static str,
     display_name: String,
@@ -47,18 +46,8 @@ pub(crate) struct TypeKey<'a> {
 
 impl Assembly {
     /// `expected_name` stands for the assembly in errors that keep its own name from being read.
-    pub(crate) fn parse(
-        universe: &'static Universe,
-        bytes: &'static [u8],
-        expected_name: &str,
-        serial: u64,
-    ) -> Result<Self> {
-        Self::new(universe, bytes, Image::parse(bytes), expected_name, serial)
-    }
-
     pub(crate) fn new(
         universe: &'static Universe,
-        bytes: &'static [u8],
         image: kiln_metadata::Result<Image<'static>>,
         expected_name: &str,
         serial: u64,
@@ -74,7 +63,6 @@ impl Assembly {
             hash: hash_text(serial, name),
             serial,
             universe,
-            bytes,
             name,
             display_name: display_name(name, [major, minor, build, revision], culture, &key_token(public_key)),
             type_index: OnceLock::new(),
@@ -101,10 +89,6 @@ impl Assembly {
 
     pub fn metadata(self) -> &'static Image<'static> {
         &self.0.image
-    }
-
-    pub(crate) fn bytes(self) -> &'static [u8] {
-        self.0.bytes
     }
 
     /// Finds "Namespace.Outer+Inner", following forwarders. The name is taken literally, with no escapes or arguments.

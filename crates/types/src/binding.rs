@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use kiln_metadata::{Token, flags, rows};
+use kiln_metadata::{File, Image, Token, flags, rows};
 
 use crate::assembly::{display_name, key_token};
 use crate::universe::CORELIB;
@@ -14,8 +14,8 @@ pub type Binder = Box<dyn Fn(Assembly, u32) -> Option<Assembly> + Send + Sync>;
 impl Universe {
     /// Adds an assembly that no name leads to, so any number may share one. Its stable hash, and with it those of its
     /// types and members, differs from that of every other assembly.
-    pub fn load_apart(&'static self, bytes: &'static [u8]) -> Result<Assembly> {
-        let assembly = Assembly::parse(self, bytes, "(unnamed)", self.last_serial.fetch_add(1, Relaxed) + 1)?;
+    pub fn load_apart(&'static self, file: File<'static>) -> Result<Assembly> {
+        let assembly = Assembly::new(self, Image::read(file), "(unnamed)", self.last_serial.fetch_add(1, Relaxed) + 1)?;
         if assembly.name().eq_ignore_ascii_case(CORELIB) {
             return Err(TypeError::MissingAssembly { display_name: assembly.display_name().to_owned() });
         }

@@ -27,7 +27,7 @@ impl Universe {
     /// `tables` must hold the Assembly row. The result is [apart](Assembly::is_apart).
     pub fn define_assembly(&'static self, tables: &'static Growing) -> Result<Assembly> {
         let serial = self.last_serial.fetch_add(1, Relaxed) + 1;
-        Assembly::new(self, &[], Ok(Image::over(tables)), "(unnamed)", serial)
+        Assembly::new(self, Ok(Image::over(tables)), "(unnamed)", serial)
     }
 }
 

@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
+use kiln_metadata::{File, Image};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
@@ -13,8 +14,8 @@ use crate::{Assembly, Binder, Primitive, Result, Signature, Target, Ty, TyKind, 
 
 pub(crate) const CORELIB: &str = "System.Private.CoreLib";
 
-/// Gives the bytes of the assembly with a simple name. It must not call back into the universe.
-pub type Resolver = Box<dyn Fn(&str) -> Option<&'static [u8]> + Send + Sync>;
+/// Gives the file of the assembly with a simple name. It must not call back into the universe.
+pub type Resolver = Box<dyn Fn(&str) -> Option<File<'static>> + Send + Sync>;
 
 pub struct Universe {
     pub known: Late<KnownTypes>,
@@ -67,7 +68,7 @@ pub struct KnownTypes {
     pub exception: Ty,
     pub typed_reference: Ty,
     pub(crate) array_helper: Ty,
-    pub(crate) array_interfaces: [Ty; 5],
+    pub array_interfaces: [Ty; 5],
 }
 
 impl Universe {
@@ -125,7 +126,7 @@ impl Universe {
         if let Some(&assembly) = assemblies.get(&key) {
             return Ok(assembly);
         }
-        let found = (self.resolver)(name).map(|bytes| Assembly::parse(self, bytes, name, 0)).transpose()?;
+        let found = (self.resolver)(name).map(|file| Assembly::new(self, Image::read(file), name, 0)).transpose()?;
         match found {
             Some(assembly) if assembly.name().to_lowercase() == key => Ok(*assemblies.entry(key).or_insert(assembly)),
             _ => Err(TypeError::MissingAssembly { display_name: name.to_owned() }),
@@ -134,9 +135,9 @@ impl Universe {
 
     /// Adds an assembly that the resolver need not know. References to its name then find it.
     pub fn load(&'static self, bytes: &'static [u8]) -> Result<Assembly> {
-        let parsed = Assembly::parse(self, bytes, "(unnamed)", 0)?;
+        let parsed = Assembly::new(self, Image::parse(bytes), "(unnamed)", 0)?;
         let assembly = *self.assemblies.lock().entry(parsed.name().to_lowercase()).or_insert(parsed);
-        if assembly != parsed && assembly.bytes() != bytes {
+        if assembly != parsed && assembly.metadata().bytes() != bytes {
             return Err(TypeError::invalid(parsed, "another assembly of that name is already loaded"));
         }
         Ok(assembly)

@@ -2,7 +2,8 @@
 
 use crate::vm;
 use kiln_abi::{CatalogEntry, OpenImage, PackedAssembly, Processor, SelectorEntry, Target};
-use kiln_payload::{Entity, NameReader};
+use kiln_metadata::File;
+use kiln_payload::{Entity, NameReader, Packed};
 use std::ffi::{CStr, c_char};
 
 /// Declares a function that gives one of the image's arrays.
@@ -58,12 +59,14 @@ pub fn framework_names() -> impl Iterator<Item = &'static str> {
     assemblies().iter().filter(|assembly| assembly.is_framework != 0).map(|assembly| text(assembly.name))
 }
 
-pub fn unpack_assembly(name: &str) -> Option<&'static [u8]> {
-    let name = name.to_lowercase();
-    let assembly = assemblies().iter().find(|assembly| text(assembly.name).to_lowercase() == name)?;
+pub fn assembly_file(name: &str) -> Option<File<'static>> {
+    fn lower_case(name: &str) -> impl Iterator<Item = char> {
+        name.chars().flat_map(char::to_lowercase)
+    }
+    let assembly = assemblies().iter().find(|assembly| lower_case(text(assembly.name)).eq(lower_case(name)))?;
     // SAFETY: the compiler defines the bytes and their size.
     let packed = unsafe { std::slice::from_raw_parts(assembly.bytes.cast(), *assembly.size) };
-    Some(kiln_payload::unpack(packed, crate::heap::zeros))
+    Some(File::Parts(Box::leak(Box::new(Packed::new(packed)))))
 }
 
 pub fn natives() -> impl Iterator<Item = (&'static str, usize)> {

@@ -34,7 +34,7 @@ fn vm() -> &'static Vm {
 }
 
 fn start() -> Result<Vm, Box<dyn std::error::Error>> {
-    let universe = Universe::new(Box::new(image::unpack_assembly), image::target())?;
+    let universe = Universe::new(Box::new(image::assembly_file), image::target())?;
     universe.allow_any_depth();
     let (entry, overlay) = (universe.assembly(image::assembly_name(0))?, universe.assembly(image::assembly_name(1))?);
     let settings = Settings {

@@ -18,6 +18,13 @@ impl<K: Eq + Hash, V: Copy> Memo<K, V> {
         self.0.read().get(key).copied()
     }
 
+    pub fn get_or_insert(&self, key: K, compute: impl FnOnce() -> V) -> V {
+        self.get(&key).unwrap_or_else(|| {
+            let value = compute();
+            *self.0.write().entry(key).or_insert(value)
+        })
+    }
+
     pub fn get_or_compute(&self, key: K, compute: impl FnOnce() -> Result<V>) -> Result<V> {
         if let Some(value) = self.get(&key) {
             return Ok(value);

@@ -1,6 +1,6 @@
 //! What this crate uses of the runtime, which is linked beside it.
 
-use kiln_abi::{Descriptor, ManagedEntry, ObjectHeader, ThreadContext};
+use kiln_abi::{Descriptor, ManagedEntry, ObjectHeader, ThreadContext, type_flags};
 use std::alloc::{Layout, alloc_zeroed, handle_alloc_error};
 
 pub type Thread = *mut ThreadContext;
@@ -14,11 +14,31 @@ unsafe extern "C" {
     pub fn kiln_move_references(destination: *mut u8, source: *const u8, bytes: usize);
     pub fn kiln_gc_add_root(slot: usize);
     pub fn kiln_gc_pin_forever(object: Object);
+    pub safe fn kiln_map_dense_memory(bytes: usize, alignment: usize) -> *mut u8;
     pub fn kiln_stop_at_poll(thread: Thread);
     pub fn kiln_enter_native(thread: Thread);
     pub fn kiln_wait_for_collection(thread: Thread);
     pub fn kiln_enter_managed(entry: *mut ManagedEntry, stack_top: usize) -> Thread;
     pub fn kiln_leave_managed(thread: Thread, entry: *mut ManagedEntry);
+}
+
+/// As `kiln::allocate` does for compiled code.
+///
+/// # Safety
+///
+/// The thread is the current one, in managed mode, and the type is no array.
+#[inline]
+pub unsafe fn allocate(thread: Thread, ty: *mut Descriptor) -> Object {
+    // SAFETY: the memory between the cursor and the limit is zeroed, and this thread's own.
+    unsafe {
+        let object: Object = (*thread).allocation_cursor.cast();
+        let end = (*thread).allocation_cursor.wrapping_add((*ty).base_size as usize);
+        if end > (*thread).allocation_limit || (*ty).flags & type_flags::HAS_FINALIZER != 0 {
+            return kiln_allocate(thread, ty);
+        }
+        ((*thread).allocation_cursor, (*object).descriptor) = (end, ty);
+        object
+    }
 }
 
 /// Zeroed memory outside the heap, which is never freed. The collector takes an object there for static data.

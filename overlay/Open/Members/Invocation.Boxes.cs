@@ -22,10 +22,13 @@ internal sealed unsafe partial class Invocation
 
     /// <summary>False leaves it to the library to convert the arguments, or to say what is wrong with them.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
-    internal bool Accepts(object? target, ReadOnlySpan<object?> arguments)
+    internal bool Accepts(object? target, ReadOnlySpan<object?> arguments) => IsTarget(target) && Accepts(arguments);
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal bool Accepts(ReadOnlySpan<object?> arguments)
     {
         RuntimeType[] types = parameters;
-        if (!TakesBoxes || arguments.Length != types.Length || !IsTarget(target))
+        if (!TakesBoxes || arguments.Length != types.Length)
         {
             return false;
         }

@@ -108,16 +108,45 @@ public static class MethodInvoking
         {
             MethodInvokerCommon.ValidateInvokeTarget(target, self);
         }
-        if (arguments.Length != self.ArgumentTypes.Length)
+        return InvokeConverting(self.Invoker, target, flags, binder, arguments, culture);
+    }
+
+    internal static object? InvokeConverting(MethodBaseInvoker invoker, object? target, BindingFlags flags, Binder? binder, object?[] arguments, CultureInfo? culture)
+    {
+        if (arguments.Length != invoker._argTypes.Length)
         {
             MethodBaseInvoker.ThrowTargetParameterCountException();
         }
         return arguments.Length switch
         {
-            0 => self.Invoker.InvokeWithNoArgs(target, flags),
-            <= 4 => self.Invoker.InvokeWithFewArgs(target, flags, binder, arguments, culture),
-            _ => self.Invoker.InvokeWithManyArgs(target, flags, binder, arguments, culture),
+            0 => invoker.InvokeWithNoArgs(target, flags),
+            <= 4 => invoker.InvokeWithFewArgs(target, flags, binder, arguments, culture),
+            _ => invoker.InvokeWithManyArgs(target, flags, binder, arguments, culture),
         };
+    }
+}
+
+[WhenOpen, Replaces(typeof(RuntimeConstructorInfo))]
+public static class ConstructorInvoking
+{
+    public static object Invoke(RuntimeConstructorInfo self, BindingFlags flags, Binder? binder, object?[]? arguments, CultureInfo? culture)
+    {
+        if ((self.InvocationFlags & (InvocationFlags.NoInvoke | InvocationFlags.ContainsStackPointers | InvocationFlags.NoConstructorInvoke)) != 0)
+        {
+            self.ThrowNoInvokeException();
+        }
+        if (Invocation.Existing(self.m_signature) is not { } invocation || !invocation.Accepts(arguments))
+        {
+            return MethodInvoking.InvokeConverting(self.Invoker, null, flags, binder, arguments ?? [], culture)!;
+        }
+        try
+        {
+            return invocation.InvokeOrConstruct(null, arguments)!;
+        }
+        catch (Exception cause) when ((flags & BindingFlags.DoNotWrapExceptions) == 0)
+        {
+            throw new TargetInvocationException(cause);
+        }
     }
 }
 

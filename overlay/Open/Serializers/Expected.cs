@@ -1,7 +1,9 @@
+extern alias System_Linq_Expressions;
 extern alias System_Text_Json;
 
 using System;
 using System.Collections.Generic;
+using System_Linq_Expressions::System.Linq.Expressions;
 using System_Text_Json::System.Text.Json.Serialization.Converters;
 using System_Text_Json::System.Text.Json.Serialization.Metadata;
 
@@ -21,6 +23,14 @@ internal static class ExpectedCollections
     internal static extern HashSet<T> For<T>(ISet<T> data);
     internal static extern Dictionary<K, V> For<K, V>(IDictionary<K, V> data) where K : notnull;
     internal static extern Dictionary<K, V> For<K, V>(IReadOnlyDictionary<K, V> data) where K : notnull;
+}
+
+/// <summary>A lambda whose delegate type is an argument is made through reflection.</summary>
+[Expects("System.Linq.Expressions.ParameterExpression", "System.Linq.Expressions")]
+internal static class ExpectedLambdas
+{
+    internal static Func<Expression, string, bool, IReadOnlyList<ParameterExpression>, Expression<T>> For<T>(T data) where T : Delegate =>
+        Expression<T>.Create;
 }
 
 [Expects(ExpectedJsonConverters.Resolver, "System.Text.Json")]

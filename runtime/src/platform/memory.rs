@@ -51,6 +51,15 @@ pub fn prefer_huge_pages(start: usize, bytes: usize) {
     unsafe { libc::madvise(start as _, bytes, libc::MADV_HUGEPAGE) };
 }
 
+/// Zeroed memory that will all be used and is never freed, as for [`reserve`]. Null when there is none left.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_map_dense_memory(bytes: usize, alignment: usize) -> *mut u8 {
+    let Some(start) = reserve(bytes, alignment) else { return null_mut() };
+    include_in_core_dumps(start, bytes);
+    prefer_huge_pages(start, bytes);
+    start as *mut u8
+}
+
 /// The bytes of memory in the machine.
 pub fn physical_memory() -> usize {
     // SAFETY: `sysconf` has no preconditions.

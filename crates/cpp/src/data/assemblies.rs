@@ -91,8 +91,10 @@ pub fn symbol(assembly: Assembly) -> String {
     format!("kiln_assembly_{}_{:x}", words(&assembly.key()), stable_hash(assembly.key()) as u32)
 }
 
-pub fn print(assembly: Assembly) -> Unit {
-    let (name, packed) = (symbol(assembly), kiln_payload::pack(assembly.metadata()));
+pub fn print(context: &Context, assembly: Assembly) -> Unit {
+    // Any reflection starts with these two.
+    let is_always_read = [assembly.universe().corelib(), context.importer.settings().overlay].contains(&assembly);
+    let (name, packed) = (symbol(assembly), kiln_payload::pack(assembly.metadata(), !is_always_read));
     let lines: Vec<String> = packed.chunks(BYTES_PER_LINE).map(bytes_literal).collect();
     let text = format!(
         "#include \"kiln.h\"\n\nextern \"C\" const uintptr_t {name}_size = {};\nextern \"C\" const char {name}[] =\n{};\n",

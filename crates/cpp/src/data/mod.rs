@@ -46,7 +46,7 @@ pub fn print(context: &Context, carried: &[kiln_types::Assembly]) -> Vec<Unit> {
             is_cold: true,
             definitions: Vec::new(),
         });
-        units.extend(carried.iter().copied().map(assemblies::print));
+        units.extend(carried.iter().map(|&assembly| assemblies::print(context, assembly)));
     }
     units
 }

@@ -15,7 +15,7 @@ pub fn trials() -> Vec<Trial> {
 
 /// `None` if it does not even load.
 fn listings(bytes: Vec<u8>) -> Option<[Listing; 2]> {
-    UNIVERSE.load_apart(bytes.leak()).ok().map(|assembly| {
+    UNIVERSE.load_apart(kiln_metadata::File::Whole(bytes.leak())).ok().map(|assembly| {
         let decompiler = Decompiler::new(assembly, None);
         for &method in assembly.types().iter().flat_map(|ty| ty.methods()) {
             decompiler.state_diagram(method);

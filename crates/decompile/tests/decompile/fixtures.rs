@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result};
 use kiln_decompile::Decompiler;
+use kiln_metadata::File;
 use kiln_metadata::Pdb;
 use kiln_toolchain::{Cache, Compilation, Dotnet};
 use kiln_types::{Assembly, Target, Universe};
@@ -17,7 +18,7 @@ pub static UNIVERSE: LazyLock<&Universe> = LazyLock::new(|| {
     let find = |name: &str| {
         read(&DOTNET.framework_assembly(name)).or_else(|| read(&DOTNET.sdk_dir.join(format!("{name}.dll"))))
     };
-    Universe::new(Box::new(find), Target::X64).unwrap()
+    Universe::new(Box::new(move |name| find(name).map(File::Whole)), Target::X64).unwrap()
 });
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +48,7 @@ fn read(path: &Path) -> Option<&'static [u8]> {
 }
 
 pub fn load(path: &Path) -> Result<(Assembly, Decompiler<'static>)> {
-    let assembly = UNIVERSE.load_apart(read(path).context("the assembly is missing")?)?;
+    let assembly = UNIVERSE.load_apart(File::Whole(read(path).context("the assembly is missing")?))?;
     let pdb = read(&path.with_extension("pdb")).map(Pdb::parse).transpose()?;
     Ok((assembly, Decompiler::new(assembly, pdb)))
 }

@@ -2,12 +2,15 @@
 
 use super::state::State;
 use super::verdicts::Site;
+use kiln_import::Effort;
 use kiln_ir::Position;
 use rustc_hash::FxHashMap;
 
 /// How many instructions and blocks may be written for the sake of one object and those that it refers to. The class
 /// library's own code is seldom where time goes, and every program has much of it.
 const GROWTH_FOR_USER: usize = 2500;
+const GROWTH_WHEN_RESTRAINED: usize = 600;
+const GROWTH_WHEN_SPARING: usize = 200;
 const GROWTH_FOR_LIBRARY: usize = 60;
 /// How many times that a function may grow in all.
 const CHAINS_PER_FUNCTION: usize = 4;
@@ -35,8 +38,13 @@ struct Chain {
 }
 
 impl Budget {
-    pub fn new(original_size: usize, is_for_user: bool) -> Self {
-        let per_chain = if is_for_user { GROWTH_FOR_USER } else { GROWTH_FOR_LIBRARY };
+    pub fn new(original_size: usize, effort: Effort) -> Self {
+        let per_chain = match effort {
+            Effort::Full => GROWTH_FOR_USER,
+            Effort::Restrained => GROWTH_WHEN_RESTRAINED,
+            Effort::Sparing => GROWTH_WHEN_SPARING,
+            Effort::Core | Effort::Library => GROWTH_FOR_LIBRARY,
+        };
         Self {
             left: original_size + CHAINS_PER_FUNCTION * per_chain,
             per_chain,

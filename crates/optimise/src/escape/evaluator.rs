@@ -6,6 +6,7 @@ use super::state::{Abstract, Frame, State};
 use super::verdicts::{Context, Findings, Verdicts};
 use super::versions::Versions;
 use crate::snapshot::Snapshot;
+use kiln_import::Effort;
 use kiln_ir::*;
 use kiln_simplify::Surroundings;
 use rustc_hash::FxHashMap;
@@ -20,7 +21,7 @@ pub struct Outcome {
 pub struct Evaluator<'a> {
     pub program: &'a Snapshot<'a>,
     pub id: FunctionId,
-    pub is_for_user: bool,
+    pub effort: Effort,
     pub out: Builder,
     pub verdicts: &'a mut Verdicts,
     pub findings: Findings,
@@ -55,11 +56,11 @@ impl<'a> Evaluator<'a> {
             values,
             sponsor: None,
         };
-        let is_for_user = program.traits(id).serves_user;
+        let effort = program.traits(id).effort;
         let size = function.instructions().count() + 3 * source.cfg.order.len();
-        let budget = Budget::new(size, is_for_user);
+        let budget = Budget::new(size, effort);
         let (findings, versions, tasks, slots) = Default::default();
-        let mut evaluator = Self { program, id, is_for_user, out, verdicts, findings, versions, tasks, budget, slots };
+        let mut evaluator = Self { program, id, effort, out, verdicts, findings, versions, tasks, budget, slots };
         evaluator.findings.excess = evaluator.explore(State { frames: vec![frame], objects: Vec::new() }).err();
         Outcome {
             function: evaluator.findings.excess.is_none().then_some(evaluator.out.function),

@@ -6,6 +6,7 @@ use super::source::Source;
 use super::state::{Abstract, Frame, State};
 use super::verdicts::{Context, Treatment};
 use crate::snapshot::Snapshot;
+use kiln_import::Effort;
 use kiln_ir::{Constant, Function, FunctionId, Inlining, Op, Type, Value};
 use kiln_simplify::Surroundings;
 use std::sync::Arc;
@@ -112,7 +113,7 @@ impl Evaluator<'_> {
             None if self.program.escape_summaries().is_factory(callee) && !self.verdicts.is_futile(context) => {
                 Motive::Result
             }
-            None if self.is_for_user && !self.verdicts.specialises_too_much => {
+            None if self.effort == Effort::Full && !self.verdicts.specialises_too_much => {
                 let values = arguments.iter().map(|argument| real_value(state, argument));
                 can_specialise(self.program, &self.out.function, callee, values).then_some(Motive::Specialisation)?
             }
@@ -120,7 +121,7 @@ impl Evaluator<'_> {
         };
         let (shape, traits) = (self.program.shape(callee)?, self.program.traits(callee));
         let largest = match motive {
-            _ if !self.is_for_user => 50,
+            _ if self.effort <= Effort::Library => 50,
             Motive::Argument(_) if state.is_cold() => 150,
             Motive::Argument(Treatment::Virtual) => 600,
             Motive::Argument(_) => 60,

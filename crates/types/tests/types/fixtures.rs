@@ -39,7 +39,8 @@ pub fn read(path: &Path) -> Option<&'static [u8]> {
 
 /// A fresh universe that can find the class library.
 pub fn universe(target: Target) -> &'static Universe {
-    Universe::new(Box::new(|name| read(&DOTNET.framework_assembly(name))), target).unwrap()
+    Universe::new(Box::new(|name| read(&DOTNET.framework_assembly(name)).map(kiln_metadata::File::Whole)), target)
+        .unwrap()
 }
 
 pub fn load(path: &Path) -> Assembly {

@@ -1,5 +1,6 @@
 //! A client run without its library, or with a newer one than it was compiled against.
 
+use kiln_metadata::File;
 use kiln_metadata::{Table, Token, rows};
 use kiln_types::{Assembly, Context, Member, Resolved, Result};
 
@@ -86,7 +87,7 @@ fn assemblies_loaded_apart_share_a_name_and_nothing_else() {
     let (_, named) = upgraded();
     let universe = named.universe();
     let bytes = read(&library("Library", &[])).unwrap();
-    let [first, second] = [(); 2].map(|()| universe.load_apart(bytes).unwrap());
+    let [first, second] = [(); 2].map(|()| universe.load_apart(File::Whole(bytes)).unwrap());
     let hashes = [named, first, second].map(|assembly| assembly.find_type("Grocer").unwrap().stable_hash());
     assert!(hashes[0] != hashes[1] && hashes[1] != hashes[2] && hashes[0] != hashes[2], "{hashes:?}");
     assert_eq!(universe.assembly("Library"), Ok(named));
@@ -96,14 +97,15 @@ fn assemblies_loaded_apart_share_a_name_and_nothing_else() {
 fn the_binder_decides_the_references_of_an_assembly_loaded_apart() {
     let (client, named) = upgraded();
     let universe = named.universe();
-    let older = universe.load_apart(read(&library("Library", &[])).unwrap()).unwrap();
+    let older = universe.load_apart(File::Whole(read(&library("Library", &[])).unwrap())).unwrap();
     universe.set_binder(Box::new(move |assembly, token| {
         match assembly.metadata().get::<rows::AssemblyRef>(Token(token)).unwrap().name {
             "Library" => Some(older),
             other => universe.assembly(other).ok(),
         }
     }));
-    let apart = universe.load_apart(read(&library("Client", &[library("Library", &[])])).unwrap()).unwrap();
+    let apart =
+        universe.load_apart(File::Whole(read(&library("Client", &[library("Library", &[])])).unwrap())).unwrap();
     let library_of = |client: Assembly| client.find_type("Market").unwrap().base().unwrap().unwrap().assembly();
     assert_eq!((library_of(client), library_of(apart)), (named, older));
 }

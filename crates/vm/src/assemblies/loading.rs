@@ -6,7 +6,7 @@ use crate::memo::Memo;
 use crate::runtime::{Thread, kiln_current_thread};
 use crate::{image, vm};
 use kiln_import::Origin;
-use kiln_metadata::Image;
+use kiln_metadata::{File, Image};
 use kiln_types::{Assembly, TypeError};
 
 #[unsafe(no_mangle)]
@@ -28,7 +28,7 @@ unsafe extern "C" fn kiln_vm_carried_assembly(key: *const u16, length: u32) -> O
     if !key.contains('/') {
         return universe.assembly(&key).ok().filter(|&found| vm().importer.origin(found) != Origin::Overlay);
     }
-    let load = || image::unpack_assembly(&key).map(|bytes| universe.load_apart(bytes)).transpose();
+    let load = || image::assembly_file(&key).map(|file| universe.load_apart(file)).transpose();
     SATELLITES.get_or_compute(key.to_lowercase(), load).ok()?
 }
 
@@ -38,7 +38,7 @@ unsafe extern "C" fn kiln_vm_load_apart(bytes: *const u8, length: u32) -> Option
     let bytes = unsafe { slice(bytes, length as usize) };
     // The copy is never freed, so none is made of a file that is no assembly.
     report(match Image::parse(bytes).and_then(|image| image.assembly()) {
-        Ok(_) => vm().universe.load_apart(bytes.to_vec().leak()),
+        Ok(_) => vm().universe.load_apart(File::Whole(bytes.to_vec().leak())),
         Err(error) => Err(TypeError::BadImage { assembly: String::new(), message: error.to_string() }),
     })
 }

@@ -4,7 +4,7 @@ use super::machine::{FrameRecord, Registers, STUB_COUNT, STUB_SIZE, first_stub};
 use crate::code::Code;
 use crate::failure::fatal;
 use crate::interpreter::Routine;
-use crate::runtime::{kiln_enter_managed, kiln_leave_managed};
+use crate::runtime::{Thread, kiln_enter_managed, kiln_leave_managed};
 use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicPtr, AtomicUsize, Ordering};
@@ -32,6 +32,20 @@ pub(super) unsafe extern "C" fn receive(number: u32, registers: *mut Registers, 
     // SAFETY: only a stub that was taken is called, with its routine's signature.
     unsafe {
         let routine = &*ROUTINES[number as usize].load(Ordering::Acquire);
+        let integers = &raw mut (*registers).integers;
+        match routine
+            .run_briefly((*integers)[0] as Thread, frame, || integers.cast::<u64>().add(1).cast::<[u64; _]>().read())
+        {
+            Some(result) => (*integers)[0] = result,
+            None => receive_by_plan(routine, registers, frame),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn receive_by_plan(routine: &'static Routine, registers: *mut Registers, frame: *const FrameRecord) {
+    // SAFETY: as for `receive`.
+    unsafe {
         let (plan, mut entry) = (&routine.plan, MaybeUninit::uninit());
         let managed = plan.thread(registers);
         let thread = managed.unwrap_or_else(|| kiln_enter_managed(entry.as_mut_ptr(), frame as usize));

@@ -1,5 +1,6 @@
 //! Gives each value a place in the frame, and each instruction its steps.
 
+use super::brief::Brief;
 use super::calls::Site;
 use super::control::Label;
 use super::step::{Header, Place, Step};
@@ -19,6 +20,7 @@ pub struct Program {
     pub frame_size: usize,
     /// The helper that it calls at once, if it could not be imported.
     pub refusal: Option<FunctionId>,
+    pub brief: Option<Brief>,
     /// The steps point into these.
     _sites: Vec<Box<[Site]>>,
 }
@@ -55,12 +57,12 @@ pub fn lower(function: &Function) -> Result<Program> {
         constants: Vec::new(),
         end: size_of::<Header>() as u32,
     };
+    let parameters = lowering.places(function.parameters());
     let order = kiln_ir::cfg::reverse_post_order(function);
     lowering.define_constants(&order)?;
     let uses = function.use_counts();
     order.iter().for_each(|&block| lowering.update_in_place(block, &uses));
     lowering.blocks(&order)?;
-    let parameters = function.parameters().iter().map(|&parameter| lowering.place(parameter)).collect();
 
     let Lowering { mut steps, sites, labels, jumps, mut constants, end, .. } = lowering;
     for (step, label) in jumps {
@@ -68,14 +70,16 @@ pub fn lower(function: &Function) -> Result<Program> {
     }
     constants.resize(constants.len().next_multiple_of(2), 0);
     constants.reverse();
-    Ok(Program {
+    let program = Program {
         frame_size: size_of_val(&constants[..]) + end as usize,
         steps,
         constants,
         parameters,
         refusal: refusal_of(function),
+        brief: None,
         _sites: sites,
-    })
+    };
+    Ok(Program { brief: Brief::of(function, &program), ..program })
 }
 
 fn refusal_of(function: &Function) -> Option<FunctionId> {

@@ -3,7 +3,7 @@
 use super::lower::{Lowering, displacement};
 use super::numbers::Number;
 use super::step::{Frame, Place, Step};
-use crate::runtime::{Object, kiln_allocate, kiln_allocate_array, kiln_move_references, kiln_write_barrier};
+use crate::runtime::{Object, allocate, kiln_allocate_array, kiln_move_references, kiln_write_barrier};
 use crate::statics::place_of;
 use crate::types::{descriptor_unchecked, kiln_vm_can_cast};
 use kiln_abi::object_layout::HEADER_SIZE;
@@ -166,7 +166,7 @@ impl Lowering<'_> {
         let step = match (op, &operands[..]) {
             (Op::New(class) | Op::Box(class), content) => {
                 let descriptor = descriptor_unchecked(class);
-                self.push(step!(|frame| frame.set(to, kiln_allocate(frame.thread(), descriptor))));
+                self.push(step!(|frame| frame.set(to, allocate(frame.thread(), descriptor))));
                 let [content] = *content else { return Ok(()) };
                 store(Behind(to, HEADER_SIZE), Type::of(class)?, content)
             }

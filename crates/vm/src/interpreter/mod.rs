@@ -6,6 +6,7 @@
 
 #[macro_use]
 mod step;
+mod brief;
 mod builtins;
 mod calls;
 mod control;

@@ -41,8 +41,10 @@ impl Surroundings for Nearby<'_> {
     }
 
     fn traits(&self, id: FunctionId) -> Traits {
+        static TRAITS: Memo<FunctionId, Traits> = Memo::new();
         // The dev profile inlines none of the user's methods. Here those that no trace can show are as good as any.
-        Traits { origin: Origin::Framework, ..vm().importer.traits(id) }
+        let read = || Traits { origin: Origin::Framework, ..vm().importer.traits(id) };
+        if is_made_at_run_time(id.method) { read() } else { TRAITS.get_or_insert(id, read) }
     }
 
     fn callee(&self, id: FunctionId) -> Option<Simplified> {

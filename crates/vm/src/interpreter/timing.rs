@@ -39,10 +39,15 @@ pub fn prepare<T>(routine: &Routine, work: impl FnOnce() -> T) -> T {
     prepared
 }
 
+#[inline]
+pub fn is_wanted() -> bool {
+    IS_WANTED.load(Relaxed)
+}
+
 /// `None` stands for compiled code.
 #[inline(always)]
 pub fn charge_to<T>(routine: Option<&'static Routine>, work: impl FnOnce() -> T) -> T {
-    let outer = IS_WANTED.load(Relaxed).then(|| {
+    let outer = is_wanted().then(|| {
         routine.map(|routine| routine.timing.calls.fetch_add(1, Relaxed));
         switch_to(routine)
     });
