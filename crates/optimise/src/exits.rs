@@ -10,7 +10,7 @@ use cranelift_entity::SecondaryMap;
 use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
-use kiln_simplify::{Surroundings, size_of_instructions};
+use kiln_simplify::{Surroundings, size_of_instruction};
 
 /// Of all the ways out of one function, roughly in machine instructions.
 const LARGEST_WAYS: usize = 36;
@@ -29,9 +29,9 @@ impl Way {
     }
 
     fn from(function: &Function, block: Block, length: usize, mut has_stored: bool, path: &[Block]) -> Option<Self> {
-        let BlockData { instructions, terminator, .. } = &function[block];
+        let terminator = &function[block].terminator;
         let length = length.checked_sub(size_of_block(function, block)).filter(|_| !path.contains(&block))?;
-        for &value in instructions {
+        for value in needed_in(function, block) {
             match function[value].op {
                 Op::Store(..) => has_stored = true,
                 Op::Check(_) if !has_stored => {}
@@ -39,7 +39,8 @@ impl Way {
                 _ => return None,
             }
         }
-        if function.uses_in(block).any(|used| matches!(function.constant(used), Some(Constant::Slot(_)))) {
+        let operands = needed_in(function, block).flat_map(|value| function[value].operands.iter().copied());
+        if operands.chain(terminator.uses()).any(|used| is_slot(function, used)) {
             return None;
         }
         let path = [path, &[block]].concat();
@@ -58,8 +59,20 @@ impl Way {
     }
 }
 
+fn is_slot(function: &Function, value: Value) -> bool {
+    matches!(function.constant(value), Some(Constant::Slot(_)))
+}
+
+/// A way reads no slot, so it need not clear any.
+fn needed_in(function: &Function, block: Block) -> impl Iterator<Item = Value> {
+    let fills_slot =
+        |value: Value| matches!(function[value].op, Op::Store(..)) && is_slot(function, function[value].operands[0]);
+    function[block].instructions.iter().copied().filter(move |&value| !fills_slot(value))
+}
+
 fn size_of_block(function: &Function, block: Block) -> usize {
-    size_of_instructions(function, block) + usize::from(function[block].terminator.exit == Exit::Branch)
+    needed_in(function, block).map(|value| size_of_instruction(&function[value])).sum::<usize>()
+        + usize::from(function[block].terminator.exit == Exit::Branch)
 }
 
 pub(crate) fn inline_ways_out(program: &Snapshot, id: FunctionId, function: &mut Function) {
@@ -112,9 +125,9 @@ struct Copier<'a> {
 
 impl Copier<'_> {
     fn copy(&mut self, way: &Way, mut block: Block, arguments: &[Value]) {
-        let BlockData { parameters, instructions, terminator } = &self.callee[way.block];
+        let BlockData { parameters, terminator, .. } = &self.callee[way.block];
         parameters.iter().zip(arguments).for_each(|(&parameter, &argument)| self.values[parameter] = Some(argument));
-        for &value in instructions {
+        for value in needed_in(self.callee, way.block) {
             let (original, position) = (&self.callee[value], self.site.original.position);
             let operands = self.values_for(&original.operands);
             if let Op::Check(_) = original.op {

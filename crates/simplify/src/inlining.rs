@@ -5,7 +5,7 @@ use cranelift_entity::EntitySet;
 use kiln_import::Effort;
 use kiln_ir::builtins::STACK_ALLOCATE;
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Block, Exit, Function, FunctionId, Op, Role, Value};
+use kiln_ir::{Block, Exit, Function, FunctionId, Instruction, Op, Role, Value};
 use std::sync::Arc;
 
 /// Longer methods seldom fold to something small, unless they are generic.
@@ -100,15 +100,18 @@ fn size_of_chosen_case(function: &Function, constants: &[Option<i64>]) -> Option
     is_decided.then_some(size)
 }
 
-pub fn size_of_instructions(function: &Function, block: Block) -> usize {
-    function[block].instructions.iter().map(|&value| size_of(function[value].op, function[value].operands.len())).sum()
+fn size_of_instructions(function: &Function, block: Block) -> usize {
+    function[block].instructions.iter().map(|&value| size_of_instruction(&function[value])).sum()
 }
 
-fn size_of(op: Op, operands: usize) -> usize {
-    match op {
+/// Roughly the number of machine instructions.
+pub fn size_of_instruction(instruction: &Instruction) -> usize {
+    match instruction.op {
         Op::Convert(_) | Op::MakeStruct | Op::Extract(_) | Op::Compare(_) => 0,
         Op::FieldAddress(_) | Op::Index(_) | Op::Elements | Op::BoxData | Op::ThreadStatic(_) => 0,
-        Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect | Op::CallNative(_) => call_size(operands),
+        Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect | Op::CallNative(_) => {
+            call_size(instruction.operands.len())
+        }
         Op::New(_) | Op::NewArray(_) | Op::Box(_) => 8,
         Op::Initialize(_) | Op::IsInstance(_) => 4,
         Op::Store(storage, _) => 1 + 3 * storage.reference_offsets().len().min(2),

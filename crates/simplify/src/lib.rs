@@ -16,7 +16,7 @@ mod statics;
 mod unwinding;
 
 pub use dead::remove_dead_code;
-pub use inlining::{Shape, Simplified, size_of_instructions};
+pub use inlining::{Shape, Simplified, size_of_instruction};
 pub use jumps::thread_jumps;
 pub use on_demand::Simplifier;
 pub use promote::promote_slots;

@@ -29,8 +29,7 @@ sealed class Journal
     public void Count(int limit)
     {
         if (++Used < limit) return;
-        while (Used > 0) Lines?.Add($"counted {Used--}");
-        Used = 0;
+        for (; Used > 0; Used--) Lines?.Add($"counted {Used}");
     }
 
     public static string FirstWord(string[] words)
