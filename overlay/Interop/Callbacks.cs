@@ -54,9 +54,8 @@ internal static class Callbacks
 
     internal static nint AddressOf(Delegate callback, nint entry)
     {
-        var multicast = Unsafe.As<MulticastDelegate>(callback);
-        if (multicast._invocationList is null && ReferenceEquals(callback._target, callback))
-            return multicast._invocationCount;
+        if (DelegateOverlay.NativeFunction(Unsafe.As<MulticastDelegate>(callback)) is not 0 and nint function)
+            return function;
         lock (s_addresses)
         {
             if (!s_addresses.TryGetValue(callback, out StrongBox<nint>? address))

@@ -63,6 +63,10 @@ public static unsafe class DelegateOverlay
     /// <summary>One for a C function keeps its address as the count, and one for a DynamicMethod keeps that as the list.</summary>
     internal static bool IsSingle(MulticastDelegate self) => self._invocationCount == 0 || self._invocationList is null;
 
+    /// <summary>A delegate for a C function has its address in place of a count, and is its own target. Any other gives 0.</summary>
+    internal static nint NativeFunction(MulticastDelegate self) =>
+        self._invocationList is null && ReferenceEquals(self._target, self) ? self._invocationCount : 0;
+
     private static int Count(MulticastDelegate self) => IsSingle(self) ? 1 : (int)self._invocationCount;
 
     private static Delegate Item(MulticastDelegate self, int index) =>

@@ -147,36 +147,37 @@ impl Translator<'_> {
         self.machine_variable(field).map_or_else(|| self.out.instance_field_address(owner, field), Ok)
     }
 
-    /// A field's handle serves only to name the data for the call that follows.
+    /// A field's handle mostly serves only to name the data for the call that follows.
     pub(super) fn use_field_data(&mut self, field: Field) -> Result<()> {
+        if self.expand_data_helper(field)? {
+            self.cursor += 1;
+            return Ok(());
+        }
+        self.out.field_handle(field).map(|handle| self.push(handle))
+    }
+
+    /// False when the next instruction is not such a call.
+    fn expand_data_helper(&mut self, field: Field) -> Result<bool> {
         let callee =
             self.peek(1).filter(|next| next.opcode == Call).map(|next| self.method_named_by(next)).transpose()?;
         let helper = callee.filter(|callee| callee.owner().is("System.Runtime.CompilerServices", "RuntimeHelpers"));
-        let (Some(helper), Some(data)) = (helper, field.initial_data()?) else {
-            return self.out.field_handle(field).map(|handle| self.push(handle));
-        };
+        let (Some(helper), Some(data)) = (helper, field.initial_data()?) else { return Ok(false) };
         let address = self.out.constant(Constant::Static(field));
-        match (helper.name(), helper.arguments()) {
-            ("CreateSpan", &[element]) => {
+        match (helper.name(), helper.arguments(), self.stack.last().and_then(|top| top.ty).map(Ty::kind)) {
+            ("CreateSpan", &[element], _) => {
                 let length = self.out.i32((data.len() as u32 / Type::of(element)?.size().max(1)) as i32);
                 let span = self
                     .out
                     .make_struct(helper.signature()?.result, &[("_reference", address), ("_length", length)])?;
                 self.push(span);
             }
-            ("InitializeArray", []) => {
-                let (element, dimensions) = match self.stack.last().and_then(|array| array.ty).map(Ty::kind) {
-                    Some(TyKind::Array(element)) => (element, 0),
-                    Some(TyKind::MultiArray(element, rank)) => (element, rank),
-                    _ => return self.out.field_handle(field).map(|handle| self.push(handle)),
-                };
-                let array = self.pop()?;
+            ("InitializeArray", [], Some(kind @ (TyKind::Array(element) | TyKind::MultiArray(element, _)))) => {
+                let (array, dimensions) = (self.pop()?, if let TyKind::MultiArray(_, rank) = kind { rank } else { 0 });
                 self.out.initialize_array(array.value, Type::of(element)?, dimensions, address, data.len())?;
             }
-            _ => return self.out.field_handle(field).map(|handle| self.push(handle)),
+            _ => return Ok(false),
         }
-        self.cursor += 1;
-        Ok(())
+        Ok(true)
     }
 
     fn access(&self) -> Access {

@@ -18,8 +18,7 @@ impl Emitter<'_> {
             return invalid(format!("{method} is abstract"));
         }
         self.initialize_module(method.assembly());
-        self.offer_resources(method)?;
-        self.require_named_element(method, &arguments);
+        self.note_needs_of(method, &arguments)?;
         self.hint_at_reflection(method, &arguments);
         self.as_noted_caller(method, |this| this.emit_call(Op::Call(method.into()), method, &arguments))
     }
@@ -67,8 +66,7 @@ impl Emitter<'_> {
             }
             _ => {
                 let arguments = self.coerce_arguments(method, arguments)?;
-                self.offer_resources(method)?;
-                self.require_named_element(method, &arguments);
+                self.note_needs_of(method, &arguments)?;
                 self.hint_at_reflection(method, &arguments);
                 self.emit_call(Op::CallVirtual(method.slot_declaration()?), method, &arguments)
             }
@@ -180,6 +178,12 @@ impl Emitter<'_> {
             Ok(Typed::new(self.coerce(argument, storage)?, sharper.unwrap_or(ty)))
         };
         arguments.iter().zip(declared).map(coerce).collect()
+    }
+
+    /// Makes sure that the program will have what a call of the class library looks for at run time.
+    fn note_needs_of(&mut self, method: Method, arguments: &[Typed]) -> Result<()> {
+        self.require_named_element(method, arguments);
+        self.offer_resources(method)
     }
 
     fn emit_call(&mut self, op: Op, method: Method, arguments: &[Typed]) -> Result<Value> {

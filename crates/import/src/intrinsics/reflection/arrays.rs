@@ -1,15 +1,15 @@
-//! A closed program has arrays only of the types that its code names.
+//! A closed program has arrays and boxes only of the types that its code names.
 
 use crate::emit::{Emitter, Typed};
 use kiln_ir::{FunctionId, Op, Value};
 use kiln_types::Method;
 
 impl Emitter<'_> {
-    /// Opens the program if the user's call of `method` may ask for an array of any type.
+    /// Opens the program if the user's call of `method` may ask for an array or a box of any type.
     pub(crate) fn require_named_element(&mut self, method: Method, arguments: &[Typed]) {
         let element = match (method.name(), method.owner().name(), arguments) {
             ("CreateInstance", "Array", [element, ..]) | ("MakeArrayType", "Type", [element, ..]) => element,
-            ("ToArray", "ArrayList", [_, element]) => element,
+            ("ToArray", "ArrayList", [_, element]) | ("Box", "RuntimeHelpers", [_, element]) => element,
             _ => return,
         };
         let is_core = method.assembly() == self.importer.universe.corelib();
