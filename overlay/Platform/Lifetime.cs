@@ -102,8 +102,9 @@ public static unsafe class CommandLine
 
     public static string[] GetCommandLineArgsNative()
     {
-        string[] arguments = Arguments(first: 0);
-        if (arguments.Length > 0 && Environment.ProcessPath is string path)
+        // A library is given none.
+        string[] arguments = s_count > 0 ? Arguments(first: 0) : [""];
+        if (Environment.ProcessPath is string path)
             arguments[0] = path;
         return arguments;
     }

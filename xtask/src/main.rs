@@ -22,13 +22,19 @@ use std::process::ExitCode;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     /// Install the .NET 10 SDK and a C++ compiler, if they are missing
-    Setup,
+    Setup {
+        /// Also install a cross compiler, Rust's standard library and qemu for this target
+        #[arg(long, value_name = "TRIPLE", value_parser = setup::target_named)]
+        target: Option<kiln_toolchain::Target>,
+    },
     /// Compile a sample, and run it beside `dotnet`
     Demo,
     /// Check formatting, run the linters, then run the tests
     Test,
     /// Compare the programs in tests/programs with `dotnet`, in every build mode
     Conformance(test::Conformance),
+    /// Test libraries and executables for each processor, under qemu
+    Targets,
     /// Show every method of the programs in tests/programs in each view
     Views {
         /// Only the programs whose path contains this text
@@ -70,13 +76,14 @@ fn main() -> ExitCode {
 fn perform(task: Task) -> Result<()> {
     let (dotnet, cxx) = setup::toolchain()?;
     match task {
-        Task::Setup => {
+        Task::Setup { target } => {
             println!(".NET {} ({})\n{cxx}", dotnet.runtime_version, dotnet.root.display());
-            Ok(())
+            target.map_or(Ok(()), setup::target)
         }
         Task::Demo => demo::show(&dotnet),
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
+        Task::Targets => test::targets(),
         Task::Views { filter } => test::views(filter),
         Task::Applications(options) => applications::compare(&dotnet, &options),
         Task::Browser => page::test_in_browser(),

@@ -2,9 +2,9 @@
 
 use crate::commands::run;
 use anyhow::{Context, Result};
-use kiln_toolchain::{Cxx, Dotnet, Family, find_program, setting, tool_folder};
+use kiln_toolchain::{Cxx, Dotnet, Family, Rust, Target, find_program, setting, tool_folder};
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const DOTNET_INSTALL_SCRIPT: &str = "https://dot.net/v1/dotnet-install.sh";
@@ -26,6 +26,34 @@ pub fn clang() -> Result<()> {
         return Ok(());
     }
     conda_install(&["clangxx>=19", "lld"]).unwrap_or_else(|| system_install(&["clang-19", "lld-19"], &["clang", "lld"]))
+}
+
+pub fn target_named(triple: &str) -> Result<Target> {
+    let found = Target::ALL.into_iter().find(|target| [target.triple(), target.rust_triple()].contains(&triple));
+    found.with_context(|| format!("the targets are {}", Target::ALL.map(Target::triple).join(" and ")))
+}
+
+/// Installs what it takes to build for a target and to run the result, unless it is there.
+pub fn target(target: Target) -> Result<()> {
+    let (triple, rust_triple) = (target.triple(), target.rust_triple());
+    if find_program(if target.is_arm() { "qemu-aarch64" } else { "qemu-x86_64" }).is_none() {
+        system_install(&["qemu-user"], &["qemu-user"])?;
+    }
+    if !target.is_foreign() {
+        return Ok(());
+    }
+    if Cxx::newest_for(Family::Gcc, target).is_none() {
+        system_install(&[&format!("g++-{triple}")], &[&format!("gcc-c++-{triple}")])?;
+    }
+    if Rust::for_target(target).is_err() && run(Command::new("rustup").args(["target", "add", rust_triple])).is_err() {
+        // Conda would pair the compiler with any version of the library.
+        let packages =
+            ["rust".into(), format!("rust-std-{rust_triple}")].map(|name| name + "=" + env!("CARGO_PKG_RUST_VERSION"));
+        conda_install_into(&Rust::private_root()?, &[&packages[0], &packages[1]])
+            .with_context(|| format!("neither rustup nor conda could install Rust for {rust_triple}"))??;
+    }
+    println!("{triple}: {}, {}", Cxx::for_target(target)?, Rust::for_target(target)?);
+    Ok(())
 }
 
 /// Adds ASP.NET Core to the .NET in the tool folder. Microsoft's SDK comes with it, but conda-forge's does not.
@@ -87,22 +115,25 @@ pub fn virtual_display() -> Result<()> {
 
 /// Installs into the tool folder. None when there is no conda client.
 fn conda_install(packages: &[&str]) -> Option<Result<()>> {
+    tool_folder().map_or_else(|error| Some(Err(error)), |tools| conda_install_into(&tools, packages))
+}
+
+fn conda_install_into(folder: &Path, packages: &[&str]) -> Option<Result<()>> {
     let client = ["micromamba", "mamba", "conda"].into_iter().find_map(find_program)?;
-    Some(conda_environment().and_then(|tools| {
+    Some(mark_as_environment(folder).and_then(|()| {
         let mut install = Command::new(client);
         install.args(["install", "--yes", "--quiet", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-        run(install.arg(tools).args(packages))
+        run(install.arg(folder).args(packages))
     }))
 }
 
-/// The tool folder, marked as an environment. Conda's own `create` would refuse or empty a folder that is in use.
-fn conda_environment() -> Result<PathBuf> {
-    let tools = tool_folder()?;
+/// Conda's own `create` would refuse or empty a folder that is in use.
+fn mark_as_environment(tools: &Path) -> Result<()> {
     let records = tools.join("conda-meta");
     fs::create_dir_all(&records)
         .and_then(|()| File::options().create(true).append(true).open(records.join("history")))
         .with_context(|| format!("cannot write to {}", tools.display()))?;
-    Ok(tools)
+    Ok(())
 }
 
 fn install_dotnet_by_script() -> Result<()> {

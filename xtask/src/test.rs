@@ -3,7 +3,7 @@
 use crate::commands::{cargo, run};
 use crate::{page, setup};
 use anyhow::Result;
-use kiln_toolchain::Dotnet;
+use kiln_toolchain::{Dotnet, Target};
 use std::process::Command;
 
 #[derive(clap::Args)]
@@ -31,9 +31,19 @@ pub fn views(filter: Option<String>) -> Result<()> {
     run(cargo().args(["test", "--package", "kiln", "--test", "views", "--", "--include-ignored"]).args(filter))
 }
 
+pub fn targets() -> Result<()> {
+    setup::clang()?;
+    Target::ALL.into_iter().try_for_each(setup::target)?;
+    run(cargo().args(["test", "--package", "kiln", "--test", "targets", "--", "--include-ignored"]))
+}
+
 pub fn conformance(selection: &Conformance) -> Result<()> {
-    if selection.mode.iter().any(|mode| mode == "clang") {
+    let has_mode = |part| selection.mode.iter().any(|mode| mode.contains(part));
+    if has_mode("clang") {
         setup::clang()?;
+    }
+    for (_, target) in [("baseline", Target::X64), ("arm64", Target::ARM64)].into_iter().filter(|it| has_mode(it.0)) {
+        setup::target(target)?;
     }
     let (decompiled, builds): (Vec<_>, Vec<_>) =
         selection.mode.iter().map(String::as_str).partition(|&mode| mode == "decompiled");

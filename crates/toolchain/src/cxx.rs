@@ -108,7 +108,10 @@ impl Cxx {
         // The macros then also tell what `native` means here, and whether the target's C library is installed.
         if target.is_foreign() || target.is_native {
             let mut command = self.command();
-            command.args([machine_flag(target), "-include", "stdint.h"]).args(LIST_MACROS);
+            command
+                .args(target.is_native.then(|| machine_flag(target)))
+                .args(["-include", "stdint.h"])
+                .args(LIST_MACROS);
             self.predefined_macros = run(&mut command, &format!("it does not compile for {}", target.triple()))?.stdout;
         }
         let definition = if target.is_arm() { "#define __aarch64__ " } else { "#define __x86_64__ " };

@@ -4,10 +4,12 @@ use crate::cache::{Cache, Key};
 use crate::folders::{program_folders, tool_folder};
 use crate::process::run;
 use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish};
 use kiln_abi::Target;
 use std::fmt::{self, Display, Formatter};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
 
 pub struct Rust {
@@ -86,6 +88,9 @@ impl Rust {
         cargo.env_remove("RUSTC_WORKSPACE_WRAPPER").env("CARGO_ENCODED_RUSTFLAGS", "").env("CARGO_INCREMENTAL", "0");
         cargo.env("RUSTC", self.programs.join("rustc"));
         cargo.env("PATH", env::join_paths([self.programs.clone()].into_iter().chain(program_folders()))?);
+        let progress = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+        progress.set_message(format!("Building {package} for {}, this once", self.target.triple()));
+        progress.enable_steady_tick(Duration::from_millis(250));
         run(&mut cargo, &format!("{self} failed to build {package} for {}:", self.target.triple()))?;
         let archive = products.join(triple).join(profile).join(format!("lib{}.a", package.replace('-', "_")));
         fs::copy(&archive, output).map(drop).with_context(|| format!("cannot copy {}", archive.display()))

@@ -119,7 +119,9 @@ class Work<TUnseen> : Work
         return await Task.Run(() => 41) + 1;
     }
 
-    public override string Lanes(Vector128<int> lanes) => $"{Sse2.IsSupported} {Sse2.Add(lanes, lanes)} {Sse2.ShiftLeftLogical(lanes, 2)} {lanes * lanes}";
+    public override string Lanes(Vector128<int> lanes) => Sse2.IsSupported == (RuntimeInformation.ProcessArchitecture != Architecture.X64) ? "wrong processor"
+        : Sse2.IsSupported ? $"{Sse2.Add(lanes, lanes)} {Sse2.ShiftLeftLogical(lanes, 2)} {lanes * lanes}"
+        : $"{lanes + lanes} {lanes << 2} {lanes * lanes}";
 
     public override string Literal() => "shared literal";
 

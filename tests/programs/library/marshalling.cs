@@ -84,12 +84,16 @@ static unsafe class Program
     {
         kept.Add(callee);
         target = Marshal.GetFunctionPointerForDelegate(callee);
-        return Marshal.GetDelegateForFunctionPointer<TCaller>((nint)(delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint>)&Relay);
+        return Marshal.GetDelegateForFunctionPointer<TCaller>(callee is Structs
+            ? (nint)(delegate* unmanaged<nint, nint, nint, nint, ThreeWords>)&RelayResultInMemory
+            : (nint)(delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint>)&Relay);
     }
 
     static readonly List<object> kept = [];
     static nint target;
     [UnmanagedCallersOnly] static nint Relay(nint a, nint b, nint c, nint d, nint e, nint f) => ((delegate* unmanaged<nint, nint, nint, nint, nint, nint, nint>)target)(a, b, c, d, e, f);
+    record struct ThreeWords(nint A, nint B, nint C);
+    [UnmanagedCallersOnly] static ThreeWords RelayResultInMemory(nint a, nint b, nint c, nint d) => ((delegate* unmanaged<nint, nint, nint, nint, ThreeWords>)target)(a, b, c, d);
     static T Across<T>(T callee) where T : notnull => Via<T, T>(callee);
 
     static void Layouts()

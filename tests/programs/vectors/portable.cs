@@ -26,13 +26,18 @@ static class Program
         Show(() => Vector128<int>.One.As<int, decimal>());
         Show(() => Vector.Create(Half.One));
         Show(() => Vector128<Guid>.IsSupported);
-        Show(() => Vector128<int>.One.GetElement(4));
+        // Whether these messages name the parameter depends on the instructions that CoreCLR's JIT has.
+        if (Vector256.IsHardwareAccelerated)
+        {
+            Show(() => Vector128<int>.One.GetElement(4));
+            Show(() => Vector256<byte>.One.WithElement(32, (byte)0));
+        }
         Show(() => Vector<byte>.One.WithElement(-1, (byte)0));
-        Show(() => Vector256<byte>.One.WithElement(32, (byte)0));
-        Show(() => $"{double.ConvertToIntegerNative<short>(7e4)} {float.ConvertToIntegerNative<int>(3e9f)} {double.ConvertToIntegerNative<long>(1e30)}");
+        Show(() => $"ConvertToIntegerNative {double.ConvertToIntegerNative<short>(7e4)} {float.ConvertToIntegerNative<int>(3e9f)} {double.ConvertToIntegerNative<long>(1e30)}");
         Show(() => Vector256<int>.One / Vector256<int>.Indices);
         Show(() => Vector128.LoadUnsafe(ref Unsafe.NullRef<int>()));
-        Show(() => $"{Vector128.ConvertToInt32(Vector128.Create(3e9f))} {Vector128.ConvertToInt32Native(Vector128.Create(3e9f))}");
+        Show(() => Vector128.ConvertToInt32(Vector128.Create(3e9f)));
+        Show(() => $"ConvertToInt32Native {Vector128.ConvertToInt32Native(Vector128.Create(3e9f))}");
         Show(() => Vector256<nint>.Indices * -3 >> 1);
         Show(() => Vector128.Sum(Vector128.Create(-0f)) + " " + Vector.Sum(new Vector<double>(-0.0)));
         Show(() => Vector512.Sum(Vector512<short>.Indices) + " " + (Vector64<float>.One + Vector128<float>.Indices.GetUpper()));

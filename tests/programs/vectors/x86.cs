@@ -26,7 +26,8 @@ static unsafe class Program
             (any, scale, mode) = ((byte)round, (byte)(1 << round % 4), (FloatComparisonMode)(round % 32));
             random.NextBytes(new Span<byte>(source, 1024));
             (i8, i16, i32, i64, u8, u16, u32, u64, f32, f64) = (new(), new(), new(), new(), new(), new(), new(), new(), new(), new());
-            TrySse(); TrySse2(); TrySse3(); TrySse41(); TrySse42(); TryAvx(); TryAvx2(); TryFma(); TryBits();
+            TrySse(); TrySse2();
+            if (Avx2.IsSupported) { TrySse3(); TrySse41(); TrySse42(); TryAvx(); TryAvx2(); TryFma(); TryBits(); }
             if (Aes.IsSupported && Pclmulqdq.IsSupported) TryCryptography();
         }
         foreach (var (call, digest) in digests) Console.WriteLine($"{call} {digest:x}");
@@ -43,7 +44,7 @@ static unsafe class Program
         }
         Show(() => X86Base.CpuId(0, 0).Ebx);
         Show(() => Avx.Compare(f32.X128, f32.Y128, (FloatComparisonMode)any));
-        Show(() => Avx2.GatherVector128(i32.Source, i32.Small128, any));
+        Show(() => Avx2.GatherVector128(i32.Source, i32.Small128, Avx2.IsSupported ? any : (byte)4));
         Show(() => Sse2.LoadVector128((int*)null));
         Show(() => Avx2.MaskLoad((int*)null, Vector128<int>.Zero));
         Show(() => Avx2.MaskLoad((int*)null, Vector128<int>.AllBitsSet));

@@ -98,9 +98,32 @@ impl Printer<'_, '_> {
     pub(super) fn load(&mut self, storage: Type, access: Access, address: Value) -> Expression {
         let ty = self.declarations.ty(storage);
         match access {
+            Access::Volatile if self.needs_fence(storage, address) => {
+                Expression::atom(format!("kiln::load_volatile<kiln::Unaligned<{ty}>>({}).value", self.value(address)))
+            }
             Access::Volatile => Expression::atom(format!("kiln::load_volatile<{ty}>({})", self.value(address))),
             Access::Unaligned => Expression::atom(format!("UNALIGNED({ty}, {})", self.value(address))),
             Access::Plain | Access::Unlogged => self.place(storage, address),
+        }
+    }
+
+    fn is_for_arm(&self) -> bool {
+        self.declarations.context.importer.universe().target().is_arm()
+    }
+
+    /// Arm's ordered loads and stores fault at a misaligned address, so any that may be one gets a plain access and a fence.
+    fn needs_fence(&self, storage: Type, address: Value) -> bool {
+        self.is_for_arm() && storage != Type::Ref && storage.size() > 1 && !self.is_aligned(address, storage.size())
+    }
+
+    fn is_aligned(&self, address: Value, size: u32) -> bool {
+        match (self.function[address].op, &self.function[address].operands[..]) {
+            (Op::FieldAddress(field), &[base]) => offset_of(field).is_multiple_of(size) && self.is_aligned(base, size),
+            (Op::Index(element), &[base, _]) => element.size().is_multiple_of(size) && self.is_aligned(base, size),
+            (Op::Constant(Constant::Static(field)) | Op::ThreadStatic(field), _) => {
+                !matches!(Type::of_field(field), Type::Struct(_)) && Type::of_field(field).size() >= size
+            }
+            (op, _) => op == Op::Elements || self.function[address].ty == Type::Ref,
         }
     }
 
@@ -118,15 +141,17 @@ impl Printer<'_, '_> {
 
     pub(super) fn store(&mut self, storage: Type, access: Access, address: Value, value: Value) {
         let stored = self.value(value);
-        if self.declarations.context.importer.universe().target().is_arm()
-            && self.publishes(storage, access, address, value)
-        {
+        if self.is_for_arm() && self.publishes(storage, access, address, value) {
             self.say("kiln::release_fence();");
         }
         let statement = match access {
             Access::Plain if storage == Type::Ref => {
                 let slot = self.place(storage, address).at(Binding::Prefix);
                 return self.say(format!("kiln::store_reference(t, &{slot}, {stored});"));
+            }
+            Access::Volatile if self.needs_fence(storage, address) => {
+                let (ty, address) = (self.declarations.ty(storage), self.value(address));
+                format!("kiln::store_volatile({address}, kiln::Unaligned<{ty}>{{({ty})({stored})}});")
             }
             Access::Volatile => {
                 format!("kiln::store_volatile<{}>({}, {stored});", self.declarations.ty(storage), self.value(address))

@@ -29,7 +29,12 @@ pub fn asm(compiled: &Compiled, subject: &Subject) -> Result<View> {
             functions_in(compiled, &object).with_context(|| format!("cannot read {}", object.display()))?;
         ranges.retain(|(id, _)| functions.contains_key(id));
         let whole = ranges.iter().map(|(_, range)| range.clone()).reduce(|a, b| a.start.min(b.start)..a.end.max(b.end));
-        let code = disassemble(&object, METHODS_SECTION, whole.context("a unit lacks its functions")?)?;
+        let code = disassemble(
+            &object,
+            METHODS_SECTION,
+            whole.context("a unit lacks its functions")?,
+            compiled.job.options.target,
+        )?;
         for (id, range) in ranges {
             let index = |address| code.partition_point(|instruction| instruction.addresses.start < address);
             let title = compiled.names.function(id);
@@ -61,11 +66,14 @@ struct Printer<'a> {
 
 impl Printer<'_> {
     fn function(&self, code: &[Instruction], range: &Range<u64>) -> Vec<Line> {
-        let jumps = code.iter().filter(|it| it.text.starts_with('j') && it.relocations.is_empty());
+        let jumps = code.iter().filter(|it| {
+            !["call", "bl ", "adr"].iter().any(|other| it.text.starts_with(other)) && it.relocations.is_empty()
+        });
         let targets = jumps.filter_map(|jump| split_target(&jump.text)).map(|(_, address, _)| address);
         let mut labels: BTreeSet<u64> = targets.filter(|address| range.contains(address)).collect();
         // A jump table leads to what follows an unconditional jump, where no direct jump need lead.
-        let ends = |instruction: &Instruction| ["jmp", "ret"].iter().any(|end| instruction.text.starts_with(end));
+        let ends =
+            |instruction: &Instruction| ["jmp", "ret", "b ", "br "].iter().any(|end| instruction.text.starts_with(end));
         let starts = code.windows(2).filter(|pair| ends(&pair[0]) && !pair[1].text.contains("nop"));
         labels.extend(starts.map(|pair| pair[1].addresses.start));
         let labels: FxHashMap<u64, String> = labels.into_iter().zip(1..).map(|(at, n)| (at, format!("L{n}"))).collect();
@@ -91,10 +99,18 @@ impl Printer<'_> {
                 offset => format!("{}{offset:+}", self.name(&relocation.symbol)),
             }
         };
-        let text = text.split(" #").next().unwrap_or(text).trim_end();
+        let is_arm = self.compiled.job.options.target.is_arm();
+        let text = text.split(if is_arm { "//" } else { " #" }).next().unwrap_or(text).trim_end();
         if let Some((mnemonic, address, symbol)) = split_target(text) {
             let target = relocations.first().map(name).or_else(|| labels.get(&address).cloned());
             return format!("{mnemonic} {}", target.unwrap_or_else(|| self.name(symbol)));
+        }
+        if is_arm {
+            let Some(low) = relocations.iter().find(|it| it.is_low_part).map(name) else { return text.into() };
+            return match text.strip_suffix(']') {
+                Some(start) => format!("{start}, :lo12:{low}]"),
+                None => text.replace("#0x0", &format!(":lo12:{low}")),
+            };
         }
         let (mut text, mut immediate) = (text.replace(',', ", ").replace(" PTR", ""), String::new());
         // An immediate operand comes last, both in the bytes and in the text.

@@ -1,13 +1,14 @@
 //! Disassembles a part of an object file with binutils' `objdump`.
 
 use anyhow::{Context, Result, ensure};
+use kiln_toolchain::{Target, binary_utility};
 use std::ops::Range;
 use std::path::Path;
 use std::process::Command;
 
 pub struct Instruction {
     pub addresses: Range<u64>,
-    /// In Intel's syntax, with 0 for what the linker fills in. A jump's target is written `1a0 <name+0x10>`.
+    /// In Intel's or Arm's syntax, with 0 for what the linker fills in. A jump's target is written `1a0 <name+0x10>`.
     pub text: String,
     pub relocations: Vec<Relocation>,
     /// The name of a C++ file and a line in it, then those of the calls that the C++ compiler inlined it through.
@@ -19,16 +20,18 @@ pub struct Relocation {
     pub address: u64,
     /// As a distance from those bytes.
     pub is_relative: bool,
+    /// Only its place within a page, as Arm's instructions take it.
+    pub is_low_part: bool,
     pub symbol: String,
     pub addend: i64,
 }
 
-pub fn disassemble(object: &Path, section: &str, range: Range<u64>) -> Result<Vec<Instruction>> {
-    let objdump = kiln_toolchain::find_program("objdump")
-        .context("objdump was not found. Install binutils with your package manager, and put it on PATH.")?;
+pub fn disassemble(object: &Path, section: &str, range: Range<u64>, target: Target) -> Result<Vec<Instruction>> {
+    let objdump = binary_utility("objdump", target)?;
     let mut command = Command::new(&objdump);
     command.args(["--disassemble", "--disassemble-zeroes", "--reloc", "--no-show-raw-insn", "--wide", "--demangle"]);
-    command.args(["--disassembler-options=intel", "--line-numbers", "--inlines", "--section", section]);
+    command.args((!target.is_arm()).then_some("--disassembler-options=intel"));
+    command.args(["--line-numbers", "--inlines", "--section", section]);
     command.arg(format!("--start-address={:#x}", range.start)).arg(format!("--stop-address={:#x}", range.end));
     let output = command.arg(object).env("LC_ALL", "C").output();
     let output = output.with_context(|| format!("cannot run {}", objdump.display()))?;
@@ -40,13 +43,16 @@ pub fn disassemble(object: &Path, section: &str, range: Range<u64>) -> Result<Ve
 fn parse(listing: &str, end: u64) -> Vec<Instruction> {
     let (mut instructions, mut own_line, mut callers) = (Vec::<Instruction>::new(), None, Vec::new());
     for line in listing.lines() {
-        let mut fields = line.split('\t');
-        let first = fields.next().unwrap_or_default();
-        if let Some(address) = first.trim().strip_suffix(':').and_then(hexadecimal).filter(|_| line.contains('\t')) {
+        let (first, rest) = line.split_once('\t').unwrap_or_default();
+        let fields: Vec<&str> = rest.split('\t').collect();
+        // Arm's operands follow a tab too, so the text ends where a relocation starts.
+        let (text, relocations) =
+            fields.split_at(fields.iter().position(|field| field.contains(": R_")).unwrap_or(fields.len()));
+        if let Some(address) = first.trim().strip_suffix(':').and_then(hexadecimal) {
             instructions.last_mut().into_iter().for_each(|last| last.addresses.end = address);
             instructions.push(Instruction {
                 addresses: address..end,
-                text: fields.next().unwrap_or_default().trim().into(),
+                text: text.join(" ").trim().into(),
                 relocations: Vec::new(),
                 lines: own_line.iter().cloned().chain(callers.drain(..)).collect(),
             });
@@ -57,7 +63,7 @@ fn parse(listing: &str, end: u64) -> Vec<Instruction> {
         } else if let Some(place) = file_and_line(line) {
             own_line = Some(place);
         }
-        if let (Some(last), Some(place), Some(target)) = (instructions.last_mut(), fields.next(), fields.next()) {
+        if let (Some(last), [place, target, ..]) = (instructions.last_mut(), relocations) {
             last.relocations.extend(relocation(place, target));
         }
     }
@@ -72,8 +78,9 @@ fn relocation(place: &str, target: &str) -> Option<Relocation> {
         (_, Some((symbol, digits))) => (symbol, -(hexadecimal(digits)? as i64)),
         _ => (target, 0),
     };
-    let is_relative = kind.contains("PC") || kind.contains("PLT");
-    Some(Relocation { address: hexadecimal(address)?, is_relative, symbol: symbol.into(), addend })
+    let is_relative = kind.contains("X86") && (kind.contains("PC") || kind.contains("PLT"));
+    let is_low_part = kind.contains("LO12");
+    Some(Relocation { address: hexadecimal(address.trim())?, is_relative, is_low_part, symbol: symbol.into(), addend })
 }
 
 fn file_and_line(text: &str) -> Option<(String, usize)> {

@@ -4,9 +4,10 @@
 //! `KILN_TEST_MODES` names the modes to build all of them in.
 
 mod expectations;
+mod machines;
 
 use anyhow::{Context, Result, bail, ensure};
-use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, Key};
+use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family, Key, Target};
 use libtest_mimic::{Arguments, Trial};
 use std::env;
 use std::fs::{self, File};
@@ -23,17 +24,53 @@ struct Mode {
     /// None for the compiler that kiln chooses.
     compiler: Option<Family>,
     environment: &'static [(&'static str, &'static str)],
+    target: Target,
+    /// The processor that qemu is to be.
+    model: Option<&'static str>,
+    /// Makes `dotnet` see a processor like that one.
+    dotnet_environment: &'static [(&'static str, &'static str)],
 }
 
-const RELEASE: Mode = Mode { name: "release", options: &[], compiler: None, environment: &[] };
+const RELEASE: Mode = Mode {
+    name: "release",
+    options: &[],
+    compiler: None,
+    environment: &[],
+    target: Target::HOST,
+    model: None,
+    dotnet_environment: &[],
+};
 
-static MODES: [Mode; 6] = [
+const BASELINE: Mode =
+    Mode { dotnet_environment: &[("DOTNET_EnableSSE42", "0"), ("DOTNET_EnableAES", "0")], ..RELEASE };
+
+/// The cross compiler brings no ICU.
+const INVARIANT: (&str, &str) = ("DOTNET_SYSTEM_GLOBALIZATION_INVARIANT", "1");
+
+const ARM64: Mode = Mode {
+    environment: &[INVARIANT],
+    target: Target::ARM64,
+    model: Some("cortex-a72"),
+    dotnet_environment: &[("DOTNET_PreferredVectorBitWidth", "128"), ("DOTNET_MaxVectorTBitWidth", "128"), INVARIANT],
+    ..RELEASE
+};
+
+static MODES: [Mode; 15] = [
     Mode { name: "dev", options: &["--dev"], ..RELEASE },
     RELEASE,
     Mode { name: "clang", compiler: Some(Family::Clang), ..RELEASE },
     Mode { name: "gcc", compiler: Some(Family::Gcc), ..RELEASE },
     Mode { name: "stress", environment: &[("KILN_GC_STRESS", "1")], ..RELEASE },
     Mode { name: "interpreted", options: &["--interpret"], ..RELEASE },
+    Mode { name: "native", options: &["--cpu", "native"], ..RELEASE },
+    Mode { name: "baseline", options: &["--cpu", "baseline", "--dev"], ..BASELINE },
+    Mode { name: "baseline-clang", options: &["--cpu", "baseline"], compiler: Some(Family::Clang), ..BASELINE },
+    Mode { name: "baseline-gcc", options: &["--cpu", "baseline"], compiler: Some(Family::Gcc), ..BASELINE },
+    Mode { name: "arm64", options: &["--dev"], ..ARM64 },
+    Mode { name: "arm64-clang", compiler: Some(Family::Clang), ..ARM64 },
+    Mode { name: "arm64-gcc", compiler: Some(Family::Gcc), ..ARM64 },
+    Mode { name: "arm64-stress", environment: &[("KILN_GC_STRESS", "1"), INVARIANT], ..ARM64 },
+    Mode { name: "arm64-interpreted", options: &["--interpret"], ..ARM64 },
 ];
 
 /// What is tested beyond `--dev` by default.
@@ -65,6 +102,18 @@ const OPEN: [&str; 2] = ["dynamic/", "library/"];
 /// The interpreter has no vector instructions, optimises nothing, and is refused nothing at build time.
 const COMPILED_ONLY: [&str; 3] = ["optimiser/", "refused/", "vectors/"];
 
+/// These print what the machine is, or need ICU or .NET's native libraries, which the cross compiler does not bring.
+const NOT_ON_ARM: [&str; 8] = [
+    "library/compression",
+    "library/cryptography",
+    "library/cultures-and-time-zones",
+    "library/network-download",
+    "library/secure-connections",
+    "runtime/collation",
+    "runtime/environment-and-settings",
+    "vectors/x86",
+];
+
 /// Ends a program that hangs. It is far beyond what any needs.
 const PATIENCE: Duration = Duration::from_secs(300);
 
@@ -83,11 +132,12 @@ fn main() -> Result<ExitCode> {
             let source = entry?.into_path();
             let name = source.strip_prefix(&root)?.with_extension("").display().to_string();
             let lies_in = |folders: &[&str]| folders.iter().any(|folder| name.starts_with(folder));
-            let is_closed = !lies_in(&OPEN) && mode.name != "interpreted";
+            let is_closed = !lies_in(&OPEN) && !mode.options.contains(&"--interpret");
             let is_wanted = match &chosen {
                 // They check what optimisation removes.
-                _ if name.starts_with("optimiser/") && mode.name == "dev" => false,
-                _ if mode.name == "interpreted" && lies_in(&COMPILED_ONLY) => false,
+                _ if name.starts_with("optimiser/") && mode.options.contains(&"--dev") => false,
+                _ if mode.options.contains(&"--interpret") && lies_in(&COMPILED_ONLY) => false,
+                _ if mode.target.is_arm() && lies_in(&NOT_ON_ARM) => false,
                 Some(modes) => modes.contains(&mode.name),
                 None if name.starts_with("optimiser/") => mode.name == "release",
                 None if name.starts_with("inline-il/") => SAMPLED.contains(&(mode.name, &name)),
@@ -107,8 +157,12 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     let executable = folder.path().join(source.file_stem().context("a program has a name")?);
     let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
     kiln.arg("build").arg(source).arg("-o").arg(&executable).args(mode.options).args(is_closed.then_some("--closed"));
+    kiln.args(["--target", mode.target.triple()]);
     if let Some(family) = mode.compiler {
-        kiln.env("CXX", Cxx::newest(family).with_context(|| format!("this mode needs {family:?}"))?.program);
+        kiln.env(
+            "CXX",
+            Cxx::newest_for(family, mode.target).with_context(|| format!("this mode needs {family:?}"))?.program,
+        );
     }
     let text = fs::read_to_string(source)?;
     let libraries = Dotnet::find()?.libraries_named_in(&text);
@@ -128,13 +182,16 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     }
     ensure!(build.status.success(), "kiln ended with {}:\n{messages}", build.status);
 
-    let expected = Outcome::read(&run_on_dotnet(source, &libraries)?)?;
+    let expected = Outcome::read(&run_on_dotnet(source, &libraries, mode)?, mode)?;
     // With inline IL, what `dotnet` runs is kiln's work too.
     if let Ok(stated) = fs::read(source.with_extension("expected")) {
         ensure!(stated == expected.stdout, "woven, it differs:\n{}", difference(&stated, &expected.stdout));
     }
-    record(Command::new(&executable).envs(mode.environment.iter().copied()), folder.path())?;
-    let actual = Outcome::read(folder.path())?;
+    record(
+        machines::command(&executable, mode.target, mode.model)?.envs(mode.environment.iter().copied()),
+        folder.path(),
+    )?;
+    let actual = Outcome::read(folder.path(), mode)?;
     ensure!(
         actual.stdout == expected.stdout && actual.exit_code == expected.exit_code,
         "exit code {}; on dotnet {}\n{}standard error:\n{}",
@@ -150,7 +207,7 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
 }
 
 /// The folder in the cache with the program's outcome.
-fn run_on_dotnet(source: &Path, libraries: &[PathBuf]) -> Result<PathBuf> {
+fn run_on_dotnet(source: &Path, libraries: &[PathBuf], mode: &Mode) -> Result<PathBuf> {
     let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
     let compilation = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?;
     let assembly = kiln_weaver::compile(&compilation, &dotnet, &cache)?.path;
@@ -159,7 +216,10 @@ fn run_on_dotnet(source: &Path, libraries: &[PathBuf]) -> Result<PathBuf> {
     for variable in ["LANG", "LC_ALL", "LC_MESSAGES", "TZ"] {
         key.bytes(env::var(variable).unwrap_or_default());
     }
-    cache.entry(&key, |folder| record(dotnet.command().arg(&assembly), folder))
+    mode.dotnet_environment.iter().for_each(|(name, value)| _ = key.bytes(name).bytes(value));
+    cache.entry(&key, |folder| {
+        record(dotnet.command().envs(mode.dotnet_environment.iter().copied()).arg(&assembly), folder)
+    })
 }
 
 /// Runs a program in an empty folder, and leaves its [`Outcome`] in `results`.
@@ -188,9 +248,15 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn read(results: &Path) -> Result<Self> {
+    fn read(results: &Path, mode: &Mode) -> Result<Self> {
+        // `dotnet` runs on x86, and .NET leaves these operations' edge cases to the processor.
+        let is_comparable = |line: &&[u8]| {
+            let line = String::from_utf8_lossy(line);
+            !(mode.target.is_arm() && line.contains("ConvertTo") && line.contains("Native"))
+        };
+        let stdout = fs::read(results.join("stdout"))?;
         Ok(Self {
-            stdout: fs::read(results.join("stdout"))?,
+            stdout: stdout.split_inclusive(|&byte| byte == b'\n').filter(is_comparable).flatten().copied().collect(),
             stderr: fs::read(results.join("stderr"))?,
             exit_code: fs::read_to_string(results.join("exit-code"))?,
         })

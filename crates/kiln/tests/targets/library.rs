@@ -1,36 +1,16 @@
 //! `--lib`: a C program calls a library through its header.
 
-use anyhow::{Context, Result, ensure};
+use crate::{build, machines, refuse, source, succeed};
+use anyhow::{Context, Result};
 use kiln_toolchain::{Cxx, Family, Target};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 use tempfile::TempDir;
-
-#[path = "../programs/machines.rs"]
-mod machines;
-
-fn source(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/library").join(name)
-}
-
-fn kiln(folder: &Path, input: &Path) -> Command {
-    let mut kiln = Command::new(env!("CARGO_BIN_EXE_kiln"));
-    kiln.current_dir(folder).args(["build", "--lib"]).arg(input);
-    kiln
-}
-
-fn succeed(command: &mut Command) -> Result<Output> {
-    let output = command.output()?;
-    ensure!(output.status.success(), "{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr));
-    Ok(output)
-}
 
 fn call_from_c(library: &str, cxx: &Cxx, options: &[&str]) -> Result<()> {
     let folder = TempDir::new()?;
-    let mut build = kiln(folder.path(), &source("Tally.cs"));
-    succeed(build.env("CXX", &cxx.program).args(["-o", library, "--target", cxx.target.triple()]).args(options))?;
+    let mut kiln = build(folder.path(), &source("Tally.cs"), &["--lib"]);
+    succeed(kiln.env("CXX", &cxx.program).args(["-o", library, "--target", cxx.target.triple()]).args(options))?;
     let compile = |language: &[&str]| {
         let mut compile = cxx.command();
         compile.current_dir(folder.path()).args(language).args(["-Wall", "-Wextra", "-pedantic", "-Werror", "-I."]);
@@ -41,7 +21,7 @@ fn call_from_c(library: &str, cxx: &Cxx, options: &[&str]) -> Result<()> {
     succeed(compile(&["-x", "c", "-std=gnu11"]).args(["-o", "host", "-L.", "-ltally", "-Wl,-rpath,$ORIGIN"]))?;
 
     let host = || machines::command(&folder.path().join("host"), cxx.target, None);
-    assert_eq!(String::from_utf8(succeed(&mut host()?)?.stdout)?, "1 -7.5 -15 -22.5\n");
+    assert_eq!(succeed(&mut host()?)?, "1 -7.5 -15 -22.5\n");
     let failed = host()?.arg("throw").output()?;
     let message = String::from_utf8(failed.stderr)?;
     assert_eq!(failed.status.signal(), Some(libc::SIGABRT), "{message}");
@@ -60,7 +40,7 @@ fn four_threads_call_a_static_library_while_it_collects() -> Result<()> {
 }
 
 #[test]
-#[ignore = "`cargo xtask targets` runs it"]
+#[ignore = "it needs qemu"]
 fn optimised_libraries_work_on_each_target_with_each_compiler() -> Result<()> {
     for target in Target::ALL {
         for family in [Family::Clang, Family::Gcc] {
@@ -90,9 +70,7 @@ fn what_c_cannot_call_is_refused() -> Result<()> {
             folder.path().join("Wrong.cs"),
             format!("using System.Runtime.InteropServices; class C {{ {members} }}"),
         )?;
-        let output = kiln(folder.path(), "Wrong.cs".as_ref()).arg("--dev").output()?;
-        let message = String::from_utf8(output.stderr)?;
-        assert!(output.status.code() == Some(1) && message.contains(expected), "{message}");
+        refuse(&mut build(folder.path(), "Wrong.cs".as_ref(), &["--lib", "--dev"]), expected)?;
     }
     Ok(())
 }
@@ -101,8 +79,7 @@ fn what_c_cannot_call_is_refused() -> Result<()> {
 fn the_users_own_header_is_not_replaced() -> Result<()> {
     let folder = TempDir::new()?;
     fs::write(folder.path().join("tally.h"), "mine")?;
-    let output = kiln(folder.path(), &source("Tally.cs")).args(["-o", "tally.so.1"]).output()?;
-    assert!(output.status.code() == Some(1) && String::from_utf8(output.stderr)?.contains("which kiln did not write"));
+    refuse(&mut build(folder.path(), &source("Tally.cs"), &["--lib", "-o", "tally.so.1"]), "which kiln did not write")?;
     assert_eq!(fs::read_to_string(folder.path().join("tally.h"))?, "mine");
     Ok(())
 }
