@@ -57,11 +57,11 @@ pub fn report(dotnet: &Dotnet) -> Result<()> {
 }
 
 fn report_start(dotnet: &Dotnet, source: &Path, executable: &Path) -> Result<()> {
-    const RUNS: usize = 31;
+    const RUNS: usize = 50;
     let cache = Cache::open()?;
     let assembly = Compilation::program(dotnet, &cache, &[source.to_owned()], &[])?.run(dotnet, &cache)?.path;
-    let on_dotnet = median_seconds(dotnet.command().arg(assembly), RUNS)?;
-    let native = median_seconds(&mut Command::new(executable), RUNS)?;
+    let on_dotnet = best_seconds(dotnet.command().arg(assembly), RUNS)?;
+    let native = best_seconds(&mut Command::new(executable), RUNS)?;
     println!(
         "Hello world: {} KB stripped; {:.2} ms against {:.1} ms on dotnet, which is {:.0}x",
         stripped_kilobytes(executable)?,
@@ -79,11 +79,10 @@ fn cold_csc_seconds(dotnet: &Dotnet, folder: &Path) -> Result<f64> {
     csc.current_dir(folder).arg(dotnet.roslyn_dir().join("csc.dll"));
     csc.args(["-nologo", "-noconfig", "-optimize", "app.cs", "usings.cs"]);
     let references = files_in(&dotnet.reference_pack.join("ref/net10.0"), "dll")?;
-    median_seconds(csc.args(references.iter().map(|path| format!("-reference:{}", path.display()))), 5)
+    best_seconds(csc.args(references.iter().map(|path| format!("-reference:{}", path.display()))), 5)
 }
 
-fn median_seconds(command: &mut Command, runs: usize) -> Result<f64> {
-    let mut times = (0..runs).map(|_| Ok(measure(command)?.elapsed)).collect::<Result<Vec<_>>>()?;
-    times.sort();
-    Ok(times[runs / 2].as_secs_f64())
+/// Other work on the machine adds whole time slices, which would swamp a run of a millisecond.
+fn best_seconds(command: &mut Command, runs: usize) -> Result<f64> {
+    (0..runs).try_fold(f64::INFINITY, |best, _| Ok(best.min(measure(command)?.elapsed.as_secs_f64())))
 }

@@ -1,6 +1,6 @@
 //! The tests of the command line that are too slow for `cargo xtask test`, or need more tools.
 
-use crate::commands::{built, cargo, debug_kiln, root, run};
+use crate::commands::{cargo, debug_kiln, root, run};
 use crate::{dist, setup};
 use anyhow::{Context, Result};
 use kiln_toolchain::Dotnet;
@@ -39,7 +39,8 @@ pub fn test_installed(dotnet: &Dotnet, route: Route) -> Result<()> {
         Route::Git => {
             let mut install = cargo();
             install.args(["install", "--locked", "--git", &format!("file://{}", root().display()), "kiln"]);
-            run(install.arg("--root").arg(prefix.path()).arg("--target-dir").arg(built("")?))?;
+            // In a target folder that has been used, cargo takes another commit's crates to be up to date.
+            run(install.arg("--root").arg(prefix.path()).arg("--target-dir").arg(prefix.path().join("target")))?;
         }
     }
     tests.env("KILN_UNDER_TEST", prefix.path().join("bin/kiln")).env("KILN_CACHE", prefix.path().join("cache"));
