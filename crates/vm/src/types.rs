@@ -3,7 +3,7 @@
 use crate::failure::{fatal, report};
 use crate::image;
 use crate::memo::{Memo, PairMemo};
-use crate::runtime::{allocate_static, static_text};
+use crate::runtime::{Object, allocate_static, static_text};
 use kiln_abi::{Descriptor, EnumMembers, TypeDefinition, type_flags};
 use kiln_ir::descriptor::{self, definition_of, value_size};
 use kiln_payload::Entity;
@@ -192,6 +192,16 @@ fn enum_members(ty: Ty) -> *mut EnumMembers {
     // SAFETY: that many bytes have just been allocated.
     unsafe { values.copy_from(bytes.as_ptr(), bytes.len()) };
     Box::leak(Box::new(EnumMembers { count: members.len() as u32, names: static_text(&names), values: values.cast() }))
+}
+
+/// # Safety
+///
+/// `object` is null or an object.
+#[inline]
+pub unsafe fn is_instance(object: Object, target: *mut Descriptor) -> bool {
+    // SAFETY: see above.
+    unsafe { object.as_ref() }
+        .is_some_and(|object| object.descriptor == target || kiln_vm_can_cast(object.descriptor, target))
 }
 
 #[unsafe(no_mangle)]

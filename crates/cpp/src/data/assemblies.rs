@@ -8,6 +8,8 @@ use kiln_types::{Assembly, Ty};
 use rustc_hash::FxHashSet;
 
 const BYTES_PER_LINE: usize = 4096;
+/// Beside this much code, 1.5 MB more is worth the millisecond that unpacking the core library's metadata takes.
+const FUNCTIONS_OF_A_LARGE_PROGRAM: usize = 12_000;
 /// They only forward types, and stored names of types often lead through them.
 const FACADES: [&str; 5] = ["mscorlib", "netstandard", "System", "System.Core", "System.Runtime"];
 const LOADERS: [&str; 10] = [
@@ -94,7 +96,8 @@ pub fn symbol(assembly: Assembly) -> String {
 pub fn print(context: &Context, assembly: Assembly) -> Unit {
     // Any reflection starts with these two.
     let is_always_read = [assembly.universe().corelib(), context.importer.settings().overlay].contains(&assembly);
-    let (name, packed) = (symbol(assembly), kiln_payload::pack(assembly.metadata(), !is_always_read));
+    let is_plain = is_always_read && context.program.functions.len() >= FUNCTIONS_OF_A_LARGE_PROGRAM;
+    let (name, packed) = (symbol(assembly), kiln_payload::pack(assembly.metadata(), !is_plain));
     let lines: Vec<String> = packed.chunks(BYTES_PER_LINE).map(bytes_literal).collect();
     let text = format!(
         "#include \"kiln.h\"\n\nextern \"C\" const uintptr_t {name}_size = {};\nextern \"C\" const char {name}[] =\n{};\n",

@@ -98,8 +98,16 @@ impl<'a> Emitter<'a> {
         Ok(merged.unwrap_or_else(|| self.zero(ty)))
     }
 
-    pub fn when(&mut self, condition: Value, mut then: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
-        let arm = |this: &mut Self, holds: bool| if holds { then(this) } else { Ok(()) }.map(|()| this.void());
+    pub fn when(&mut self, condition: Value, then: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.on_side(condition, true, then)
+    }
+
+    pub fn unless(&mut self, condition: Value, then: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        self.on_side(condition, false, then)
+    }
+
+    fn on_side(&mut self, condition: Value, side: bool, mut then: impl FnMut(&mut Self) -> Result<()>) -> Result<()> {
+        let arm = |this: &mut Self, holds: bool| if holds == side { then(this) } else { Ok(()) }.map(|()| this.void());
         self.choose(condition, Type::Void, arm).map(drop)
     }
 

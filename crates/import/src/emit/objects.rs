@@ -176,7 +176,7 @@ impl Emitter<'_> {
 
     fn check_instance(&mut self, tested: Ty, reported: Ty, object: Value) -> Result<()> {
         let matches = self.emit(Op::IsInstance(tested), Type::I32, &[object]);
-        let (differs, reported) = (self.is_zero(matches), self.descriptor(reported));
-        self.when(differs, |this| this.throw_with("ThrowInvalidCast", &[object, reported]))
+        let reported = self.descriptor(reported);
+        self.unless(matches, |this| this.throw_with("ThrowInvalidCast", &[object, reported]))
     }
 }

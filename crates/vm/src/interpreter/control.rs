@@ -4,6 +4,7 @@ use super::lower::Lowering;
 use super::numbers::Test;
 use super::step::{Flow, Place, Step};
 use crate::statics::initializer_of;
+use crate::types::{descriptor_unchecked, is_instance};
 use cranelift_entity::{SecondaryMap, entity_impl};
 use kiln_ir::{Block, Edge, Exit, Helper, Op, Value};
 use kiln_types::{Result, Ty};
@@ -149,6 +150,13 @@ impl Lowering<'_> {
                     x: self.place(x),
                     y: self.place(y),
                 }
+            }
+            (Op::IsInstance(target), &[object]) if self.is_deferred(condition) => {
+                let (object, target) = (self.place(object), descriptor_unchecked(target));
+                let step = step!(|frame| -> Flow {
+                    if is_instance(frame.get(object), target) == holds { Flow::Jump } else { Flow::Next }
+                });
+                return self.push_jumping(step, label);
             }
             _ => {
                 let x = self.place(condition);

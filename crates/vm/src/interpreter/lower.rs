@@ -109,7 +109,7 @@ fn keeps_bits(function: &Function, value: Value) -> bool {
 fn find_deferred(function: &Function) -> EntitySet<Value> {
     let mut other_uses = function.use_counts();
     for data in function.blocks.values() {
-        let is_test = |value: &Value| matches!(function[*value].op, Op::Compare(_));
+        let is_test = |value: &Value| matches!(function[*value].op, Op::Compare(_) | Op::IsInstance(_));
         let mut folded =
             Vec::from_iter(data.terminator.operand.filter(|_| data.terminator.exit == Exit::Branch).filter(is_test));
         for instruction in data.instructions.iter().map(|&value| &function[value]) {
@@ -123,7 +123,7 @@ fn find_deferred(function: &Function) -> EntitySet<Value> {
         }
         folded.into_iter().for_each(|value| other_uses[value] -= 1);
     }
-    let is_foldable = |op| matches!(op, Op::Compare(_)) || displacement(op).is_some();
+    let is_foldable = |op| matches!(op, Op::Compare(_) | Op::IsInstance(_)) || displacement(op).is_some();
     let is_deferred =
         |&value: &Value| keeps_bits(function, value) || other_uses[value] == 0 && is_foldable(function[value].op);
     let mut deferred = EntitySet::new();

@@ -5,7 +5,7 @@ use super::numbers::Number;
 use super::step::{Frame, Place, Step};
 use crate::runtime::{Object, allocate, kiln_allocate_array, kiln_move_references, kiln_write_barrier};
 use crate::statics::place_of;
-use crate::types::{descriptor_unchecked, kiln_vm_can_cast};
+use crate::types::{descriptor_unchecked, is_instance};
 use kiln_abi::object_layout::HEADER_SIZE;
 use kiln_ir::{Access, Op, Type, Value, offset_of};
 use kiln_types::Result;
@@ -181,11 +181,7 @@ impl Lowering<'_> {
             (Op::Exists(_), _) => step!(|frame| true.store(frame, to)),
             (Op::IsInstance(target), &[object]) => {
                 let target = descriptor_unchecked(target);
-                step!(|frame| {
-                    let object: Object = frame.get(object);
-                    let class = object.as_ref().map(|object| object.descriptor);
-                    class.is_some_and(|class| class == target || kiln_vm_can_cast(class, target)).store(frame, to)
-                })
+                step!(|frame| is_instance(frame.get(object), target).store(frame, to))
             }
             (Op::IsExactly(class), &[object]) => {
                 let class = descriptor_unchecked(class);
