@@ -9,6 +9,7 @@ mod game;
 mod measure;
 mod page;
 mod rebuild;
+mod roslyn;
 mod setup;
 mod shipping;
 mod test;
@@ -42,6 +43,8 @@ enum Task {
     },
     /// Compare the F#, Visual Basic and ASP.NET Core projects in tests/applications with `dotnet`
     Applications(applications::Options),
+    /// Compile the SDK's C# compiler, and compare its output and speed with `dotnet csc.dll`
+    Roslyn,
     /// Test the explorer in headless Chromium
     Browser,
     /// Play the sample game under Xvfb, and compare a frame with `dotnet`'s
@@ -86,6 +89,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Targets => test::targets(),
         Task::Views { filter } => test::views(filter),
         Task::Applications(options) => applications::compare(&dotnet, &options),
+        Task::Roslyn => roslyn::compare(&dotnet),
         Task::Browser => page::test_in_browser(),
         Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),
