@@ -38,13 +38,11 @@ public static partial class Helpers
 
     /// <summary>The catch shows the optimiser that no exception leaves a start this way. Only a lack of memory reaches it.</summary>
     [MethodImpl(MethodImplOptions.NoInlining)]
-    public static Task<T> FailedTask<T>(Exception exception, nuint moveNext)
+    public static Task<T> FailedTask<T>(Exception exception)
     {
         Task<T> task = null!;
         try
         {
-            // The start may have been inlined, and then its caller's frame has caught the exception.
-            TraceSegment.RenameLast(exception, moveNext);
             AsyncTaskMethodBuilder<T>.SetException(exception, ref task);
         }
         catch

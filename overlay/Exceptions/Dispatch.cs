@@ -21,11 +21,10 @@ public static unsafe partial class Helpers
     [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
     public static void Rethrow(object caught)
     {
-        // The trace already ends with the method that caught it.
         var frame = (FrameRecord*)Intrinsics.FrameAddress();
-        // An interpreted one has a second record, for the bridge to compiled code.
+        // An interpreted caller has a second record, for the bridge to compiled code.
         bool isInterpreted = Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress);
-        Dispatch.FindCatcher(Unsafe.As<Exception>(caught), isInterpreted ? frame->Caller->Caller : frame->Caller);
+        Dispatch.FindCatcher(Unsafe.As<Exception>(caught), isInterpreted ? frame->Caller : frame, isRethrown: true);
         Intrinsics.Unwind();
     }
 
@@ -43,7 +42,7 @@ internal static unsafe class Dispatch
         thrown is null ? new NullReferenceException() : new RuntimeWrappedException(thrown);
 
     /// <summary>Readies the thread to unwind. The trace grows by the return addresses of <paramref name="frame"/> and its callers.</summary>
-    internal static void FindCatcher(Exception exception, FrameRecord* frame)
+    internal static void FindCatcher(Exception exception, FrameRecord* frame, bool isRethrown = false)
     {
         ThreadContext* thread = Intrinsics.CurrentThread();
         if (FirstChanceHandlers is { } handlers)
@@ -51,15 +50,21 @@ internal static unsafe class Dispatch
             RaiseFirstChance(handlers, exception);
         }
 
+        TraceSegment? trace = null;
+        FrameRecord* reached = frame;
+        int newFrames = 0, passedHandlers = -1;
         for (Handler* handler = thread->Handlers; handler != null; handler = handler->Previous)
         {
+            int between = Frames.Pass(ref reached, limit: handler);
+            (newFrames, passedHandlers) = (newFrames + between, between == 0 ? passedHandlers + 1 : 0);
             if (handler->CatchType != null && !Helpers.IsInstance(exception, handler->CatchType))
             {
                 continue;
             }
 
             // A filter can read the trace as far as its own method.
-            frame = TraceSegment.Extend(exception, frame, limit: handler);
+            trace = TraceSegment.Extend(exception, trace, isRethrown, ref frame, newFrames);
+            (trace.PassedHandlers, newFrames) = (passedHandlers, 0);
             if (handler->Filter == null || FilterAccepts(handler, exception))
             {
                 thread->Catcher = handler;
@@ -68,7 +73,7 @@ internal static unsafe class Dispatch
             }
         }
 
-        TraceSegment.Extend(exception, frame, Frames.EndOfManagedCode(frame));
+        TraceSegment.Extend(exception, trace, isRethrown, ref frame, Frames.CountManaged(frame));
         Failure.ReportUnhandled(exception);
         Failure.Abort();
     }

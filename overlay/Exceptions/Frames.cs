@@ -14,14 +14,20 @@ internal static unsafe class Frames
 {
     private static FrameName*[]? byAddress;
 
-    /// <summary>Copies the return address of each frame below <paramref name="limit"/>, and moves past those frames.</summary>
-    internal static nuint[] ReturnAddresses(ref FrameRecord* frame, void* limit)
+    /// <summary>Moves past the frames that lie below <paramref name="limit"/>, and counts them.</summary>
+    internal static int Pass(ref FrameRecord* frame, void* limit)
     {
         int count = 0;
-        for (FrameRecord* next = frame; next < limit; next = next->Caller)
+        for (; frame < limit; frame = frame->Caller)
         {
             count++;
         }
+        return count;
+    }
+
+    /// <summary>Copies the return addresses of that many frames, and moves past them.</summary>
+    internal static nuint[] ReturnAddresses(ref FrameRecord* frame, int count)
+    {
         var addresses = new nuint[count];
         for (int i = 0; i < addresses.Length; i++, frame = frame->Caller)
         {
@@ -30,19 +36,20 @@ internal static unsafe class Frames
         return addresses;
     }
 
-    /// <summary>The first frame that returns to native code.</summary>
-    internal static FrameRecord* EndOfManagedCode(FrameRecord* frame)
+    /// <summary>How many frames there are before one returns to native code.</summary>
+    internal static int CountManaged(FrameRecord* frame)
     {
-        while (IsManaged(frame->ReturnAddress) || (Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress)))
+        int count = 0;
+        for (; IsManaged(frame->ReturnAddress) || (Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress)); frame = frame->Caller)
         {
-            frame = frame->Caller;
+            count++;
         }
-        return frame;
+        return count;
     }
 
     /// <summary>The visible callers of <paramref name="frame"/>.</summary>
     internal static TraceLine[] Callers(FrameRecord* frame) =>
-        TraceSegment.Lines(new TraceSegment(null, ReturnAddresses(ref frame, EndOfManagedCode(frame))));
+        TraceSegment.Lines(new TraceSegment(null, ReturnAddresses(ref frame, CountManaged(frame))));
 
     internal static FrameName* NameOf(nuint returnAddress)
     {
@@ -62,34 +69,56 @@ internal static unsafe class Frames
         return low == 0 ? null : sorted[low - 1];
     }
 
-    /// <summary>The innermost inlined method that made the call, if one did.</summary>
-    internal static InlinedFrame* InlinedAt(nuint returnAddress)
+    /// <summary>The innermost frame that a return address stands for, which traces may leave out.</summary>
+    internal static TraceLine InnermostAt(nuint returnAddress)
+    {
+        if (Intrinsics.IsOpen && Vm.OwnsFrame(returnAddress))
+        {
+            return new(Vm.SiteOfFrame(returnAddress), returnAddress);
+        }
+        FrameName* function = NameOf(returnAddress);
+        CallSite* site = SiteOf(returnAddress, function);
+        return site == null && function != null && function->MethodName != 0 ? new(Spelled(function), returnAddress) : new(site, 0);
+    }
+
+    /// <summary>The innermost frame at a return address that traces have, if there is one.</summary>
+    internal static TraceLine? ListedAt(nuint returnAddress)
+    {
+        TraceLine line = InnermostAt(returnAddress);
+        while (!line.IsListed)
+        {
+            if (!line.MoveToCaller())
+            {
+                return null;
+            }
+        }
+        return line;
+    }
+
+    /// <summary>The site of the first mark after the call, if that is still in <paramref name="function"/>.</summary>
+    private static CallSite* SiteOf(nuint returnAddress, FrameName* function)
     {
         FrameNames* names = Intrinsics.FrameNames();
-        InlineMark* before = null, after = null;
-        for (InlineMark* mark = names->MarksStart; mark < names->MarksEnd; mark++)
+        CallMark* low = names->MarksStart;
+        for (CallMark* high = names->MarksEnd; low < high;)
         {
-            // Where one call ends, the next can begin.
-            bool isOpening = mark->FollowsCall == 0;
-            nuint code = CodeOf(mark);
-            if (code < returnAddress)
+            CallMark* middle = low + (high - low) / 2;
+            if (CodeOf(middle) < returnAddress)
             {
-                before = before == null || code > CodeOf(before) || (code == CodeOf(before) && isOpening) ? mark : before;
+                low = middle + 1;
             }
             else
             {
-                after = after == null || code < CodeOf(after) || (code == CodeOf(after) && !isOpening) ? mark : after;
+                high = middle;
             }
         }
-        bool isBetween = before != null && after != null && before->FollowsCall == 0 && after->FollowsCall != 0;
-        return isBetween && FrameOf(before) == FrameOf(after) ? FrameOf(before) : null;
+        bool isOwn = low < names->MarksEnd && NameOf(CodeOf(low)) == function;
+        return isOwn ? (CallSite*)((byte*)&low->SiteOffset + low->SiteOffset) : null;
     }
 
-    private static nuint CodeOf(InlineMark* mark) => (nuint)((byte*)&mark->CodeOffset + mark->CodeOffset);
+    private static nuint CodeOf(CallMark* mark) => (nuint)((byte*)&mark->CodeOffset + mark->CodeOffset);
 
-    private static InlinedFrame* FrameOf(InlineMark* mark) => (InlinedFrame*)((byte*)&mark->FrameOffset + mark->FrameOffset);
-
-    internal static InlinedFrame Spelled(FrameName* name)
+    private static FrameMethod Spelled(FrameName* name)
     {
         byte* text = Intrinsics.FrameNames()->Text;
         return new()
@@ -97,25 +126,20 @@ internal static unsafe class Frames
             TypeName = text + name->TypeName,
             MethodName = text + name->MethodName,
             Parameters = text + name->Parameters,
+            AssemblyName = text + name->AssemblyName,
+            FileName = text,
             IsAsync = name->IsAsync,
+            IsHidden = name->IsHidden,
         };
-    }
-
-    /// <summary>The function that a return address lies in, unless traces hide it.</summary>
-    internal static InlinedFrame? Shown(nuint returnAddress)
-    {
-        if (Intrinsics.IsOpen && Vm.OwnsFrame(returnAddress))
-        {
-            InlinedFrame* interpreted = Vm.NameOfFrame(returnAddress);
-            return interpreted == null ? null : *interpreted;
-        }
-        FrameName* name = NameOf(returnAddress);
-        return name != null && name->MethodName != 0 ? Spelled(name) : null;
     }
 
     /// <summary>The simple name of the assembly whose code a return address lies in, unless that is the overlay.</summary>
     internal static string? AssemblyOf(nuint returnAddress)
     {
+        if (ListedAt(returnAddress) is { } line)
+        {
+            return line.AssemblyName;
+        }
         if (Intrinsics.IsOpen && Vm.OwnsFrame(returnAddress))
         {
             return Vm.AssemblyOfFrame(returnAddress);
@@ -124,7 +148,7 @@ internal static unsafe class Frames
         return name != null && name->AssemblyName != 0 ? Text(name->AssemblyName) : null;
     }
 
-    internal static string Text(uint offset) => Utf8Text.Decode(Intrinsics.FrameNames()->Text + offset);
+    private static string Text(uint offset) => Utf8Text.Decode(Intrinsics.FrameNames()->Text + offset);
 
     /// <summary>Only the linker knows the order. Shell's sort is the smallest that is quick enough, and every program carries it.</summary>
     private static FrameName*[] SortedByAddress()

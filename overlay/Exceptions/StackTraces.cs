@@ -27,7 +27,7 @@ public static unsafe class StackTraceOverlay
         self._stackFrames = new StackFrame[self._numOfFrames];
         for (int i = 0; i < self._numOfFrames; i++)
         {
-            self._stackFrames[i] = new NamedFrame(lines[start + i]);
+            self._stackFrames[i] = new NamedFrame(lines[start + i], needFileInfo);
         }
     }
 
@@ -35,14 +35,16 @@ public static unsafe class StackTraceOverlay
     {
         var lines = new TraceLine[self._numOfFrames];
         int count = 0;
+        bool withFiles = false;
         for (int i = 0; i < lines.Length; i++)
         {
             if (self.GetFrame(i) is NamedFrame frame)
             {
                 lines[count++] = frame.Line;
+                withFiles |= frame._fileName is not null;
             }
         }
-        text.Append(TraceLine.Format(lines[..count]));
+        text.Append(TraceLine.Format(lines[..count], withFiles));
         if (format == StackTrace.TraceFormat.TrailingNewLine)
         {
             text.AppendLine();
@@ -54,25 +56,42 @@ public static unsafe class StackTraceOverlay
     /// <summary>A trace of the current thread starts outside the namespace that asked for it.</summary>
     private static bool IsDiagnostic(TraceLine line) => line.TypeName.AsSpan().StartsWith("System.Diagnostics.");
 
-    internal sealed class NamedFrame(TraceLine line) : StackFrame(null, 0)
+    internal sealed class NamedFrame : StackFrame
     {
-        internal TraceLine Line => line;
+        internal readonly TraceLine Line;
 
-        public override MethodBase? GetMethod() => Intrinsics.IsOpen ? line.Method : base.GetMethod();
+        internal NamedFrame(TraceLine line, bool needFileInfo) : base(null, 0)
+        {
+            (Line, _ilOffset) = (line, line.ILOffset);
+            if (needFileInfo)
+            {
+                (_fileName, _lineNumber, _columnNumber) = (line.FileName, line.Line, line.Column);
+            }
+        }
 
-        public override string ToString() => line.MethodName + " at offset <offset unknown> in file:line:column <filename unknown>:0:0\n";
+        public override MethodBase? GetMethod() => Intrinsics.IsOpen ? Line.Method : base.GetMethod();
+
+        public override string ToString() =>
+            $"{Line.MethodName.Replace('[', '<').Replace(']', '>')} at offset <offset unknown> in file:line:column "
+            + $"{_fileName ?? "<filename unknown>"}:{_lineNumber}:{_columnNumber}\n";
     }
 }
 
 [Replaces(typeof(StackFrame))]
 public static class StackFrameOverlay
 {
-    /// <summary>No program has source positions, and only an open one has methods.</summary>
+    /// <summary>Only an open program has methods.</summary>
     public static void BuildStackFrame(StackFrame self, int skipFrames, bool needFileInfo)
     {
-        if (Intrinsics.IsOpen && self is not StackTraceOverlay.NamedFrame && skipFrames >= 0)
+        if (self is StackTraceOverlay.NamedFrame || skipFrames < 0 || new StackTrace(skipFrames, needFileInfo).GetFrame(0) is not { } found)
         {
-            self._method = new StackTrace(skipFrames).GetFrame(0)?.GetMethod();
+            return;
+        }
+        (self._fileName, self._lineNumber, self._columnNumber) = (found._fileName, found._lineNumber, found._columnNumber);
+        self._ilOffset = found._ilOffset;
+        if (Intrinsics.IsOpen)
+        {
+            self._method = found.GetMethod();
         }
     }
 }

@@ -4,8 +4,8 @@ using System.Runtime.CompilerServices;
 namespace Kiln;
 
 /// <summary>
-/// What an exception's <c>_stackTrace</c> holds: return addresses, after those of <see cref="Earlier"/>. Segments never
-/// change, so capturing and rethrowing share them without copying.
+/// What an exception's <c>_stackTrace</c> holds: return addresses, after those of <see cref="Earlier"/>. Segments do not
+/// change once their exception is caught, so capturing and rethrowing share them without copying.
 /// </summary>
 internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addresses)
 {
@@ -13,6 +13,15 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
 
     /// <summary>Innermost first. Null marks where a captured exception was thrown again.</summary>
     internal readonly nuint[]? Addresses = addresses;
+
+    /// <summary>
+    /// How many handlers of the last address's function come before the one that catches. That tells which of the frames
+    /// inlined there ends the trace.
+    /// </summary>
+    internal int PassedHandlers = int.MaxValue;
+
+    /// <summary>Whether the first frame is that of a <c>throw;</c>, which the earlier segment ends with already.</summary>
+    internal bool IsRethrown;
 
     internal TraceSegment First
     {
@@ -31,26 +40,20 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
 
     internal static TraceSegment? BreakAfter(TraceSegment? earlier) => earlier is null ? null : new(earlier, null);
 
-    /// <summary>Appends the frames that lie below <paramref name="limit"/> on the stack, and gives the next one.</summary>
-    internal static FrameRecord* Extend(Exception exception, FrameRecord* frame, void* limit)
+    /// <summary>Appends that many frames, and moves past them. <paramref name="last"/> is what this throw has added before.</summary>
+    internal static TraceSegment Extend(Exception exception, TraceSegment? last, bool isRethrown, ref FrameRecord* frame, int count)
     {
-        if (frame < limit)
+        if (last is not null && count == 0)
         {
-            exception._stackTrace = new TraceSegment(Of(exception), Frames.ReturnAddresses(ref frame, limit));
+            return last;
         }
-        return frame;
+        last?.PassedHandlers = int.MaxValue;
+        var next = new TraceSegment(last ?? Of(exception), Frames.ReturnAddresses(ref frame, count)) { IsRethrown = isRethrown && last is null };
+        exception._stackTrace = next;
+        return next;
     }
 
-    /// <summary>Attributes the frame that has just caught the exception to the function that starts at <paramref name="code"/>.</summary>
-    internal static void RenameLast(Exception exception, nuint code)
-    {
-        if (Of(exception)?.Addresses is { Length: > 0 } addresses)
-        {
-            addresses[^1] = code + 1;
-        }
-    }
-
-    /// <summary>The frames that a trace shows, innermost first.</summary>
+    /// <summary>The frames of a trace, innermost first.</summary>
     internal static TraceLine[] Lines(TraceSegment? last)
     {
         var lines = new TraceLine[Collect(last, null)];
@@ -67,21 +70,30 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
         {
             oldestFirst[i] = segment!;
         }
-        for (int i = 0; i < oldestFirst.Length; i++)
+        bool isLastListed = false;
+        foreach (TraceSegment next in oldestFirst)
         {
-            nuint[] addresses = oldestFirst[i].Addresses ?? new nuint[0];
-            bool precedesBreak = i + 1 < oldestFirst.Length && oldestFirst[i + 1].Addresses is null;
-            for (int j = 0; j < addresses.Length; j++)
+            nuint[] addresses = next.Addresses ?? new nuint[0];
+            if (next.Addresses is null && isLastListed)
             {
-                for (InlinedFrame* frame = Frames.InlinedAt(addresses[j]); frame != null; frame = frame->Caller, count++)
+                lines?[count - 1].EndsEarlierThrow = true;
+            }
+            for (int i = 0; i < addresses.Length; i++)
+            {
+                TraceLine line = Frames.InnermostAt(addresses[i]);
+                int passed = i == addresses.Length - 1 ? next.PassedHandlers : int.MaxValue;
+                bool isRepeated = i == 0 && next.IsRethrown;
+                do
                 {
-                    lines?[count] = new TraceLine(*frame, 0, endsEarlierThrow: false);
+                    isLastListed = line.IsListed;
+                    if (isLastListed && !isRepeated)
+                    {
+                        lines?[count] = line;
+                        count++;
+                    }
+                    (passed, isRepeated) = (passed - line.Clauses, false);
                 }
-                if (Frames.Shown(addresses[j]) is { } name)
-                {
-                    lines?[count] = new TraceLine(name, addresses[j], precedesBreak && j == addresses.Length - 1);
-                    count++;
-                }
+                while (passed >= 0 && line.MoveToCaller());
             }
         }
         return count;
@@ -108,34 +120,5 @@ internal sealed unsafe class TraceSegment(TraceSegment? earlier, nuint[]? addres
             }
         }
         return null;
-    }
-}
-
-/// <summary>The address is 0 for a method that was inlined.</summary>
-internal readonly unsafe struct TraceLine(InlinedFrame name, nuint returnAddress, bool endsEarlierThrow)
-{
-    /// <summary>Only for an open program.</summary>
-    internal System.Reflection.MethodBase? Method => FrameMethods.Of(name, returnAddress);
-
-    internal string TypeName => Utf8Text.Decode(name.TypeName);
-
-    internal string MethodName => Utf8Text.Decode(name.MethodName);
-
-    /// <summary>CoreCLR's format, with no final line break.</summary>
-    internal static string Format(TraceLine[] lines)
-    {
-        var parts = new string[lines.Length];
-        for (int i = 0; i < lines.Length; i++)
-        {
-            parts[i] = lines[i].Format(i == 0 ? "   at " : "\n   at ");
-        }
-        return string.Concat(parts);
-    }
-
-    private string Format(string prefix)
-    {
-        string line = string.Concat(prefix, TypeName, *name.TypeName == 0 ? "" : ".", MethodName);
-        line = string.Concat(line, "(", Utf8Text.Decode(name.Parameters), ")");
-        return endsEarlierThrow && name.IsAsync == 0 ? line + "\n" + SR.Exception_EndStackTraceFromPreviousThrow : line;
     }
 }

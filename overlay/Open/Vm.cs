@@ -120,8 +120,8 @@ internal static unsafe class Vm
     [RuntimeImport("kiln_vm_method_of_frame", Leaf = true)]
     internal static extern nint MethodOfFrame(nuint returnAddress);
 
-    [RuntimeImport("kiln_vm_name_of_frame", Leaf = true)]
-    internal static extern InlinedFrame* NameOfFrame(nuint returnAddress);
+    [RuntimeImport("kiln_vm_site_of_frame", Leaf = true)]
+    internal static extern CallSite* SiteOfFrame(nuint returnAddress);
 
     internal static string? AssemblyOfFrame(nuint returnAddress)
     {

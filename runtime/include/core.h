@@ -35,18 +35,33 @@ extern "C" char __start_kiln_methods[], __stop_kiln_methods[];
 #define METHODS_START __start_kiln_methods
 #define METHODS_END __stop_kiln_methods
 
-// Runs a call that belongs to an inlined method, and records where it lies so that stack traces can name that method.
-#define INLINED_FROM(frame, ...) \
-    do {                         \
-        KILN_MARK(frame, 0);     \
-        __VA_ARGS__;             \
-        KILN_MARK(frame, 1);     \
-    } while (false)
-#define KILN_MARK(frame, follows_call) \
-    __asm__ volatile("0: .pushsection kiln_marks, \"aR\"; .long 0b - ., %c0 - ., " #follows_call "; .popsection" : : "i"(&frame))
-extern "C" __attribute__((weak)) kiln::InlineMark __start_kiln_marks[], __stop_kiln_marks[];
+// Runs a call, and records its return address with the number of its site in the table that the unit names in CALL_SITES.
+#define AT_SITE(number, ...) KILN_UNMERGED do { __VA_ARGS__; KILN_MARK(number); } while (false)
+#define RETURN_AT_SITE(number, ...) \
+    KILN_UNMERGED do { auto kiln_result = __VA_ARGS__; KILN_MARK(number); return kiln_result; } while (false)
+#define KILN_MARK(number)                                                                                          \
+    __asm__ volatile("0: .pushsection kiln_marks, \"aR\"; .balign 4; .long 0b - ., " CALL_SITES " + %c0 - .; .popsection" \
+                     :                                                                                             \
+                     : "i"(number * sizeof(kiln::CallSite)))
+#define SITE_TABLE extern "C" __attribute__((used, visibility("hidden"))) const kiln::CallSite
+extern "C" __attribute__((weak)) kiln::CallMark __start_kiln_marks[], __stop_kiln_marks[];
 #define MARKS_START __start_kiln_marks
 #define MARKS_END __stop_kiln_marks
+
+#if defined(__clang__)
+// Equal calls on two sides of a branch must stay two calls.
+#define KILN_UNMERGED [[clang::nomerge]]
+// A variable that C# does not have.
+#define TEMPORARY __attribute__((nodebug))
+// A type that only a debugger looks into.
+#define SHOWN(alignment) __attribute__((packed, aligned(alignment), standalone_debug))
+#else
+#define KILN_UNMERGED
+#define TEMPORARY
+#define SHOWN(alignment) __attribute__((packed, aligned(alignment)))
+#endif
+// A variable that is declared with the type that a debugger should show.
+#define AS(Type, variable) (*(Type*)&(variable))
 
 #define THROWN KILN_UNLIKELY(t->exception)
 #define UNREACHABLE __builtin_trap()
@@ -106,6 +121,9 @@ KILN_FAST_PATH void resume_unwinding(Thread* t, Object* exception, Addr catcher)
     t->exception = (ObjectHeader*)exception;
     t->catcher = (Handler*)catcher;
 }
+
+// Gives a C# statement an instruction at which a debugger can stop.
+#define kiln_statement(t) (void)*(Thread* volatile*)&(t)
 
 // Objects
 

@@ -28,7 +28,7 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
         let project = root().join("tests/applications").join(name);
         let executable = root().join("target/applications").join(name).with_extension("");
         let folder = project.parent().context("a project lies in a folder")?;
-        let assembly = ProjectBuild::new(&project, false, dotnet, &cache)?.run()?.path;
+        let assembly = ProjectBuild::new(&project, false, false, dotnet, &cache)?.run()?.path;
         let expected = printed(dotnet.command().arg(assembly), folder)?;
         let mut build = Command::new(&kiln);
         run(build.arg("build").arg(&project).arg("-o").arg(&executable).args(options.dev.then_some("--dev")))?;

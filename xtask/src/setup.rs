@@ -66,11 +66,12 @@ pub fn asp_net_core(dotnet: &Dotnet) -> Result<()> {
     find()
 }
 
-pub fn shellcheck() -> Result<PathBuf> {
-    if find_program("shellcheck").is_none() {
-        conda_install(&["shellcheck"]).unwrap_or_else(|| system_install(&["shellcheck"], &["shellcheck"]))?;
+/// A program whose package has its name everywhere.
+pub fn program(name: &str) -> Result<PathBuf> {
+    if find_program(name).is_none() {
+        conda_install(&[name]).unwrap_or_else(|| system_install(&[name], &[name]))?;
     }
-    find_program("shellcheck").context("shellcheck was not found after its installation")
+    find_program(name).with_context(|| format!("{name} was not found after its installation"))
 }
 
 pub fn cmake() -> Result<()> {

@@ -20,10 +20,11 @@ pub fn everything(dotnet: &Dotnet) -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include"];
     run(dotnet.command().args(format).args(["overlay/", "samples/", "weaver/"]))?;
-    run(Command::new(setup::shellcheck()?).args([".ci/run", "weaver/csc.sh"]))?;
+    run(Command::new(setup::program("shellcheck")?).args([".ci/run", "weaver/csc.sh"]))?;
     page::check()?;
     setup::cmake()?;
     run(cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))?;
+    setup::program("gdb")?;
     run(cargo().args(["test", "--workspace", "--no-fail-fast"]))
 }
 

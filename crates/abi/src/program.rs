@@ -50,8 +50,9 @@ records! {
         parameters: u32,
         /// The offset of the assembly's simple name; such names come first in the text. 0 for the overlay's frames.
         assembly_name: u16,
-        /// 1 for the state machine of an async method, which is named after that method.
-        is_async: u16,
+        /// As in `FrameMethod`.
+        is_async: u8,
+        is_hidden: u8,
     }
 
     /// Every managed function, in no order. Together they cover `code_start..code_end`.
@@ -61,28 +62,47 @@ records! {
         text: *mut c_char,
         code_start: *mut c_void,
         code_end: *mut c_void,
-        marks_start: *mut InlineMark,
-        marks_end: *mut InlineMark,
+        /// In order of address.
+        marks_start: *mut CallMark,
+        marks_end: *mut CallMark,
     }
 
-    /// A method that has no frame of its own, named as in `FrameName`.
-    InlinedFrame {
+    /// Stands right after a call. A function has one for each call that a trace can pass through, or none at all.
+    /// Each offset counts from its own field.
+    CallMark {
+        code_offset: i32,
+        site_offset: i32,
+    }
+
+    /// Where a method is when it makes a call.
+    CallSite {
+        /// Null for a method that traces leave out.
+        method: *mut FrameMethod,
+        /// How many records earlier the site lies at which the method was inlined; 0 if it was not.
+        caller_distance: u32,
+        /// -1 when it is not known.
+        il_offset: i32,
+        /// Both are 0 without a PDB.
+        line: u32,
+        column: u16,
+        /// How many `catch` clauses and filters of the method protect the call.
+        clauses: u16,
+    }
+
+    /// A method in a stack trace, named as in `FrameName`.
+    FrameMethod {
         type_name: *mut c_char,
         method_name: *mut c_char,
         parameters: *mut c_char,
-        is_async: u32,
-        /// In an open program, the method's token and its assembly's simple name; else 0 and null.
-        token: u32,
         assembly_name: *mut c_char,
-        /// The inlined method that called it, if there is one.
-        caller: *mut InlinedFrame,
-    }
-
-    /// One of the two that stand around a call that an inlined method makes. Each offset counts from its own field.
-    InlineMark {
-        code_offset: i32,
-        frame_offset: i32,
-        follows_call: i32,
+        /// Empty without a PDB.
+        file_name: *mut c_char,
+        /// 0 in a closed program.
+        token: u32,
+        /// 1 for the state machine of an async method, which is named after that method.
+        is_async: u8,
+        /// 1 when a `StackTrace` has the frame, but its text does not.
+        is_hidden: u8,
     }
 
     /// An item of the table behind `RuntimeHelpers.RunClassConstructor`.

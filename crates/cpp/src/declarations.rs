@@ -1,6 +1,7 @@
 //! The declarations at the top of a unit. Asking for a name declares it.
 
 use crate::names::{Symbol, stable_hash};
+use crate::shown_types::ShownTypes;
 use crate::structs::{self, Member};
 use crate::text::{bytes_literal, comment};
 use crate::{Context, data};
@@ -12,6 +13,7 @@ use std::rc::Rc;
 
 pub struct Declarations<'a> {
     pub context: &'a Context<'a>,
+    pub shown: ShownTypes,
     structs: String,
     members: FxHashMap<Ty, Vec<Member>>,
     symbols: String,
@@ -21,13 +23,14 @@ pub struct Declarations<'a> {
 
 impl<'a> Declarations<'a> {
     pub fn new(context: &'a Context<'a>) -> Self {
-        let (structs, members, symbols, declared, tables) = Default::default();
-        Self { context, structs, members, symbols, declared, tables }
+        let (shown, structs, members, symbols, declared, tables) = Default::default();
+        Self { context, shown, structs, members, symbols, declared, tables }
     }
 
     /// The whole text of a unit with these definitions.
     pub fn precede(&self, definitions: &str) -> String {
-        format!("#include \"kiln.h\"\n\n{}\nextern \"C\" {{\n{}}}\n\n{definitions}", self.structs, self.symbols)
+        let Self { structs, shown: ShownTypes { text: shown, .. }, symbols, .. } = self;
+        format!("#include \"kiln.h\"\n\n{structs}{shown}\nextern \"C\" {{\n{symbols}}}\n\n{definitions}")
     }
 
     /// The name of `symbol`. On first use, `declaration` turns that name into its declaration.
@@ -86,8 +89,14 @@ impl<'a> Declarations<'a> {
                 function.blocks.values().any(|block| matches!(block.terminator.exit, Exit::Return | Exit::Jump));
             let parameters = this.type_list(id.role != Role::NativeEntry, &function.types_of(function.parameters()));
             let is_rare = !returns && this.context.facts.is_cold(id);
-            format!("{}{} {name}({parameters});", if is_rare { "RARELY_CALLED " } else { "" }, this.ty(function.result))
+            let rarity = if is_rare { "RARELY_CALLED " } else { "" };
+            format!("{rarity}{} {name}({parameters}) {};", this.ty(function.result), this.link_name(id))
         })
+    }
+
+    /// What follows a function's declarator to give it its symbol.
+    pub fn link_name(&self, id: FunctionId) -> String {
+        format!("C_SYMBOL({})", bytes_literal(self.context.link_names.of(id).as_bytes()))
     }
 
     pub fn native(&mut self, symbol: &'static str, effects: Effects, parameters: &[Type], result: Type) -> Rc<str> {

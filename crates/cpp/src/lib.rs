@@ -14,23 +14,27 @@ macro_rules! line {
 mod data;
 mod declarations;
 mod function;
+mod link_names;
 mod names;
 mod numbering;
 mod partition;
+mod shown_types;
 mod structs;
 mod text;
 
 pub use names::Symbol;
 
+use data::CallSites;
 use declarations::Declarations;
 use kiln_import::Importer;
-use kiln_ir::{FunctionId, Value};
+use kiln_ir::{FunctionId, Op, Value};
 use kiln_optimise::Facts;
 use kiln_reach::Program;
 use kiln_simplify::Profile;
+use link_names::LinkNames;
 use names::Names;
 use numbering::Numbering;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// One C++ file.
 #[derive(Clone)]
@@ -54,7 +58,7 @@ pub struct Definition {
 
 pub struct Printed {
     pub units: Vec<Unit>,
-    /// What each name at file scope stands for.
+    /// What each symbol of the object files stands for.
     pub symbols: FxHashMap<String, Symbol>,
     /// The assemblies that an open program has inside it.
     pub carried: Vec<kiln_types::Assembly>,
@@ -66,23 +70,56 @@ struct Context<'a> {
     facts: &'a Facts,
     profile: Profile,
     names: Names,
+    link_names: LinkNames,
     numbering: Numbering,
+    untraceable: FxHashSet<Op>,
+}
+
+impl Context<'_> {
+    /// Whether a stack trace may be taken while the instruction runs.
+    fn is_traceable(&self, op: Op) -> bool {
+        op.may_throw() && !self.untraceable.contains(&op)
+    }
+}
+
+impl Unit {
+    /// The text for a compiler that should give its lines, not those of the C#. Each line keeps its number.
+    pub fn text_without_directives(&self) -> String {
+        self.text.lines().flat_map(|line| [if is_line_directive(line) { "" } else { line }, "\n"]).collect()
+    }
+}
+
+/// Whether a line of a unit only says which line of C# the next one stands for.
+pub fn is_line_directive(line: &str) -> bool {
+    line.starts_with("#line ")
 }
 
 pub fn print(importer: &Importer, program: &Program, facts: &Facts, profile: Profile) -> Printed {
     let numbering = Numbering::of(importer, program);
-    let context = Context { importer, program, facts, profile, names: Names::default(), numbering };
-    let code = partition::partition(&context).into_iter().map(|part| print_part(&context, part));
+    let untraceable = (profile == Profile::Release).then(|| kiln_optimise::find_untraceable_calls(program));
+    let (names, link_names, untraceable) = (Names::default(), LinkNames::default(), untraceable.unwrap_or_default());
+    let context = Context { importer, program, facts, profile, names, link_names, numbering, untraceable };
+    let code = partition::partition(&context).into_iter().flat_map(|part| print_part(&context, part));
     let carried = if program.is_open { data::carried(&context) } else { Vec::new() };
     let units = code.chain(data::print(&context, &carried)).collect();
-    Printed { units, symbols: context.names.into_symbols(), carried }
+    let mut symbols = context.names.into_symbols();
+    symbols.extend(context.link_names.into_symbols());
+    Printed { units, symbols, carried }
 }
 
-fn print_part(context: &Context, part: partition::Part) -> Unit {
-    let mut declarations = Declarations::new(context);
+/// Gives the part's code, and in a release build a second unit with all that changes when lines of C# move.
+fn print_part(context: &Context, mut part: partition::Part) -> Vec<Unit> {
+    // Nothing ends a `#line` directive, so the functions that have none come first.
+    part.functions.sort_by_cached_key(|&id| function::debugged_statements(context, id).is_some());
+    let (mut declarations, mut sites) = (Declarations::new(context), CallSites::new(context, &part.functions));
     let (texts, values): (Vec<_>, Vec<_>) =
-        part.functions.iter().map(|&id| function::print(&mut declarations, id)).unzip();
-    let text = declarations.precede(&texts.join("\n"));
+        part.functions.iter().map(|&id| function::print(&mut declarations, &mut sites, id)).unzip();
+    let (opening, table, site_table) = match (sites.print(), context.profile) {
+        (None, _) => Default::default(),
+        (Some((opening, table)), Profile::Dev) => (opening, table, None),
+        (Some((opening, table)), Profile::Release) => (opening, String::new(), Some(table)),
+    };
+    let text = declarations.precede(&format!("{table}{opening}{}", texts.join("\n")));
     // The functions end the unit, with an empty line between each two.
     let mut next_line = text.lines().count() + 1 - values.iter().map(|lines| lines.len() + 1).sum::<usize>();
     let define = |(&id, values): (&FunctionId, Vec<_>)| {
@@ -91,5 +128,11 @@ fn print_part(context: &Context, part: partition::Part) -> Unit {
         Definition { id, first_line, values }
     };
     let definitions = part.functions.iter().zip(values).map(define).collect();
-    Unit { name: part.name, text, is_cold: part.is_cold, definitions }
+    let site_unit = site_table.map(|table| Unit {
+        name: format!("{}-sites", part.name),
+        text: format!("#include \"kiln.h\"\n\n{table}"),
+        is_cold: true,
+        definitions: Vec::new(),
+    });
+    [Unit { name: part.name, text, is_cold: part.is_cold, definitions }].into_iter().chain(site_unit).collect()
 }

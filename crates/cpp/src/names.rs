@@ -1,7 +1,7 @@
 //! The C++ names of everything at file scope: a readable stem, and a few letters of a hash of the full identity.
 
 use crate::text::words;
-use kiln_ir::{FunctionId, Role, StaticObject};
+use kiln_ir::{FunctionId, Role, StaticObject, Type};
 use kiln_types::{Field, Method, Ty, TyKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -23,8 +23,8 @@ pub enum Symbol {
     /// A variable, or the offset of a thread-static one.
     Static(Field),
     Slot(Method),
-    /// The first of these methods, as it is inlined into the others.
-    Inlined(&'static [FunctionId]),
+    /// The type as a debugger shows it, with the layout of this storage.
+    Shown(Ty, Type),
     Literal(&'static [u16]),
     /// A C function, with a hash of the signature by which it is called.
     Native(&'static str, u64),
@@ -87,13 +87,12 @@ fn stem_of(symbol: Symbol) -> String {
             Role::ForField(field) => format!("{} {} {}", method.name(), type_stem(field.owner()), field.name()),
             Role::ForType(ty) => format!("{} {}", type_stem(ty), method.name()),
         },
-        Symbol::Struct(ty) => type_stem(ty),
+        Symbol::Struct(ty) | Symbol::Shown(ty, _) => type_stem(ty),
         Symbol::Descriptor(ty) => format!("type {}", type_stem(ty)),
         Symbol::Object(object) => format!("the {}", type_stem(object.class())),
         Symbol::Initializer(ty) => format!("init {}", type_stem(ty)),
         Symbol::Instances(ty) => format!("instances {}", type_stem(ty)),
         Symbol::Static(field) => format!("{} {}", type_stem(field.owner()), field.name()),
-        Symbol::Inlined(chain) => format!("in {}", method_stem(chain[0].method)),
         Symbol::Slot(method) => format!("slot {}", method_stem(method)),
         Symbol::Literal(text) => format!("text {}", String::from_utf16_lossy(&text[..text.len().min(24)])),
         Symbol::Native(name, _) => format!("native {name}"),

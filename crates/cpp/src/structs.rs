@@ -29,7 +29,7 @@ pub fn members_of(ty: Ty) -> Vec<Member> {
 }
 
 /// The heap aligns objects to 8 bytes, so C++ must not assume more.
-fn alignment_of(storage: Type) -> u32 {
+pub fn alignment_of(storage: Type) -> u32 {
     match storage {
         Type::Struct(ty) => {
             let layout = layout_of(ty);

@@ -32,7 +32,7 @@ use crate::selection::Selection;
 /// The views of one assembly.
 pub struct Decompiler<'a> {
     assembly: Assembly,
-    pdb: Option<Pdb<'a>>,
+    pdb: Option<&'a Pdb<'a>>,
 }
 
 /// What to list. An instantiation stands for its definition.
@@ -55,7 +55,7 @@ pub enum Names {
 
 impl<'a> Decompiler<'a> {
     /// Without a PDB, lines have no source positions and locals have made-up names.
-    pub fn new(assembly: Assembly, pdb: Option<Pdb<'a>>) -> Self {
+    pub fn new(assembly: Assembly, pdb: Option<&'a Pdb<'a>>) -> Self {
         Self { assembly, pdb }
     }
 

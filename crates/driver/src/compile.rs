@@ -99,8 +99,8 @@ fn translate(request: &Request) -> Result<Translation> {
         Openness::AsNeeded | Openness::Closed => Linkage::Closed,
         Openness::Open | Openness::Interpreted => Linkage::Open,
     })?;
-    let (Loaded { importer, sources }, (program, _)) = &first;
-    let opening = Opening::of(program, importer, sources);
+    let (Loaded { importer, .. }, (program, _)) = &first;
+    let opening = Opening::of(program, importer);
     // The two kinds of program lay out some types differently, so the second attempt shares nothing with the first.
     let starts_again = opening.is_some() && request.openness == Openness::AsNeeded;
     let (Loaded { importer, sources }, (program, facts)) = if starts_again {
@@ -112,7 +112,7 @@ fn translate(request: &Request) -> Result<Translation> {
     if let Some(folder) = request.dump {
         report::dump(&program, folder).with_context(|| format!("cannot write to {}", folder.display()))?;
     }
-    report::check_refusals(&program, &importer, &sources)?;
+    report::check_refusals(&program, &importer)?;
     let interface = request.target.is_library.then(|| Interface::of(&importer, request.runtime_symbols)).transpose()?;
     let cpp = tracing::info_span!("print").in_scope(|| kiln_cpp::print(&importer, &program, &facts, options.profile));
     Ok(Translation { loaded: Loaded { importer, sources }, program, facts, cpp, opening, interface })
@@ -130,7 +130,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
     let (entry, overlay) = (universe.load(map_file(request.entry)?)?, universe.load(map_file(request.overlay)?)?);
     let own = request.references.iter().map(|path| (name_of(path), path.as_path()));
     let sources = Arc::new(Sources::read(own.chain([(entry.name().to_owned(), request.entry)])));
-    let (names, linked) = (sources.clone(), request.linked.clone());
+    let (pdbs, linked) = (sources.clone(), request.linked.clone());
     let mut libraries = Vec::new();
     for path in request.references.iter().chain(request.extras) {
         let name = name_of(path);
@@ -155,7 +155,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         debuggable: request.dev,
         expands_formats: options.runs(kiln_optimise::FORMATS),
         splits_async: options.runs(kiln_optimise::ASYNC),
-        local_names: Box::new(move |method| names.local_names(method)),
+        pdb: Box::new(move |assembly| pdbs.pdb(assembly)),
         instrument: request.hooks.instrument,
     };
     let importer = Importer::new(universe, settings).map_err(|error| {

@@ -63,11 +63,14 @@ impl Input {
                 if options.trims_paths {
                     compilation.trim_paths(sources)?;
                 }
+                if options.dev {
+                    compilation.keep_variables();
+                }
                 let assembly = kiln_weaver::compile(&compilation, dotnet, cache).map_err(advise_on_unknown_names)?;
                 (assembly.path, assembly.warnings, None)
             }
             Self::Project(project) => {
-                let build = ProjectBuild::new(project, options.trims_paths, dotnet, cache)?;
+                let build = ProjectBuild::new(project, options.trims_paths, options.dev, dotnet, cache)?;
                 let built = kiln_weaver::build_project(build, dotnet, cache)?;
                 (built.assembly, built.warnings, Some(built.workspace))
             }

@@ -205,7 +205,12 @@ impl<'a> Job<'a> {
 
     /// The object files of some units: the code that is linked, and which line each instruction comes from.
     pub fn objects_with_lines(&self, units: &[&kiln_cpp::Unit]) -> Result<Vec<PathBuf>> {
-        let units: Vec<Unit> = units.iter().map(|unit| Unit { line_table: true, ..native_unit(unit) }).collect();
+        let with_lines = |unit: &&kiln_cpp::Unit| Unit {
+            line_table: true,
+            text: unit.text_without_directives(),
+            ..native_unit(unit)
+        };
+        let units: Vec<Unit> = units.iter().map(with_lines).collect();
         self.native_build(&Cxx::for_target(self.options.target)?, &header(), &[]).compile_all(&units)
     }
 

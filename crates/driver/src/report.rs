@@ -1,9 +1,8 @@
 //! What reachability found, for people to read.
 
-use crate::sources::Sources;
 use anyhow::{Result, bail};
 use kiln_import::Importer;
-use kiln_ir::{FunctionId, Op, Outcome};
+use kiln_ir::{FunctionId, Op, Outcome, Position};
 use kiln_reach::{Item, Program, Refused};
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -18,29 +17,33 @@ pub struct Opening {
 }
 
 impl Opening {
-    pub(crate) fn of(program: &Program, importer: &Importer, sources: &Sources) -> Option<Self> {
+    pub(crate) fn of(program: &Program, importer: &Importer) -> Option<Self> {
         let refused = program.obstacle().filter(|refused| refused.refusal.outcome == Outcome::OpensProgram)?;
         let first = Item::Function(refused.function);
         Some(Self {
-            cause: format!("{} needs {}", place_of(refused, program, importer, sources), refused.refusal.what),
+            cause: format!("{} needs {}", place_of(refused, program, importer), refused.refusal.what),
             chain: std::iter::once(first).chain(program.chain(first)).collect(),
         })
     }
 }
 
 /// Fails when the program reaches something that kiln cannot compile, or that would open it.
-pub fn check_refusals(program: &Program, importer: &Importer, sources: &Sources) -> Result<()> {
-    if let Some(opening) = Opening::of(program, importer, sources) {
+pub fn check_refusals(program: &Program, importer: &Importer) -> Result<()> {
+    if let Some(opening) = Opening::of(program, importer) {
         bail!("--closed was given, but {}", opening.cause);
     }
     let Some(refused) = program.obstacle() else { return Ok(()) };
-    bail!("{}: {}", place_of(refused, program, importer, sources), refused.refusal.what)
+    bail!("{}: {}", place_of(refused, program, importer), refused.refusal.what)
 }
 
 /// The file and line in the user's code that leads there, or else the name of that method.
-fn place_of(refused: &Refused, program: &Program, importer: &Importer, sources: &Sources) -> String {
-    if let Some(place) = refused.position.and_then(|position| sources.place(position)) {
-        return place.to_string();
+fn place_of(refused: &Refused, program: &Program, importer: &Importer) -> String {
+    let place = |position: Position| {
+        let statement = importer.statements(position.method)?.at_or_before(position.offset)?;
+        Some(format!("{}:{}", statement.file, statement.line))
+    };
+    if let Some(place) = refused.position.and_then(place) {
+        return place;
     }
     let first = Item::Function(refused.function);
     let chain: Vec<Item> = std::iter::once(first).chain(program.chain(first)).collect();
@@ -56,7 +59,7 @@ fn place_of(refused: &Refused, program: &Program, importer: &Importer, sources: 
         Op::CallVirtual(selector) => Item::Selector(selector) == reached,
         _ => false,
     });
-    calls.find_map(|call| sources.place(call.position?)).unwrap_or_else(|| caller.method.definition().to_string())
+    calls.find_map(|call| place(call.position?)).unwrap_or_else(|| caller.method.definition().to_string())
 }
 
 pub fn dump(program: &Program, folder: &Path) -> io::Result<()> {

@@ -124,8 +124,8 @@ pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, 
     })
 }
 
-/// Stack traces name every async method, as they do on CoreCLR, which never inlines a state machine. The outermost
-/// `catch` of a start puts its name in, but a clause inside it would see the trace before that.
+/// In code whose calls have no sites, a trace ends with the whole function that catches. A start with a `catch` of its own
+/// could see that.
 pub(crate) fn needs_frame(id: FunctionId) -> bool {
     let catches_once = |machine: Machine| {
         let clauses = machine.move_next.body().ok().flatten().map(|body| body.clauses).unwrap_or_default();

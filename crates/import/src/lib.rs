@@ -14,6 +14,7 @@ mod generated;
 mod interop;
 mod intrinsics;
 mod overlay;
+mod sources;
 mod traits;
 
 pub use asynchronous::TaskPart;
@@ -21,14 +22,16 @@ pub use effort::Effort;
 pub use emit::is_made_at_run_time;
 pub use expectations::Expectation;
 pub use failure::describe;
-pub use frames::FrameText;
+pub use frames::{Frame, FrameText};
 pub use interop::Export;
 pub use overlay::OverlayError;
+pub use sources::{Statement, Statements};
 pub use traits::Traits;
 
 use emit::{Emitter, Typed};
 use failure::Failure;
 use kiln_ir::{Builder, Function, FunctionId, Helper, Role, Type, Value};
+use kiln_metadata::Pdb;
 use kiln_types::{Assembly, Method, Resolved, Ty, Universe};
 use overlay::Overlay;
 use rustc_hash::FxHashMap;
@@ -56,8 +59,8 @@ pub struct Settings {
     pub expands_formats: bool,
     /// Gives async methods a start of their own, and async iterators a step.
     pub splits_async: bool,
-    /// The C# names of a method's locals, by index.
-    pub local_names: Box<dyn Fn(Method) -> Vec<(u16, &'static str)> + Send + Sync>,
+    /// The debug information of one of the user's assemblies.
+    pub pdb: Box<dyn Fn(Assembly) -> Option<&'static Pdb<'static>> + Send + Sync>,
     pub instrument: Option<Instrument>,
 }
 

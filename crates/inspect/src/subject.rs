@@ -50,7 +50,7 @@ impl Subject {
         let positions = function.instructions().map(|value| function[value].position);
         let sources = positions.chain(calls.iter().map(|call| call.position)).flatten().map(|at| at.method);
         let methods: Set<Method> =
-            [id.method].into_iter().chain(calls.iter().map(|call| call.callee)).chain(sources).collect();
+            [id.method].into_iter().chain(calls.iter().map(|call| call.callee.method)).chain(sources).collect();
         methods.into_iter().filter(|&method| self.includes(method)).collect()
     }
 }

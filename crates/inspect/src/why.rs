@@ -94,13 +94,13 @@ impl Tracer<'_> {
             return kept;
         }
         let inlined = self.program.functions.iter().find_map(|(&id, function)| {
-            Some((id, function, function.inlined_calls.iter().find(|call| call.callee.definition() == method)?))
+            Some((id, function, function.inlined_calls.iter().find(|call| call.callee.method.definition() == method)?))
         });
         let Some((id, function, call)) = inlined else {
             return Chain { conclusion: format!("{name} {}", absence(method)), steps: Vec::new() };
         };
         let mut steps = self.steps_to(Item::Function(id));
-        self.add_steps(&mut steps, function, call.position, "inlines", self.compiled.names.short(call.callee));
+        self.add_steps(&mut steps, function, call.position, "inlines", self.compiled.names.short(call.callee.method));
         Chain { conclusion: format!("{name} is in the program only where it is inlined"), steps }
     }
 

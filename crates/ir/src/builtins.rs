@@ -40,6 +40,8 @@ pub const BYTES_EQUAL: Builtin = Builtin::new("bytes_equal", Effects::Reads);
 pub const ON_BYTES: [Builtin; 3] = [COPY_BYTES, FILL_BYTES, BYTES_EQUAL];
 /// `[]` Marks one side of a branch as cold. It is the first instruction of that block.
 pub const UNLIKELY: Builtin = Builtin::new("unlikely", Effects::Ordered);
+/// `[]` The start of a C# statement, where a debugger can stop.
+pub const STATEMENT: Builtin = Builtin::with_thread("statement", Effects::Ordered);
 /// `[]` The record of the clause that will catch the exception that is unwinding the stack.
 pub const CATCHER: Builtin = Builtin::with_thread("catcher", Effects::Writes);
 /// `[exception, catcher]`

@@ -1,6 +1,6 @@
 //! A function: its blocks, values and stack slots.
 
-use crate::{Constant, Inlined, InlinedCall, Op, Type};
+use crate::{Constant, InlinedCall, Op, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use kiln_types::{Method, Ty};
 use smallvec::SmallVec;
@@ -59,22 +59,22 @@ pub struct Instruction {
 pub struct Position {
     pub method: Method,
     pub offset: u32,
-    /// For an instruction that may throw, the frames that a stack trace shows before the function's own.
-    pub inlined: Inlined,
+    /// The offset that stack traces give. As on CoreCLR, it is where the expression around the instruction starts.
+    pub reported_offset: u32,
     /// Which of the function's inlined calls brought the instruction, counting from 1; 0 for none.
     pub call: u32,
 }
 
 impl Position {
     pub fn new(method: Method, offset: u32) -> Self {
-        Self { method, offset, inlined: Inlined::default(), call: 0 }
+        Self { method, offset, reported_offset: offset, call: 0 }
     }
 }
 
 /// Leaves out the number of the call, which differs between two attempts at the same function.
 impl PartialEq for Position {
     fn eq(&self, other: &Self) -> bool {
-        (self.method, self.offset, self.inlined) == (other.method, other.offset, other.inlined)
+        (self.method, self.offset) == (other.method, other.offset)
     }
 }
 

@@ -26,7 +26,7 @@ mod verify;
 
 pub use builder::Builder;
 pub use function::*;
-pub use inlining::{InlinedCall, Inlining};
+pub use inlining::{Activation, InlinedCall, Inlining};
 pub use knowledge::Class;
 pub use object::{Image, ObjectName, StaticObject};
 pub use op::*;

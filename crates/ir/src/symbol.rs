@@ -1,6 +1,6 @@
 //! What IR refers to outside its own function.
 
-use crate::{Instruction, Position, Slot, StaticObject, Type};
+use crate::{Slot, StaticObject, Type};
 use kiln_types::{Field, Method, Ty};
 use std::sync::{LazyLock, Mutex};
 
@@ -54,33 +54,6 @@ impl Role {
     pub fn copy(hints: &[Option<Hint>]) -> Self {
         static HINTS: Interner<[Option<Hint>]> = LazyLock::new(Mutex::default);
         Self::Copy(intern_in(&HINTS, hints))
-    }
-}
-
-/// Functions that were inlined, each into the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Inlined(pub &'static [FunctionId]);
-
-impl Inlined {
-    /// What encloses the body of `callee` when it is inlined at `call`.
-    pub(crate) fn at(callee: FunctionId, call: Option<Position>) -> Self {
-        Self::joined(&[callee], call.map_or(&[], |call| call.inlined.0))
-    }
-
-    /// The position that an instruction has once its function is inlined here.
-    pub(crate) fn place(self, instruction: &Instruction) -> Option<Position> {
-        let position = instruction.position?;
-        let is_affected = !self.0.is_empty() && instruction.op.may_throw();
-        Some(if is_affected {
-            Position { inlined: Self::joined(position.inlined.0, self.0), ..position }
-        } else {
-            position
-        })
-    }
-
-    fn joined(inner: &[FunctionId], outer: &[FunctionId]) -> Self {
-        static CHAINS: Interner<[FunctionId]> = LazyLock::new(Mutex::default);
-        Self(intern_in(&CHAINS, &[inner, outer].concat()))
     }
 }
 

@@ -4,7 +4,7 @@ use miniz_oxide::inflate::decompress_to_vec_with_limit;
 use object::pe::{self, ImageDebugDirectory};
 use object::{LittleEndian, ReadRef};
 
-use crate::{Cause, Image, Place, Reader, Result};
+use crate::{Cause, Image, Pdb, Place, Reader, Result};
 
 /// The minor version of a CodeView entry whose PDB is portable.
 const PORTABLE: u16 = 0x504D;
@@ -19,6 +19,16 @@ pub struct PdbReference<'a> {
 }
 
 impl<'a> Image<'a> {
+    /// The assembly's PDB: the one inside it, or else what `separate` gives if that was written with it. Debug information
+    /// is optional, so a stale or damaged one is left out. Its bytes are never freed.
+    pub fn find_pdb(&self, separate: impl FnOnce() -> Option<Vec<u8>>) -> Option<Pdb<'static>> {
+        let bytes = self.embedded_pdb().ok()?.or_else(|| {
+            let expected = self.pdb_reference().ok()??.id;
+            separate().filter(|bytes| Pdb::parse(bytes).is_ok_and(|pdb| pdb.id() == expected))
+        })?;
+        Pdb::parse(bytes.leak()).ok()
+    }
+
     pub fn pdb_reference(&self) -> Result<Option<PdbReference<'a>>> {
         let Some(entry) = self.debug_entries()?.iter().find(|entry| {
             entry.typ.get(LittleEndian) == pe::IMAGE_DEBUG_TYPE_CODEVIEW

@@ -16,8 +16,8 @@ pub trait Parts: Sync {
 }
 
 impl<'a> File<'a> {
-    /// Holds at least the headers.
-    pub(crate) fn start(self) -> &'a [u8] {
+    /// The first part, which holds at least the headers.
+    pub fn start(self) -> &'a [u8] {
         match self {
             Self::Whole(bytes) => bytes,
             Self::Parts(parts) => parts.starting_at(0).unwrap_or_default(),

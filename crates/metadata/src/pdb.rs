@@ -11,6 +11,7 @@ const MAXIMUM_PATH_LENGTH: usize = 1 << 16;
 const HIDDEN_VARIABLE: u16 = 0x1;
 
 pub struct Pdb<'a> {
+    bytes: &'a [u8],
     metadata: Metadata<'a>,
     id: [u8; 20],
 }
@@ -47,7 +48,11 @@ impl<'a> Pdb<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Self> {
         let metadata = Metadata::parse(bytes)?;
         let id = metadata.pdb_id.ok_or(Cause::Missing("#Pdb stream").at(Place::File))?;
-        Ok(Self { metadata, id })
+        Ok(Self { bytes, metadata, id })
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
     }
 
     pub fn id(&self) -> [u8; 20] {

@@ -1,7 +1,7 @@
 //! What the call graph says about each function.
 
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Constant, Exit, Function, FunctionId, Op, Role};
+use kiln_ir::{BlockData, Constant, Exit, Function, FunctionId, Op, Role, Value};
 use kiln_reach::{Item, Program};
 use kiln_simplify::Profile;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -21,7 +21,11 @@ impl Facts {
         if profile == Profile::Dev {
             return Self { recursive: find_recursive(program), ..Self::default() };
         }
-        Self { quiet: find_quiet_calls(program), cold: find_cold(program), recursive: find_recursive(program) }
+        Self {
+            quiet: find_quiet_calls(program, unguarded),
+            cold: find_cold(program),
+            recursive: find_recursive(program),
+        }
     }
 
     pub fn may_throw(&self, op: Op) -> bool {
@@ -51,7 +55,18 @@ fn callees(program: &Program, op: Op) -> Vec<FunctionId> {
     }
 }
 
-fn find_quiet_calls(program: &Program) -> FxHashSet<Op> {
+/// The calls that no stack trace can pass through, since nothing below them throws, not even to catch it again.
+pub fn find_untraceable_calls(program: &Program) -> FxHashSet<Op> {
+    find_quiet_calls(program, |block| &block.instructions)
+}
+
+/// What a guarded instruction throws leaves the function only through an exit that unwinds.
+fn unguarded(block: &BlockData) -> &[Value] {
+    &block.instructions[..block.instructions.len() - usize::from(block.terminator.exit == Exit::Guard)]
+}
+
+/// `counted` gives the instructions of a block whose exceptions matter.
+fn find_quiet_calls(program: &Program, counted: fn(&BlockData) -> &[Value]) -> FxHashSet<Op> {
     // A virtual call is treated as a function that calls each of its targets.
     let mut callers: FxHashMap<Op, Vec<Op>> = FxHashMap::default();
     let mut quiet = FxHashSet::default();
@@ -69,11 +84,9 @@ fn find_quiet_calls(program: &Program) -> FxHashSet<Op> {
         if function.blocks.values().any(|block| block.terminator.exit == Exit::Unwind) {
             throwing.push(Op::Call(id));
         }
-        // What a guarded instruction throws leaves the function only through such an exit.
-        let unguarded = function.blocks.values().flat_map(|block| {
-            &block.instructions[..block.instructions.len() - usize::from(block.terminator.exit == Exit::Guard)]
-        });
-        for op in unguarded.map(|&value| function[value].op).filter(|op| op.may_throw()) {
+        for op in
+            function.blocks.values().flat_map(counted).map(|&value| function[value].op).filter(|op| op.may_throw())
+        {
             match op {
                 Op::Call(_) | Op::CallVirtual(_) => callers.entry(op).or_default().push(Op::Call(id)),
                 _ => throwing.push(Op::Call(id)),

@@ -125,8 +125,8 @@ fn catches_all(function: &Function, link: Value) -> bool {
     function[link].operands[1..3].iter().all(|&operand| function.constant(operand).is_some_and(Constant::is_zero))
 }
 
-/// Checks that fail alike, as their helper and landing pad say, share the block that throws.
-type Failures = Vec<((Op, Edge, Chain), Block)>;
+/// Checks that fail alike, as their helper, landing pad and stack trace say, share the block that throws.
+type Failures = Vec<((Op, Edge, Chain, Option<(u32, u32)>), Block)>;
 
 fn link_around_thrower(function: &mut Function, block: Block, lazy: Chain, failures: &mut Failures) {
     let Some(thrower) = function[block].instructions.pop() else { return };
@@ -135,7 +135,8 @@ fn link_around_thrower(function: &mut Function, block: Block, lazy: Chain, failu
     if !matches!(op, Op::Check(_)) {
         return run_linked(function, block, thrower, &lazy, [next, pad]);
     }
-    let (condition, kind) = (function[thrower].operands[0], (op, pad, lazy));
+    let place = function[thrower].position.map(|position| (position.call, position.reported_offset));
+    let (condition, kind) = (function[thrower].operands[0], (op, pad, lazy, place));
     let failure = failures.iter().find(|known| known.0 == kind).map(|known| known.1).unwrap_or_else(|| {
         let (failure, nowhere) = (function.add_block(&[]), function.add_block(&[]));
         function[thrower].operands[0] = function.add_constant(Constant::I32(0));

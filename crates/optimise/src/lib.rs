@@ -22,7 +22,7 @@ mod snapshot;
 mod stack;
 mod tighten;
 
-pub use calls::Facts;
+pub use calls::{Facts, find_untraceable_calls};
 pub use passes::{ASYNC, FORMATS, SIMPLIFY, optional_passes, stages};
 
 use kiln_eval::Statics;

@@ -59,29 +59,41 @@ fn share_openings(
             return fork;
         }
         let Some(twins) = find_twins(function, sides, replacements) else { return fork };
-        let pads = [0, 1].map(|side| pad_of(function, sides[side], twins[side]));
-        let onward = sides.map(|side| function[side].terminator.edges.first().cloned());
-        match (pads, onward) {
-            ([None, None], _) => function[fork].instructions.push(twins[0]),
-            ([Some(pad), Some(other)], [Some(yes), Some(no)]) if pad == other => {
-                let mut branch = std::mem::take(&mut function[fork].terminator);
-                // What the sides have left is pure, so it can wait until after the check.
-                for (edge, onward) in [yes, no].into_iter().enumerate() {
-                    if function[sides[edge]].instructions.len() == 1 {
-                        branch.edges[edge] = onward.clone();
-                    }
-                    function[sides[edge]].terminator = Terminator::jump(onward);
-                }
-                let next = function.blocks.push(BlockData { terminator: branch, ..BlockData::default() });
-                function[fork].instructions.push(twins[0]);
-                function[fork].terminator = Terminator::new(Exit::Guard, None, [next.into(), pad]);
-                fork = next;
-            }
+        match [0, 1].map(|side| pad_of(function, sides[side], twins[side])) {
+            _ if !function[twins[0]].op.may_throw() => function[fork].instructions.push(twins[0]),
+            [pad, other] if pad == other => fork = check_ahead(function, fork, twins, pad),
             _ => return fork,
         }
         sides.iter().for_each(|&side| function[side].instructions.retain(|value| !twins.contains(value)));
         replacements[twins[1]] = Some(twins[0]);
     }
+}
+
+/// Makes the test of two equal checks before the branch. When it fails, the branch says which of them throws, since their
+/// stack traces differ. Gives the block that then ends in the branch.
+fn check_ahead(function: &mut Function, fork: Block, twins: [Value; 2], pad: Option<Edge>) -> Block {
+    let mut branch = std::mem::take(&mut function[fork].terminator);
+    let holds = function[twins[0]].operands[0];
+    let failures = twins.map(|check| {
+        function[check].operands[0] = function.add_constant(Constant::I32(0));
+        let terminator = pad.clone().map_or_else(Terminator::default, |pad| {
+            Terminator::new(Exit::Guard, None, [function.add_block(&[]).into(), pad])
+        });
+        function.blocks.push(BlockData { instructions: vec![check], terminator, ..BlockData::default() }).into()
+    });
+    let failure = function.add_block(&[]);
+    function[failure].terminator = Terminator::new(Exit::Branch, branch.operand, failures);
+    for edge in branch.edges.iter_mut().filter(|_| pad.is_some()) {
+        // What the side has left is pure, so it can wait until after the check.
+        let (side, onward) = (edge.target, function[edge.target].terminator.edges[0].clone());
+        if function[side].instructions.len() == 1 {
+            *edge = onward.clone();
+        }
+        function[side].terminator = Terminator::jump(onward);
+    }
+    let next = function.blocks.push(BlockData { terminator: branch, ..BlockData::default() });
+    function[fork].terminator = Terminator::new(Exit::Branch, Some(holds), [next.into(), failure.into()]);
+    next
 }
 
 /// An instruction of each side that does the same as the other, and has only pure ones before it.
@@ -95,13 +107,11 @@ fn find_twins(function: &Function, sides: [Block; 2], replacements: &Replacement
         let current = |&operand| std::iter::successors(Some(operand), |&value| replacements[value]).last();
         function[value].operands.iter().map(current)
     };
-    let frames = |value: Value| function[value].position.map(|position| position.inlined);
     let are_twins = |&[a, b]: &[Value; 2]| {
         let op = function[a].op;
         (op.effects() == Effects::Pure || matches!(op, Op::Load(_, Access::Plain) | Op::Check(_)))
             && (op, function[a].ty) == (function[b].op, function[b].ty)
             && operands(a).eq(operands(b))
-            && (!op.may_throw() || frames(a) == frames(b))
     };
     first.iter().flat_map(|&a| second.iter().map(move |&b| [a, b])).find(are_twins)
 }

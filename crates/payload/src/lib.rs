@@ -9,4 +9,4 @@ mod pack;
 
 pub use key::Entity;
 pub use names::{NameReader, NameWriter};
-pub use pack::{Packed, pack};
+pub use pack::{Packed, pack, pack_pdb, pdb_key};

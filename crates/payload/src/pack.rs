@@ -3,7 +3,7 @@
 //! The packed form is the number of pieces; then for each its offset in the file, its length and its stored length; then
 //! the stored bytes of all. Each number has four bytes. A piece is an LZ4 block, unless its two lengths are equal.
 
-use kiln_metadata::{Image, Parts};
+use kiln_metadata::{Image, Parts, Pdb};
 use lz4_flex::block;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -17,12 +17,25 @@ const LARGEST_OVERLAP: usize = 256;
 
 /// Metadata is read all over, so it can be left as it is, for the system to map only the pages that are touched.
 pub fn pack(image: &Image, compresses_metadata: bool) -> Vec<u8> {
-    let pieces = join(image.managed_parts());
+    let is_plain = |bytes: &[u8]| !compresses_metadata && bytes.as_ptr_range().contains(&image.raw.as_ptr());
+    pack_pieces(image.bytes(), join(image.managed_parts()), is_plain)
+}
+
+/// A PDB is one piece.
+pub fn pack_pdb(pdb: &Pdb) -> Vec<u8> {
+    pack_pieces(pdb.bytes(), Vec::from_iter(Some(0..pdb.bytes().len())), |_| false)
+}
+
+/// The name under which the PDB of an assembly is carried among the assemblies.
+pub fn pdb_key(assembly_key: &str) -> String {
+    format!("{assembly_key}/.pdb")
+}
+
+fn pack_pieces(file: &[u8], pieces: Vec<Range<usize>>, is_plain: impl Fn(&[u8]) -> bool) -> Vec<u8> {
     let (mut packed, mut contents) = ((pieces.len() as u32).to_le_bytes().to_vec(), Vec::new());
     for piece in pieces {
-        let bytes = &image.bytes()[piece.clone()];
-        let is_plain = !compresses_metadata && bytes.as_ptr_range().contains(&image.raw.as_ptr());
-        let block = (!is_plain).then(|| block::compress(bytes)).filter(|block| block.len() < bytes.len());
+        let bytes = &file[piece.clone()];
+        let block = (!is_plain(bytes)).then(|| block::compress(bytes)).filter(|block| block.len() < bytes.len());
         let stored = block.as_deref().unwrap_or(bytes);
         packed
             .extend([piece.start, piece.len(), stored.len()].iter().flat_map(|&number| (number as u32).to_le_bytes()));

@@ -102,7 +102,7 @@ impl<'a> Copier<'a> {
             }
             let Instruction { op, ty, operands, .. } = &self.source[value];
             let operands: Operands = operands.iter().map(|&operand| self.value(operand)).collect();
-            self.out.position = site.inlined.place(&self.source[value]);
+            self.out.position = site.inlined.place(&mut self.out.function, self.source, value);
             let copy = self.instruction(*op, *ty, &operands, site);
             self.define(value, copy);
         }

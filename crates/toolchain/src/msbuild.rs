@@ -31,10 +31,18 @@ pub struct ProjectBuild<'a> {
 
 impl<'a> ProjectBuild<'a> {
     /// `trims_paths` leaves each project's folder out of the paths in its assembly and PDB.
-    pub fn new(project: &'a Path, trims_paths: bool, dotnet: &Dotnet, cache: &Cache) -> Result<Self> {
+    /// `keeps_variables` leaves each local variable in the IL for a debugger to find.
+    pub fn new(
+        project: &'a Path,
+        trims_paths: bool,
+        keeps_variables: bool,
+        dotnet: &Dotnet,
+        cache: &Cache,
+    ) -> Result<Self> {
         let path = project.canonicalize().with_context(|| format!("cannot read {}", project.display()))?;
-        let workspace =
-            cache.workspace(Key::new("project").path(&path).path(&dotnet.sdk_dir).bytes([trims_paths.into()]))?;
+        let workspace = cache.workspace(
+            Key::new("project").path(&path).path(&dotnet.sdk_dir).bytes([trims_paths.into(), keeps_variables.into()]),
+        )?;
         if workspace.folder.join(UNFINISHED).exists() {
             fs::remove_dir_all(&workspace.folder).and_then(|()| fs::create_dir(&workspace.folder))?;
         }
@@ -50,6 +58,7 @@ impl<'a> ProjectBuild<'a> {
         let targets = cache.file("targets", "path_map.targets", PATH_MAP_TARGETS.as_bytes())?;
         command.arg(property("CustomAfterDirectoryBuildTargets", &targets));
         command.arg(format!("-property:KilnTrimPaths={trims_paths}"));
+        command.args(keeps_variables.then_some("-property:DebugSymbols=true"));
         Ok(Self { project, command, workspace })
     }
 

@@ -115,6 +115,11 @@ impl Compilation {
         Ok(())
     }
 
+    /// Still optimises, but leaves each local variable in the IL for a debugger to find.
+    pub fn keep_variables(&mut self) {
+        self.options.push("-debug+".into());
+    }
+
     /// With the SDK's analysers, and warnings as errors.
     pub fn strict(mut self, dotnet: &Dotnet) -> Result<Self> {
         let analyzers = dotnet.sdk_dir.join("Sdks/Microsoft.NET.Sdk/analyzers");

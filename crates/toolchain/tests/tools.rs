@@ -42,7 +42,7 @@ fn a_project_builds_outside_its_folder() -> Result<()> {
         format!("<Project Sdk='Microsoft.NET.Sdk'><PropertyGroup>{properties}</PropertyGroup></Project>"),
     )?;
     fs::write(folder.path().join("Program.cs"), "System.Console.Write(5);")?;
-    let built = ProjectBuild::new(&project, false, &dotnet, &Cache::at(cache.path())?)?.run()?;
+    let built = ProjectBuild::new(&project, false, false, &dotnet, &Cache::at(cache.path())?)?.run()?;
     assert_eq!(built.warnings, "");
     assert_eq!(dotnet.command().arg(&built.path).output()?.stdout, b"5");
     assert_eq!(fs::read_dir(folder.path())?.count(), 2);

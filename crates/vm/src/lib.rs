@@ -50,7 +50,7 @@ fn start() -> Result<Vm, Box<dyn std::error::Error>> {
         debuggable: false,
         expands_formats: false,
         splits_async: false,
-        local_names: Box::new(|_| Vec::new()),
+        pdb: Box::new(assemblies::pdb_of),
         instrument: None,
     };
     Ok(Vm { universe, importer: Importer::new(universe, settings)? })

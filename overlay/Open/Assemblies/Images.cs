@@ -40,6 +40,32 @@ internal static unsafe class Images
         }
     }
 
+    /// <summary>Debug information is optional, so there is none when it cannot be read.</summary>
+    internal static byte[]? ReadPdbBeside(string assemblyPath)
+    {
+        string path = Path.ChangeExtension(assemblyPath, ".pdb");
+        try
+        {
+            return File.Exists(path) ? File.ReadAllBytes(path) : null;
+        }
+        catch (Exception error) when (error is IOException or UnauthorizedAccessException)
+        {
+            return null;
+        }
+    }
+
+    /// <summary>Gives the assembly's frames their lines, from the PDB inside it or else from this one.</summary>
+    internal static void AddPdb(nint assembly, ReadOnlySpan<byte> pdb)
+    {
+        fixed (byte* first = pdb)
+        {
+            AddPdb(assembly, first, pdb.Length);
+        }
+    }
+
+    [RuntimeImport("kiln_vm_add_pdb", Leaf = true)]
+    private static extern void AddPdb(nint assembly, byte* bytes, int length);
+
     [RuntimeImport("kiln_vm_is_for_reference_only", Leaf = true)]
     internal static extern bool IsForReferenceOnly(nint assembly);
 

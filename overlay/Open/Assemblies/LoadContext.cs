@@ -45,14 +45,14 @@ internal sealed class LoadContext(bool isCollectible)
                 return known;
             }
         }
-        LoadedAssembly loaded = Load(Images.Read(path), path);
+        LoadedAssembly loaded = Load(Images.Read(path), Images.ReadPdbBeside(path), path);
         lock (_own)
         {
             return _byPath[path] = loaded;
         }
     }
 
-    internal LoadedAssembly Load(ReadOnlySpan<byte> bytes, string path)
+    internal LoadedAssembly Load(ReadOnlySpan<byte> bytes, ReadOnlySpan<byte> pdb, string path)
     {
         var fresh = new LoadedAssembly(Images.Parse(bytes, path), this) { Location = path.Length == 0 ? "" : Path.GetFullPath(path) };
         if (Images.IsForReferenceOnly(fresh.Handle))
@@ -70,6 +70,7 @@ internal sealed class LoadContext(bool isCollectible)
                 bool isSameBuild = MetadataImportOverlay.VersionId(earlier.Handle) == MetadataImportOverlay.VersionId(fresh.Handle);
                 return isSameBuild ? earlier : throw AlreadyLoaded(fresh);
             }
+            Images.AddPdb(fresh.Handle, pdb);
             _missed.Remove(fresh.Identity.ToString());
             _own.Add(fresh.Identity.Key, Modules.Add(fresh));
         }

@@ -38,7 +38,7 @@ public static class AssemblyLoadContextOverlay
 
     [WhenOpen]
     public static Assembly InternalLoad(AssemblyLoadContext self, ReadOnlySpan<byte> bytes, ReadOnlySpan<byte> symbols) =>
-        LoadContext.Of(self)!.Load(bytes, "").Assembly;
+        LoadContext.Of(self)!.Load(bytes, symbols, "").Assembly;
 
     public static bool IsTracingEnabled() => false;
 

@@ -14,15 +14,14 @@ public static unsafe class FrameMethods
         {
             if (Frames.AssemblyOf(address) is not null)
             {
-                InlinedFrame* inlined = Frames.InlinedAt(address);
-                return inlined != null ? Of(*inlined, 0) : Of(Frames.Shown(address) ?? default, address);
+                return Frames.ListedAt(address) is { } line ? line.Method : Of(default, address);
             }
         }
         return null;
     }
 
-    /// <summary>The address is 0 for a method that was inlined.</summary>
-    internal static MethodBase? Of(InlinedFrame name, nuint returnAddress)
+    /// <summary>The address is 0 for a method that its name leads to.</summary>
+    internal static MethodBase? Of(FrameMethod name, nuint returnAddress)
     {
         nint handle = returnAddress == 0 ? Answers.Handle(Loader.InlinedMethod(&name))
             : Vm.OwnsFrame(returnAddress) ? Vm.MethodOfFrame(returnAddress)

@@ -68,7 +68,7 @@ internal static unsafe class Loader
     internal static extern nint MethodOf(Descriptor* owner, nint method);
 
     [RuntimeImport("kiln_vm_inlined_method", Leaf = true)]
-    internal static extern nint InlinedMethod(InlinedFrame* frame);
+    internal static extern nint InlinedMethod(FrameMethod* frame);
 
     [RuntimeImport("kiln_vm_default_constructor", Leaf = true)]
     internal static extern nint DefaultConstructor(Descriptor* owner);

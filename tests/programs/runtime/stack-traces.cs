@@ -1,4 +1,4 @@
-// Stack traces name C# methods, end at the catching method, and grow when an exception is thrown again.
+// Stack traces name C# methods, files and lines, end at the catching method, and grow when an exception is thrown again.
 using System.Diagnostics;
 using System.Runtime.CompilerServices;
 using System.Runtime.ExceptionServices;
@@ -17,13 +17,13 @@ static class Program
 {
     public static int Sink;
 
-    // Whatever may be inlined differs between compilers, so only this program's frames are shown, without their files.
+    // What is inlined in the class library differs between compilers, so only this program's frames are shown.
     static void Show(string label, string? trace)
     {
         Console.WriteLine(label + (trace is null ? ": none" : ":"));
         foreach (string line in (trace ?? "").Split('\n'))
         {
-            if (line.StartsWith("   at Traced.") || line.StartsWith("---")) Console.WriteLine(line.Split(" in /")[0]);
+            if (line.StartsWith("   at Traced.") || line.StartsWith("---")) Console.WriteLine(line);
         }
     }
 

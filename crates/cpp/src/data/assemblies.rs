@@ -3,7 +3,7 @@
 use crate::names::stable_hash;
 use crate::text::{bytes_literal, words};
 use crate::{Context, Unit};
-use kiln_metadata::{Table, rows};
+use kiln_metadata::{Pdb, Table, rows};
 use kiln_types::{Assembly, Ty};
 use rustc_hash::FxHashSet;
 
@@ -88,17 +88,36 @@ fn loads_plug_ins(assembly: Assembly) -> bool {
     })
 }
 
-/// The array of the packed bytes. Its size is a constant whose name ends in `_size`.
-pub fn symbol(assembly: Assembly) -> String {
-    format!("kiln_assembly_{}_{:x}", words(&assembly.key()), stable_hash(assembly.key()) as u32)
+/// An assembly, or the PDB of one.
+pub struct CarriedFile {
+    pub key: String,
+    pub assembly: Assembly,
+    pdb: Option<&'static Pdb<'static>>,
 }
 
-pub fn print(context: &Context, assembly: Assembly) -> Unit {
+/// The assemblies in their order, and then the PDBs that give interpreted frames their lines.
+pub fn files(context: &Context, carried: &[Assembly]) -> Vec<CarriedFile> {
+    let assemblies = carried.iter().map(|&assembly| CarriedFile { key: assembly.key(), assembly, pdb: None });
+    let pdbs = carried.iter().filter(|assembly| !assembly.is_apart()).filter_map(|&assembly| {
+        let pdb = context.importer.pdb(assembly)?;
+        Some(CarriedFile { key: kiln_payload::pdb_key(&assembly.key()), assembly, pdb: Some(pdb) })
+    });
+    assemblies.chain(pdbs).collect()
+}
+
+/// The array of the packed bytes. Its size is a constant whose name ends in `_size`.
+pub fn symbol(file: &CarriedFile) -> String {
+    format!("kiln_assembly_{}_{:x}", words(&file.key), stable_hash(&file.key) as u32)
+}
+
+pub fn print(context: &Context, file: &CarriedFile) -> Unit {
     // Any reflection starts with these two.
-    let is_always_read = [assembly.universe().corelib(), context.importer.settings().overlay].contains(&assembly);
+    let is_always_read =
+        [file.assembly.universe().corelib(), context.importer.settings().overlay].contains(&file.assembly);
     let is_plain = is_always_read && context.program.functions.len() >= FUNCTIONS_OF_A_LARGE_PROGRAM;
-    let (name, packed) = (symbol(assembly), kiln_payload::pack(assembly.metadata(), !is_plain));
-    let lines: Vec<String> = packed.chunks(BYTES_PER_LINE).map(bytes_literal).collect();
+    let packed =
+        file.pdb.map_or_else(|| kiln_payload::pack(file.assembly.metadata(), !is_plain), kiln_payload::pack_pdb);
+    let (name, lines) = (symbol(file), packed.chunks(BYTES_PER_LINE).map(bytes_literal).collect::<Vec<_>>());
     let text = format!(
         "#include \"kiln.h\"\n\nextern \"C\" const uintptr_t {name}_size = {};\nextern \"C\" const char {name}[] =\n{};\n",
         packed.len(),

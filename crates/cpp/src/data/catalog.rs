@@ -21,10 +21,10 @@ pub fn print(declarations: &mut Declarations, carried: &[Assembly]) -> String {
     let (mut out, mut fields) = (String::new(), Vec::new());
 
     let mut packed = Vec::new();
-    for &assembly in carried {
-        let (symbol, name) = (assemblies::symbol(assembly), bytes_literal(assembly.key().as_bytes()));
+    for file in assemblies::files(context, carried) {
+        let (symbol, name) = (assemblies::symbol(&file), bytes_literal(file.key.as_bytes()));
         line!(out, "extern \"C\" const char {symbol}[];\nextern \"C\" const uintptr_t {symbol}_size;");
-        let is_framework = u8::from(context.importer.origin(assembly) == Origin::Framework);
+        let is_framework = u8::from(context.importer.origin(file.assembly) == Origin::Framework);
         packed.push(format!("{{{name}, {symbol}, (uintptr_t*)&{symbol}_size, {is_framework}}}"));
     }
     let settings = context.importer.settings();

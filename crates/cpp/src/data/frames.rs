@@ -2,12 +2,10 @@
 
 use super::{array, code_address};
 use crate::declarations::Declarations;
-use crate::names::Symbol;
 use crate::text::bytes_literal;
-use kiln_import::{FrameText, Origin};
+use kiln_import::Origin;
 use kiln_ir::{FunctionId, Table};
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
 
 /// Strings that end with a zero, each stored once. The empty one is at offset 0.
 #[derive(Default)]
@@ -46,9 +44,10 @@ pub fn print(declarations: &mut Declarations) -> String {
         let text = has_frame.then(|| context.importer.frame_text(id)).flatten().unwrap_or_default();
         let [owner, method, parameters] = text.parts.map(|text| pool.add(&text));
         frames.push(format!(
-            "{{{}, {owner}, {method}, {parameters}, {assembly}, {}}}",
+            "{{{}, {owner}, {method}, {parameters}, {assembly}, {}, {}}}",
             code_address(declarations, id),
-            u8::from(text.is_async)
+            u8::from(text.is_async),
+            u8::from(text.is_hidden)
         ));
     }
     let (name, items) = (declarations.table(Table::FrameNames), array("kiln::FrameName", "frames", &frames));
@@ -57,23 +56,4 @@ pub fn print(declarations: &mut Declarations) -> String {
         pool.lines,
         frames.len()
     )
-}
-
-/// The record of the first of `chain` that a trace shows, which leads to the others.
-pub fn inlined_frame(declarations: &mut Declarations, chain: &'static [FunctionId]) -> Option<Rc<str>> {
-    let importer = declarations.context.importer;
-    let first = chain.iter().position(|&id| importer.shows_frame(id))?;
-    Some(declarations.symbol(Symbol::Inlined(&chain[first..]), |declarations, name| {
-        let caller =
-            inlined_frame(declarations, &chain[first + 1..]).map_or("nullptr".into(), |caller| format!("&{caller}"));
-        let FrameText { parts, is_async } = importer.frame_text(chain[first]).unwrap_or_default();
-        let texts = parts.map(|text| bytes_literal(text.as_bytes())).join(", ");
-        let method = chain[first].method;
-        let identity = if importer.is_open() {
-            format!("{:#x}, {}", method.token(), bytes_literal(method.assembly().name().as_bytes()))
-        } else {
-            "0, nullptr".into()
-        };
-        format!("static kiln::InlinedFrame {name} = {{{texts}, {}, {identity}, {caller}}};", u8::from(is_async))
-    }))
 }

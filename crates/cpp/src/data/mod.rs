@@ -1,6 +1,7 @@
 //! The static data of a program, and its `main` or its exports.
 
 mod assemblies;
+mod call_sites;
 mod catalog;
 mod descriptors;
 mod exports;
@@ -9,7 +10,7 @@ mod objects;
 mod statics;
 mod type_sets;
 
-pub use frames::inlined_frame;
+pub use call_sites::CallSites;
 pub use statics::static_declarator;
 pub use type_sets::test_of_ids;
 
@@ -46,7 +47,7 @@ pub fn print(context: &Context, carried: &[kiln_types::Assembly]) -> Vec<Unit> {
             is_cold: true,
             definitions: Vec::new(),
         });
-        units.extend(carried.iter().map(|&assembly| assemblies::print(context, assembly)));
+        units.extend(assemblies::files(context, carried).iter().map(|file| assemblies::print(context, file)));
     }
     units
 }
@@ -58,7 +59,8 @@ pub fn table_declarator(table: Table) -> (&'static str, String) {
 
 /// Data only needs a function's address, and declaring its parameters would bring in their structs.
 fn code_address(declarations: &mut Declarations, id: FunctionId) -> String {
-    format!("(void*){}", declarations.symbol(Symbol::Function(id), |_, name| format!("void {name}();")))
+    let declare = |this: &mut Declarations, name: &str| format!("void {name}() {};", this.link_name(id));
+    format!("(void*){}", declarations.symbol(Symbol::Function(id), declare))
 }
 
 /// Defines `table` if the program uses it.

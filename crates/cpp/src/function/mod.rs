@@ -1,21 +1,28 @@
 //! Prints one function: its variables, labels and statements.
 
+mod debugging;
 mod expressions;
 mod places;
 mod plan;
 mod statements;
 mod type_tests;
 
+pub use debugging::debugged_statements;
+
+use crate::data::CallSites;
 use crate::declarations::Declarations;
 use crate::text::{Scope, comment};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use indexmap::IndexMap;
+use kiln_import::Statements;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use plan::Plan;
 
 struct Printer<'a, 'unit> {
     declarations: &'a mut Declarations<'unit>,
+    sites: &'a mut CallSites<'unit>,
+    id: FunctionId,
     function: &'a Function,
     plan: Plan,
     scope: Scope,
@@ -31,10 +38,13 @@ struct Printer<'a, 'unit> {
     indent: usize,
     /// The blocks that a `goto` leads to.
     labelled: EntitySet<Block>,
-    /// The label for each statement that failed checks jump to, at the end of the function.
-    traps: IndexMap<String, String>,
-    /// Whether stack traces name what is inlined here. The class library's own frames are not worth the room.
-    names_inlined: bool,
+    /// For each statement at the end of the function that failed checks jump to, its label and the value of its lines.
+    traps: IndexMap<String, (String, Option<Value>)>,
+    /// Present when a debugger shows the function as C#. Each line then has an instruction of its statement as its value.
+    statements: Option<Statements>,
+    /// Such an instruction for the line being printed, and for the start of each block.
+    statement: Option<Value>,
+    running: SecondaryMap<Block, Option<Value>>,
 }
 
 #[derive(Default)]
@@ -57,13 +67,19 @@ impl Lines {
 }
 
 /// The text, and the value that each of its lines computes or tests.
-pub fn print(declarations: &mut Declarations, id: FunctionId) -> (String, Vec<Option<Value>>) {
+pub fn print<'unit>(
+    declarations: &mut Declarations<'unit>,
+    sites: &mut CallSites<'unit>,
+    id: FunctionId,
+) -> (String, Vec<Option<Value>>) {
     let function = &*declarations.context.program.functions[&id];
     let cfg = Cfg::new(function);
-    let (name, result) = (declarations.function(id), declarations.ty(function.result));
-    let names_inlined = declarations.context.importer.serves_user(id);
+    let (mut name, result) = (declarations.function(id).to_string(), declarations.ty(function.result));
+    let statements = debugged_statements(declarations.context, id);
     let mut printer = Printer {
         declarations,
+        sites,
+        id,
         function,
         plan: Plan::new(function, &cfg),
         scope: Scope::default(),
@@ -76,34 +92,44 @@ pub fn print(declarations: &mut Declarations, id: FunctionId) -> (String, Vec<Op
         indent: 1,
         labelled: EntitySet::new(),
         traps: IndexMap::new(),
-        names_inlined,
+        statements,
+        statement: None,
+        running: SecondaryMap::new(),
     };
-    let mut parameters: Vec<String> =
-        function.parameters().iter().map(|&value| printer.declare_parameter(value)).collect();
+    let (mut parameters, mut prologue) = if printer.is_debugged() {
+        printer.find_running_statements(&cfg);
+        printer.declare_source_variables()
+    } else {
+        (function.parameters().iter().map(|&value| printer.declare_parameter(value)).collect(), String::new())
+    };
     let body = printer.body(&cfg);
 
-    let mut prologue = String::new();
     if id.role == Role::NativeEntry {
         line!(prologue, "    kiln::ManagedMode kiln_mode;\n    Thread* t = kiln_mode.thread;");
     } else {
         parameters.insert(0, "Thread* t".into());
     }
+    let hiding = if printer.is_debugged() { "TEMPORARY " } else { "" };
     for (ty, names) in &printer.locals {
         let (ty, separator) =
             ty.strip_suffix('*').map_or((format!("{ty} "), ", "), |pointee| (format!("{pointee} *"), ", *"));
-        names.chunks(8).for_each(|names| line!(prologue, "    {ty}{};", names.join(separator)));
+        names.chunks(8).for_each(|names| line!(prologue, "    {hiding}{ty}{};", names.join(separator)));
     }
     let returns = function.blocks.values().any(|block| block.terminator.exit == Exit::Return);
-    let attributes = if function.keeps_frame || !returns { "METHOD NO_INLINE" } else { "METHOD" };
+    let attributes =
+        if function.keeps_frame || !returns || printer.sites.needs_frame(id) { "METHOD NO_INLINE" } else { "METHOD" };
     let result_name = id.method.signature().map(|signature| format!("{} ", signature.result)).unwrap_or_default();
-    let head = format!(
-        "// {}\n{attributes} {result} {name}({}) {{\n{prologue}",
-        comment(format!("{result_name}{id}")),
-        parameters.join(", ")
-    );
+    let (mut head, parameters) = (format!("// {}\n", comment(format!("{result_name}{id}"))), parameters.join(", "));
+    if printer.is_debugged() {
+        // Its parameters have other types than callers declare, so it shares only its symbol with that declaration.
+        name += "_shown";
+        line!(head, "METHOD {result} {name}({parameters}) {};", printer.declarations.link_name(id));
+    }
+    head += &format!("{attributes} {result} {name}({parameters}) {{\n{prologue}");
     let mut whole = Lines { values: vec![None; head.lines().count()], text: head };
     whole.append(body);
     whole.add('}', None);
+    let whole = printer.with_source_lines(whole);
     (whole.text, whole.values)
 }
 
@@ -122,14 +148,15 @@ impl Printer<'_, '_> {
         let mut body = Lines::default();
         for (&block, text) in order.iter().zip(texts) {
             if self.labelled.contains(block) {
-                body.add(format_args!("{block}:{}", if text.values.is_empty() { ";" } else { "" }), None);
+                let first = text.values.first().copied().unwrap_or(self.running[block]).filter(|_| self.is_debugged());
+                body.add(format_args!("{block}:{}", if text.values.is_empty() { ";" } else { "" }), first);
             }
             body.append(text);
         }
-        for (statement, label) in std::mem::take(&mut self.traps) {
-            body.add(format_args!("{label}:"), None);
-            body.add(format_args!("    {statement}"), None);
-            body.add(format_args!("    {}", self.leave_with_exception()), None);
+        for (statement, (label, statement_value)) in std::mem::take(&mut self.traps) {
+            body.add(format_args!("{label}:"), statement_value);
+            body.add(format_args!("    {statement}"), statement_value);
+            body.add(format_args!("    {}", self.leave_with_exception()), statement_value);
         }
         body
     }
@@ -140,6 +167,8 @@ impl Printer<'_, '_> {
     }
 
     fn choose_name(&mut self, wanted: Option<&str>) -> String {
+        // A temporary must not pass for the C# variable that it once had the value of.
+        let wanted = wanted.filter(|_| !self.is_debugged());
         if wanted.is_none() {
             self.temporaries += 1;
         }
@@ -172,7 +201,8 @@ impl Printer<'_, '_> {
     }
 
     fn say(&mut self, statement: impl std::fmt::Display) {
-        self.out.add(format_args!("{:width$}{statement}", "", width = 4 * self.indent), self.current);
+        let value = if self.is_debugged() { self.statement } else { self.current };
+        self.out.add(format_args!("{:width$}{statement}", "", width = 4 * self.indent), value);
     }
 
     fn helper_call(&mut self, helper: Helper, arguments: &str) -> String {

@@ -2,9 +2,8 @@
 
 use super::Printer;
 use super::expressions::Expression;
-use crate::data::inlined_frame;
 use crate::text::comment;
-use kiln_ir::builtins::{FRAME_ADDRESS, STACK_ALLOCATE};
+use kiln_ir::builtins::{FRAME_ADDRESS, STACK_ALLOCATE, STATEMENT};
 use kiln_ir::descriptor::{array_sizes, object_size};
 use kiln_ir::*;
 use kiln_types::Method;
@@ -17,26 +16,33 @@ impl Printer<'_, '_> {
         let last_throws = last.is_some_and(|last| self.function[last].op.may_throw());
         let is_call = last
             .is_some_and(|last| matches!(self.function[last].op, Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect));
+        self.statement = self.running[block];
         for &value in instructions {
             if self.plan.is_inline(value) {
                 continue;
             }
             self.current = Some(value);
+            self.enter_statement(value);
             // A call whose result is returned, or that always throws, needs no test: the caller makes one.
             match terminator.exit {
                 Exit::Return
                     if Some(value) == last
                         && is_call
-                        && self.inlined_frame(value).is_none()
+                        && !self.is_debugged()
                         && terminator.operand.is_none_or(|result| result == value) =>
                 {
                     let call = self.invocation(value);
                     let is_discarded = terminator.operand.is_none() && self.function[value].ty != Type::Void;
-                    return self.say(if is_discarded {
-                        format!("return (void){call};")
-                    } else {
-                        format!("return {call};")
-                    });
+                    let statement = match self.sites.number(self.id, self.function, value) {
+                        Some(site) if terminator.operand.is_some() => format!("RETURN_AT_SITE({site}, {call});"),
+                        Some(_) => {
+                            self.say_call(value, &call);
+                            return self.leave();
+                        }
+                        None if is_discarded => format!("return (void){call};"),
+                        None => format!("return {call};"),
+                    };
+                    return self.say(statement);
                 }
                 Exit::Unreachable if Some(value) == last && is_call && self.never_returns(value) => {
                     let call = self.invocation(value);
@@ -116,7 +122,8 @@ impl Printer<'_, '_> {
             }
             Op::CallNative(native) => self.native_call(native, ty, operands),
             Op::Builtin(builtin) => {
-                let prefix = if [STACK_ALLOCATE, FRAME_ADDRESS].contains(&builtin) { "kiln_" } else { "kiln::" };
+                let prefix =
+                    if [STACK_ALLOCATE, FRAME_ADDRESS, STATEMENT].contains(&builtin) { "kiln_" } else { "kiln::" };
                 format!("{prefix}{}({})", builtin.name, self.exact_arguments(builtin.takes_thread, operands))
             }
             Op::New(class) if matches!(class.finalizer(), Ok(Some(_))) => {
@@ -180,8 +187,10 @@ impl Printer<'_, '_> {
         let call = self.helper_call(helper, "");
         let statement = self.call_statement(check, &call);
         let Some(unwind) = unwind else {
-            let label = self.traps.entry(statement).or_insert_with(|| self.scope.declare(helper.word())).clone();
-            return self.say(format!("{test} goto {label};"));
+            let (label, _) =
+                self.traps.entry(statement).or_insert_with(|| (self.scope.declare(helper.word()), self.statement));
+            let jump = format!("{test} goto {label};");
+            return self.say(jump);
         };
         self.braced(test, |this| {
             this.say(statement);
@@ -189,15 +198,10 @@ impl Printer<'_, '_> {
         });
     }
 
-    fn inlined_frame(&mut self, value: Value) -> Option<std::rc::Rc<str>> {
-        let Instruction { op, position, .. } = self.function[value];
-        let can_be_traced = self.names_inlined && self.declarations.context.facts.may_throw(op);
-        inlined_frame(self.declarations, position.filter(|_| can_be_traced)?.inlined.0)
-    }
-
     /// The statement for the instruction `value`, which may call something that throws.
     fn call_statement(&mut self, value: Value, call: &str) -> String {
-        self.inlined_frame(value).map_or_else(|| format!("{call};"), |frame| format!("INLINED_FROM({frame}, {call});"))
+        let site = self.sites.number(self.id, self.function, value);
+        site.map_or_else(|| format!("{call};"), |site| format!("AT_SITE({site}, {call});"))
     }
 
     fn say_call(&mut self, value: Value, call: &str) {
@@ -248,12 +252,12 @@ impl Printer<'_, '_> {
 
     /// Prints `head` and then what `body` says: on the same line if that is one statement, else in braces.
     fn braced(&mut self, head: String, body: impl FnOnce(&mut Self)) {
-        let (outer, current) = (std::mem::take(&mut self.out), self.current);
+        let (outer, place) = (std::mem::take(&mut self.out), (self.current, self.statement));
         self.indent += 1;
         body(self);
         self.indent -= 1;
         let inner = std::mem::replace(&mut self.out, outer);
-        self.current = current;
+        (self.current, self.statement) = place;
         if inner.values.len() == 1 {
             return self.say(format!("{head} {}", inner.text.trim()));
         }

@@ -50,7 +50,7 @@ fn read(path: &Path) -> Option<&'static [u8]> {
 pub fn load(path: &Path) -> Result<(Assembly, Decompiler<'static>)> {
     let assembly = UNIVERSE.load_apart(File::Whole(read(path).context("the assembly is missing")?))?;
     let pdb = read(&path.with_extension("pdb")).map(Pdb::parse).transpose()?;
-    Ok((assembly, Decompiler::new(assembly, pdb)))
+    Ok((assembly, Decompiler::new(assembly, pdb.map(|pdb| &*Box::leak(Box::new(pdb))))))
 }
 
 /// The standard output, and a last line with the exit status.

@@ -207,8 +207,7 @@ impl Translator<'_> {
                 start.give(out, None, result.first().copied())?
             }
             (Place::FirstRun { start, .. }, "SetException", &[_, exception]) => {
-                let code = out.constant(Constant::Function(machine.move_next.into()));
-                let task = out.call_helper("FailedTask", &[machine.result], &[exception, code])?;
+                let task = out.call_helper("FailedTask", &[machine.result], &[exception])?;
                 start.give(out, Some(task), None)?;
             }
             (Place::FirstRun { .. }, ..) => return unsupported(format!("{method} in a rewritten async method")),

@@ -8,11 +8,13 @@ mod instructions;
 mod invocations;
 mod machines;
 mod memory;
+mod positions;
 mod regions;
 mod tail_calls;
 mod varargs;
 mod variables;
 
+use crate::Statements;
 use crate::emit::{Emitter, Typed, is_made_at_run_time};
 use crate::failure::{Failure, Result, invalid};
 use flow::Label;
@@ -67,6 +69,10 @@ struct Translator<'a> {
     /// 1 when the method is a link in a chain of tail calls. None when it never adds to one.
     is_tail_called: Option<Value>,
     widenings: &'a mut Widenings,
+    /// See [`Position::reported_offset`].
+    reported_offset: u32,
+    /// Present when a debugger must be able to stop at each.
+    statements: Option<Statements>,
 }
 
 /// Translates the IL of the emitter's method as the body of `declared`.
@@ -90,6 +96,7 @@ pub(crate) fn translate(
         },
         Part::Whole => 0,
     };
+    let statements = out.importer.settings.debuggable.then(|| out.importer.statements(source)).flatten();
     let mut translator = Translator {
         out: out.for_method(source),
         declared,
@@ -107,6 +114,8 @@ pub(crate) fn translate(
         rewrite,
         is_tail_called: None,
         widenings,
+        reported_offset: start,
+        statements,
     };
     translator.out.position = Some(Position::new(source, start));
     translator.run(start)
@@ -143,7 +152,7 @@ impl<'a> Translator<'a> {
         self.cursor = self.code.partition_point(|instruction| instruction.offset < offset);
         while self.out.is_reachable() {
             let instruction = self.instruction();
-            self.out.position = Some(Position::new(self.out.method, instruction.offset));
+            self.begin_instruction();
             match self.translate_instruction().and_then(|()| self.advance()) {
                 Err(Failure::StackWidened) => return Err(Failure::StackWidened),
                 Err(failure @ (Failure::Invalid(_) | Failure::Type(_) | Failure::Rejected(..)))

@@ -5,8 +5,8 @@ use crate::emit::Typed;
 use crate::failure::{Result, invalid};
 use kiln_ir::builtins::KEEP_ALIVE;
 use kiln_ir::{Constant, SlotData, Type, Value};
-use kiln_metadata::ClauseKind;
 use kiln_metadata::il::{Instruction, Opcode, Operand};
+use kiln_metadata::{ClauseKind, LocalName};
 use kiln_types::Ty;
 use rustc_hash::FxHashSet;
 
@@ -59,11 +59,11 @@ impl Translator<'_> {
         let mut variables: Vec<_> = arguments
             .map(|(index, ty)| (Name::Argument(index), ty, argument_names.get(index).copied(), false))
             .collect();
+        let names = self.out.importer.local_names(source);
         if self.body.locals_token != 0 {
-            let names = (self.out.importer.settings.local_names)(source);
             let locals = source.locals(self.body.locals_token)?;
             variables.extend(locals.iter().enumerate().map(|(index, local)| {
-                let name = names.iter().find(|named| usize::from(named.0) == index).map(|named| named.1);
+                let name = names.iter().find(|named| usize::from(named.index) == index).map(|named| named.name);
                 (Name::Local(index), local.ty, name, local.pinned)
             }));
         }
@@ -77,6 +77,10 @@ impl Translator<'_> {
             let storage = Type::of(ty)?;
             if storage == Type::Void {
                 return invalid("a variable has type void");
+            }
+            if let Some(namesake) = self.namesake(name, ty, &names, &uses).filter(|_| !is_pinned) {
+                self.locals.push(namesake);
+                continue;
             }
             let initial = self.initial_value(name, storage, text)?;
             let changes = uses.assigned.contains(&name) || uses.restarts || matches!(name, Name::Local(_));
@@ -99,6 +103,25 @@ impl Translator<'_> {
             list.push(Variable { ty, storage, home, is_pinned });
         }
         Ok(())
+    }
+
+    /// An earlier local of the same name and type whose home this one can share, so that a debugger finds the right `i`
+    /// in each of two loops. C# reads no local before it has assigned it, unless through its address.
+    fn namesake(&self, variable: Name, ty: Ty, names: &[LocalName], uses: &Uses) -> Option<Variable> {
+        let local = |named: &LocalName| Name::Local(named.index.into());
+        let own = names.iter().find(|named| local(named) == variable)?;
+        let is_csharp = self.statements.as_ref()?.at_or_before(own.end)?.file.ends_with(".cs");
+        let namesakes: Vec<&LocalName> = names.iter().filter(|named| named.name == own.name).collect();
+        let can_share = |named: &&LocalName| {
+            let is_apart = |other: &&LocalName| other == named || other.end <= named.start || named.end <= other.start;
+            !uses.addressed.contains(&local(named))
+                && !uses.in_filters.contains(&local(named))
+                && namesakes.iter().all(is_apart)
+                && names.iter().filter(|other| other.index == named.index).count() == 1
+        };
+        let mut earlier = namesakes.iter().filter_map(|named| self.locals.get(usize::from(named.index)));
+        let namesake = *earlier.find(|earlier| earlier.ty == ty && !earlier.is_pinned)?;
+        (is_csharp && namesakes.iter().all(can_share)).then_some(namesake)
     }
 
     fn find_uses(&self) -> Uses {

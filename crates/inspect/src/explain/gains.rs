@@ -12,8 +12,10 @@ pub fn find(compiled: &Compiled, holder: &Holder, costs: &Costs) -> impl Iterato
     let mut sources = Set::default();
     for (_, function) in &holder.functions {
         for call in &function.inlined_calls {
-            let Some(position) = call.position.filter(|_| !costs.forwarded.contains(&call.callee)) else { continue };
-            inlined.entry((position.method, position.offset)).or_default().insert(call.callee);
+            let Some(position) = call.position.filter(|_| !costs.forwarded.contains(&call.callee.method)) else {
+                continue;
+            };
+            inlined.entry((position.method, position.offset)).or_default().insert(call.callee.method);
         }
         sources.extend(function.instructions().filter_map(|value| Some(function[value].position?.method)));
     }

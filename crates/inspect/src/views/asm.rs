@@ -129,7 +129,11 @@ impl Printer<'_> {
 
     fn name(&self, symbol: &str) -> String {
         let meaning = self.compiled.translation.cpp.symbols.get(symbol);
-        meaning.and_then(|&meaning| self.compiled.names.symbol(meaning)).unwrap_or_else(|| symbol.into())
+        let demangled = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+        meaning
+            .and_then(|&meaning| self.compiled.names.symbol(meaning))
+            .or_else(demangled)
+            .unwrap_or_else(|| symbol.into())
     }
 
     fn source(&self, instruction: &Instruction) -> Vec<Place> {

@@ -29,7 +29,7 @@ pub struct Relocation {
 pub fn disassemble(object: &Path, section: &str, range: Range<u64>, target: Target) -> Result<Vec<Instruction>> {
     let objdump = binary_utility("objdump", target)?;
     let mut command = Command::new(&objdump);
-    command.args(["--disassemble", "--disassemble-zeroes", "--reloc", "--no-show-raw-insn", "--wide", "--demangle"]);
+    command.args(["--disassemble", "--disassemble-zeroes", "--reloc", "--no-show-raw-insn", "--wide"]);
     command.args((!target.is_arm()).then_some("--disassembler-options=intel"));
     command.args(["--line-numbers", "--inlines", "--section", section]);
     command.arg(format!("--start-address={:#x}", range.start)).arg(format!("--stop-address={:#x}", range.end));

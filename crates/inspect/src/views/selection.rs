@@ -77,7 +77,7 @@ pub(crate) fn absence(method: Method) -> &'static str {
 /// Each place in the function where `method` is inlined.
 fn calls(compiled: &Compiled, method: Method, id: FunctionId, function: &Function) -> Vec<String> {
     let caller = compiled.names.function(id);
-    let calls = function.inlined_calls.iter().filter(|call| call.callee == method);
+    let calls = function.inlined_calls.iter().filter(|call| call.callee.method == method);
     let places = calls.filter_map(|call| compiled.places.around(function, call.position).into_iter().next());
     let placed: Vec<String> = places.map(|place| format!("{caller} at {place}")).collect();
     if placed.is_empty() { vec![caller] } else { placed }

@@ -29,8 +29,8 @@ pub fn cpp(compiled: &Compiled, subject: &Subject) -> View {
         for definition in &unit.definitions {
             let Some((order, &id, function)) = functions.get_full(&definition.id) else { continue };
             let texts = unit.text.lines().skip(definition.first_line);
-            let lines =
-                texts.zip(&definition.values).map(|(text, &value)| line(compiled, function, text.into(), value));
+            let lines = texts.zip(&definition.values).filter(|(text, _)| !kiln_cpp::is_line_directive(text));
+            let lines = lines.map(|(text, &value)| line(compiled, function, text.into(), value));
             sections.push((order, Section { title: compiled.names.function(id), lines: lines.collect() }));
         }
     }

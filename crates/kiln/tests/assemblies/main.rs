@@ -47,7 +47,7 @@ fn copy(file: &Path, folder: &Path) -> PathBuf {
 #[test]
 fn satellites_are_carried_or_found_beside_the_executable() {
     let file = source("resources/App/App.csproj");
-    let msbuild = ProjectBuild::new(&file, false, &DOTNET, &CACHE).unwrap();
+    let msbuild = ProjectBuild::new(&file, false, false, &DOTNET, &CACHE).unwrap();
     let project = kiln_weaver::build_project(msbuild, &DOTNET, &CACHE).unwrap();
     let expected = printed(DOTNET.command().arg(&project.assembly).args(CULTURES));
     assert!(
@@ -87,6 +87,9 @@ fn plug_ins_load_as_on_dotnet() {
         compilation.options.extend(symbols.map(|(_, symbol)| format!("-define:{symbol}")));
         let assembly = compilation.run(&DOTNET, &CACHE).unwrap().path;
         copy(&assembly, &plug_ins.path().join(place));
+        if (name, place) == ("Plugin", "two") {
+            copy(&assembly.with_extension("pdb"), &plug_ins.path().join(place));
+        }
         assembly
     };
     let contract = library("Contract", &[], "shared");
@@ -102,6 +105,7 @@ fn plug_ins_load_as_on_dotnet() {
 
     let expected = printed(DOTNET.command().arg(&host).arg(plug_ins.path()));
     assert!(expected.contains("work: 42") && expected.contains("work: 210"), "{expected}");
+    assert!(expected.contains("Plugin.cs:line "), "{expected}");
     let executable = build(&host, folder.path(), &["--dev"]);
     assert_same(&printed(Command::new(executable).arg(plug_ins.path())), &expected);
 }

@@ -87,12 +87,14 @@ const SAMPLED: &[(&str, &str)] = &[
     ("interpreted", "dynamic/dynamic-methods"),
     ("interpreted", "dynamic/type-builders"),
     ("interpreted", "language/exception-filters"),
+    ("interpreted", "runtime/stack-trace-lines"),
     ("release", "language/exception-filters"),
     ("release", "pitfalls/float-to-integer-saturation"),
     ("release", "pitfalls/wrapping-loop-bounds"),
     ("release", "runtime/async-iterators"),
     ("release", "runtime/async-local"),
     ("release", "runtime/async-tasks"),
+    ("release", "runtime/stack-trace-lines"),
     ("stress", "language/garbage-collection"),
 ];
 

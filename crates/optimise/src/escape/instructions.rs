@@ -12,7 +12,7 @@ use kiln_types::Ty;
 impl Evaluator<'_> {
     pub fn instruction(&mut self, state: &mut State, function: &Function, value: Value) -> Flow {
         let Instruction { op, ty, ref operands, .. } = function[value];
-        self.out.position = state.top().inlined.place(&function[value]);
+        self.out.position = state.top().inlined.place(&mut self.out.function, function, value);
         let operands: Vec<Abstract> = operands.iter().map(|&operand| self.value(state, operand)).collect();
         if let Some((callee, skipped)) = self.callee(state, op, ty, &operands) {
             return self.call(state, value, callee, ty, &operands[skipped..]);

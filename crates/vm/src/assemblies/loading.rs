@@ -6,8 +6,27 @@ use crate::memo::Memo;
 use crate::runtime::{Thread, kiln_current_thread};
 use crate::{image, vm};
 use kiln_import::Origin;
-use kiln_metadata::{File, Image};
+use kiln_metadata::{File, Image, Pdb};
 use kiln_types::{Assembly, TypeError};
+
+static PDBS: Memo<Assembly, Option<&'static Pdb<'static>>> = Memo::new();
+
+/// That of an assembly which was loaded apart is known from then on; one that is carried is unpacked on first use.
+pub fn pdb_of(assembly: Assembly) -> Option<&'static Pdb<'static>> {
+    let unpack = || {
+        let file = image::assembly_file(&kiln_payload::pdb_key(&assembly.key())).filter(|_| !assembly.is_apart());
+        Ok(file.and_then(|file| Pdb::parse(file.start()).ok()).map(|pdb| &*Box::leak(Box::new(pdb))))
+    };
+    PDBS.get_or_compute(assembly, unpack).ok()?
+}
+
+/// `bytes` are empty when the assembly came without a PDB of its own.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_vm_add_pdb(assembly: Assembly, bytes: *const u8, length: u32) {
+    // SAFETY: the overlay passes a pinned span.
+    let pdb = assembly.metadata().find_pdb(|| Some(unsafe { slice(bytes, length as usize) }.to_vec()));
+    PDBS.0.write().insert(assembly, pdb.map(|pdb| &*Box::leak(Box::new(pdb))));
+}
 
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_entry_assembly() -> Assembly {

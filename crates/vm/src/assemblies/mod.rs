@@ -4,6 +4,8 @@ mod loading;
 mod tables;
 mod tokens;
 
+pub use loading::pdb_of;
+
 /// # Safety
 /// `start` must be valid for `length` items while the result is in use, unless `length` is 0.
 pub unsafe fn slice<'a, T>(start: *const T, length: usize) -> &'a [T] {

@@ -2,7 +2,7 @@
 
 use super::lower::Program;
 use super::step::{Frame, Header, Place};
-use super::{Routine, timing, traces};
+use super::{Routine, timing};
 use crate::calls::FrameRecord;
 use crate::runtime::Thread;
 use kiln_ir::{Function, Role, Type};
@@ -67,7 +67,7 @@ impl Routine {
             arguments: arguments(),
             _values: MaybeUninit::uninit(),
         };
-        let record = FrameRecord { caller, return_address: traces::return_address_in(self) };
+        let record = FrameRecord { caller, return_address: self.point.return_address() };
         // SAFETY: the memory is laid out as the program's frame, and holds its arguments. Every place has a whole word.
         unsafe {
             let frame = Frame::enter((&raw mut memory).cast::<u8>().add(size_of_val(constants)), &[], record, thread);

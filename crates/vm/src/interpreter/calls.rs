@@ -21,6 +21,8 @@ pub struct Site {
     result: Place,
     result_size: u32,
     widens_result: bool,
+    /// What stack traces find in the frame during the call.
+    return_address: usize,
 }
 
 /// Each of these needs the running frame that the site belongs to, and a target with the site's signature.
@@ -29,6 +31,7 @@ impl Site {
     unsafe fn call_machine_code(&self, frame: Frame, code: Code) {
         // SAFETY: see above.
         unsafe {
+            (*frame.0).record.return_address = self.return_address;
             let (argument, result) =
                 (|index: usize| frame.address(self.arguments[index].0).cast_const(), frame.address(self.result));
             timing::charge_to(None, || {
@@ -43,6 +46,7 @@ impl Site {
     unsafe fn call_routine(&self, frame: Frame, routine: &'static Routine) {
         // SAFETY: see above. Every place has room for a word.
         unsafe {
+            (*frame.0).record.return_address = self.return_address;
             let copy = |from: *const u8, to: *mut u8, size: u32| match size {
                 0 => {}
                 1..=8 => to.copy_from_nonoverlapping(from, 8),
@@ -166,6 +170,7 @@ impl Lowering<'_> {
             result: to,
             result_size: result.size(),
             widens_result: result == Type::I32,
+            return_address: self.point.at(self.function, self.position).return_address(),
         }]));
         self.sites[self.sites.len() - 1].as_ptr()
     }

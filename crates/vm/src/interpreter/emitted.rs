@@ -37,11 +37,12 @@ impl Routine {
         let clauses = method.body().ok().flatten().map_or(0, |body| body.clauses.len() as u32);
         for role in [Role::Body, Role::IgnoringTarget].into_iter().chain((0..clauses).map(Role::Filter)) {
             let id = FunctionId { method, role };
-            let program = ROUTINES.get(&id).map(|routine| routine.program.swap(null_mut(), Ordering::AcqRel));
-            if let Some(program) = program.filter(|program| !program.is_null()) {
+            let Some(routine) = ROUTINES.get(&id) else { continue };
+            let program = routine.program.swap(null_mut(), Ordering::AcqRel);
+            if !program.is_null() {
                 // SAFETY: `lower` boxed it, and the caller says that nothing else uses it.
                 drop(unsafe { Box::from_raw(program) });
-                traces::NAMES.0.write().remove(&id);
+                traces::SITES.0.write().remove(&routine.point.return_address());
             }
         }
     }

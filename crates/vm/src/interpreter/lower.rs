@@ -4,10 +4,11 @@ use super::brief::Brief;
 use super::calls::Site;
 use super::control::Label;
 use super::step::{Header, Place, Step};
+use super::traces::Point;
 use crate::statics::link;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
-use kiln_ir::{Block, Constant, Conversion, Exit, Function, FunctionId, Helper, Op, Type, Value, offset_of};
+use kiln_ir::{Block, Constant, Conversion, Exit, Function, FunctionId, Helper, Op, Position, Type, Value, offset_of};
 use kiln_types::Result;
 
 const WORD: u32 = 8;
@@ -35,6 +36,9 @@ pub(super) struct Lowering<'a> {
     pub jumps: Vec<(usize, Label)>,
     /// Where the instruction being lowered goes on when it throws.
     pub unwind: Label,
+    /// Where it comes from.
+    pub position: Option<Position>,
+    pub point: &'static Point,
     places: SecondaryMap<Value, Option<Place>>,
     /// Values that have no step, since each use works them out.
     deferred: EntitySet<Value>,
@@ -43,13 +47,15 @@ pub(super) struct Lowering<'a> {
     end: u32,
 }
 
-pub fn lower(function: &Function) -> Result<Program> {
+pub fn lower(function: &Function, point: &'static Point) -> Result<Program> {
     let mut labels = PrimaryMap::new();
     let mut lowering = Lowering {
         function,
         steps: Vec::new(),
         sites: Vec::new(),
         unwind: labels.push(0),
+        position: None,
+        point,
         labels,
         jumps: Vec::new(),
         places: SecondaryMap::with_capacity(function.values.len()),
@@ -214,6 +220,7 @@ impl Lowering<'_> {
     }
 
     pub fn instruction(&mut self, value: Value) -> Result<()> {
+        self.position = self.function[value].position;
         match self.function[value].op {
             _ if self.is_deferred(value) => Ok(()),
             Op::Unary(_) | Op::Binary(_) | Op::Overflows(_) | Op::Compare(_) | Op::Convert(_) => self.number(value),

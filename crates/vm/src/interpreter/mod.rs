@@ -39,6 +39,7 @@ pub struct Routine {
     /// Null until the first call.
     program: AtomicPtr<Program>,
     timing: timing::Totals,
+    point: traces::Point,
 }
 
 /// Where a function that is about to run expects its arguments.
@@ -63,7 +64,7 @@ impl Routine {
             let (parameters, result) = kiln_import::signature_of(id)?;
             let plan = if id.role == Role::NativeEntry { Plan::native } else { Plan::managed }(&parameters, result);
             let (stub, program, timing) = Default::default();
-            Ok(Box::leak(Box::new(Self { id, plan, stub, program, timing })))
+            Ok(Box::leak(Box::new(Self { id, plan, stub, program, timing, point: traces::Point::anywhere_in(id) })))
         })
     }
 
@@ -89,7 +90,7 @@ impl Routine {
             program.frame_size,
             #[inline(always)]
             |memory| {
-                let record = FrameRecord { caller, return_address: traces::return_address_in(self) };
+                let record = FrameRecord { caller, return_address: self.point.return_address() };
                 // SAFETY: the memory has the size that the program asks for.
                 let frame = unsafe { Frame::enter(memory, &program.constants, record, thread) };
                 pass(Parameters { frame, places: &program.parameters });
@@ -109,7 +110,7 @@ impl Routine {
 
     #[cold]
     fn lower(&'static self) -> &'static Program {
-        let lower = || lower::lower(&prepare::prepare(self.id)?);
+        let lower = || lower::lower(&prepare::prepare(self.id)?, &self.point);
         let program = timing::prepare(self, lower).unwrap_or_else(|error| fatal(format_args!("{}: {error}", self.id)));
         let program = &*Box::leak(Box::new(program));
         // When threads race, the earlier program stays with the thread that is running it.

@@ -1,28 +1,49 @@
-//! Interpreted frames in stack traces. Such a frame's return address is its routine's, with the top bit set.
+//! Interpreted frames in stack traces. Such a frame's return address is that of a [`Point`], with the top bit set.
 
-use super::Routine;
 use crate::calls::is_bridge;
 use crate::memo::Memo;
 use crate::runtime::static_text;
 use crate::vm;
-use kiln_abi::InlinedFrame;
-use kiln_import::{FrameText, Origin};
-use kiln_ir::FunctionId;
+use kiln_abi::{CallSite, FrameMethod};
+use kiln_import::{Frame, FrameText, Origin, is_made_at_run_time};
+use kiln_ir::{Activation, Function, FunctionId, Position};
 use kiln_types::Method;
 use std::ffi::c_char;
-use std::ptr::null_mut;
+use std::ptr::{null, null_mut};
 
 const MARK: usize = 1 << (usize::BITS - 1);
 
-pub(super) static NAMES: Memo<FunctionId, usize> = Memo::new();
+/// The site of each return address that has been asked for, or 0.
+pub(super) static SITES: Memo<usize, usize> = Memo::new();
 
-pub(super) fn return_address_in(routine: &'static Routine) -> usize {
-    std::ptr::from_ref(routine) as usize | MARK
+/// A place in an interpreted function. It is never freed, since a trace may last.
+pub(super) struct Point {
+    id: FunctionId,
+    activations: Vec<Activation>,
 }
 
-fn function_at(return_address: usize) -> Option<FunctionId> {
-    // SAFETY: no code lies at a marked address, so `return_address_in` made it, from a routine that is never freed.
-    (return_address & MARK != 0).then(|| unsafe { (*((return_address & !MARK) as *const Routine)).id })
+impl Point {
+    pub fn anywhere_in(id: FunctionId) -> Self {
+        Self { id, activations: vec![Activation { id, at: None }] }
+    }
+
+    /// A more exact point in the same function. Only the user's methods, which may have lines, are worth one.
+    pub fn at(&'static self, function: &Function, position: Option<Position>) -> &'static Self {
+        let method = self.id.method;
+        if is_made_at_run_time(method) || !vm().importer.origin(method.assembly()).is_user() {
+            return self;
+        }
+        Box::leak(Box::new(Self { id: self.id, activations: function.activations(self.id, position) }))
+    }
+
+    pub fn return_address(&'static self) -> usize {
+        std::ptr::from_ref(self) as usize | MARK
+    }
+
+    fn of(return_address: usize) -> Option<&'static Self> {
+        // SAFETY: no code lies at a marked address, so it was made from a point.
+        (return_address & MARK != 0).then(|| unsafe { &*((return_address & !MARK) as *const Self) })
+    }
 }
 
 #[unsafe(no_mangle)]
@@ -32,33 +53,49 @@ extern "C" fn kiln_vm_owns_frame(return_address: usize) -> bool {
 
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_method_of_frame(return_address: usize) -> Option<Method> {
-    function_at(return_address).map(|id| id.method)
+    Point::of(return_address).map(|point| point.id.method)
 }
 
-/// Null for a frame that traces hide.
+/// Null for a frame that no trace has.
 #[unsafe(no_mangle)]
-extern "C" fn kiln_vm_name_of_frame(return_address: usize) -> *mut InlinedFrame {
-    let name = |FrameText { parts, is_async }| {
-        let [type_name, method_name, parameters] = parts.map(|text| static_text(&text));
-        let name = InlinedFrame {
-            type_name,
-            method_name,
-            parameters,
-            is_async: is_async.into(),
-            token: 0,
-            assembly_name: null_mut(),
-            caller: null_mut(),
-        };
-        Box::into_raw(Box::new(name)) as usize
+extern "C" fn kiln_vm_site_of_frame(return_address: usize) -> *const CallSite {
+    let Some(point) = Point::of(return_address) else { return null() };
+    let innermost = || {
+        let frames = vm().importer.frames(&point.activations);
+        let sites = frames.into_iter().rev().enumerate().map(|(depth, frame)| site(frame, depth > 0));
+        Ok(sites.collect::<Vec<_>>().leak().last().map_or(0, |site| std::ptr::from_ref(site) as usize))
     };
-    let find = |id| NAMES.get_or_compute(id, || Ok(vm().importer.frame_text(id).map_or(0, name))).ok();
-    function_at(return_address).and_then(find).unwrap_or(0) as _
+    SITES.get_or_compute(return_address, innermost).unwrap_or(0) as _
+}
+
+fn site(frame: Frame, is_inlined: bool) -> CallSite {
+    let statement = frame.at.and_then(|(method, offset)| vm().importer.statements(method)?.at_or_before(offset));
+    let (FrameText { parts, is_async, is_hidden }, statement) = (frame.text(), statement.unwrap_or_default());
+    let [type_name, method_name, parameters] = parts.map(|text| static_text(&text));
+    let method = FrameMethod {
+        type_name,
+        method_name,
+        parameters,
+        assembly_name: static_text(frame.id.method.assembly().name()),
+        file_name: static_text(&statement.file),
+        token: frame.id.method.token(),
+        is_async: is_async.into(),
+        is_hidden: is_hidden.into(),
+    };
+    CallSite {
+        method: if frame.is_listed { Box::into_raw(Box::new(method)) } else { null_mut() },
+        caller_distance: is_inlined.into(),
+        il_offset: frame.il_offset(),
+        line: statement.line,
+        column: statement.column,
+        clauses: frame.linked_clauses(),
+    }
 }
 
 /// The simple name, which is followed by a zero in the metadata; null for the overlay.
 #[unsafe(no_mangle)]
 extern "C" fn kiln_vm_assembly_of_frame(return_address: usize) -> *const c_char {
-    let assembly = function_at(return_address).map(|id| id.method.assembly());
+    let assembly = Point::of(return_address).map(|point| point.id.method.assembly());
     let shown = assembly.filter(|&assembly| vm().importer.origin(assembly) != Origin::Overlay);
-    shown.map_or(null_mut(), |assembly| assembly.name().as_ptr().cast())
+    shown.map_or(null(), |assembly| assembly.name().as_ptr().cast())
 }

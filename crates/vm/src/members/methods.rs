@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use kiln_abi::{Descriptor, InlinedFrame};
+use kiln_abi::{Descriptor, FrameMethod};
 use kiln_metadata::ClauseKind;
 use kiln_types::{Context, Method, Result, Ty, TypeError};
 
@@ -30,7 +30,7 @@ extern "C" fn kiln_vm_method_of(owner: *mut Descriptor, method: Method) -> Optio
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_vm_inlined_method(frame: &InlinedFrame) -> Option<Method> {
+extern "C" fn kiln_vm_inlined_method(frame: &FrameMethod) -> Option<Method> {
     // SAFETY: the compiler gives each such frame of an open program the name of its assembly.
     let assembly = unsafe { CStr::from_ptr(frame.assembly_name) }.to_string_lossy();
     report(vm().universe.assembly(&assembly).and_then(|assembly| assembly.resolve_method(frame.token, Context::EMPTY)))

@@ -80,6 +80,8 @@ static class Host
             Show("attribute", () => plugin.GetType("Plugin.Square")!.GetCustomAttributes(false));
             Show("generic", () => Call(plugin, "Points"));
             Show("throws", () => Call(plugin, "Fail"));
+            try { Call(plugin, "Fail"); }
+            catch (Exception e) { Show("where", () => e.StackTrace!.Split('\n')[0]); }
             Show("finds its own", () => Call(plugin, "Finds", "Plugin.Point[]"));
             Show("finds its library's", () => Call(plugin, "Finds", "Helper.Scaler, Helper"));
             Show("loads", () => new[] { Call(plugin, "Loads", "Helper"), Call(plugin, "Loads", "Contract") });
