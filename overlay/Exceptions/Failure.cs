@@ -7,7 +7,7 @@ namespace Kiln;
 /// <summary>The ways in which a program ends with a message on standard error and <c>SIGABRT</c>.</summary>
 internal static unsafe class Failure
 {
-    private const int StandardError = 2;
+    internal const int StandardError = 2;
 
     /// <summary>
     /// The filter at the root of each thread, whose clause then aborts: CoreCLR also reports first, then runs the

@@ -59,6 +59,10 @@ internal static unsafe class Frames
         }
 
         // A call that never returns can end its function, so the address may be the start of the next one.
+        if (StackOverflow.HasHappened)
+        {
+            return LastBefore(returnAddress);
+        }
         FrameName*[] sorted = byAddress ??= SortedByAddress();
         int low = 0;
         for (int high = sorted.Length; low < high;)
@@ -69,6 +73,24 @@ internal static unsafe class Frames
         return low == 0 ? null : sorted[low - 1];
     }
 
+    private static FrameName* LastBefore(nuint address)
+    {
+        FrameNames* names = Intrinsics.FrameNames();
+        FrameName* last = null;
+        for (FrameName* name = names->Frames; name < names->Frames + names->Count; name++)
+        {
+            last = (nuint)name->Code < address && (last == null || name->Code > last->Code) ? name : last;
+        }
+        return last;
+    }
+
+    /// <summary>The frame of the compiled function that a return address lies in, without what was inlined.</summary>
+    internal static TraceLine FunctionAt(nuint returnAddress)
+    {
+        FrameName* function = NameOf(returnAddress);
+        return function != null && function->MethodName != 0 ? new(Spelled(function), returnAddress) : default;
+    }
+
     /// <summary>The innermost frame that a return address stands for, which traces may leave out.</summary>
     internal static TraceLine InnermostAt(nuint returnAddress)
     {
@@ -76,9 +98,8 @@ internal static unsafe class Frames
         {
             return new(Vm.SiteOfFrame(returnAddress), returnAddress);
         }
-        FrameName* function = NameOf(returnAddress);
-        CallSite* site = SiteOf(returnAddress, function);
-        return site == null && function != null && function->MethodName != 0 ? new(Spelled(function), returnAddress) : new(site, 0);
+        CallSite* site = SiteOf(returnAddress, NameOf(returnAddress));
+        return site == null ? FunctionAt(returnAddress) : new(site, 0);
     }
 
     /// <summary>The innermost frame at a return address that traces have, if there is one.</summary>
@@ -176,7 +197,7 @@ internal static unsafe class Frames
         return sorted;
     }
 
-    private static bool IsManaged(nuint returnAddress)
+    internal static bool IsManaged(nuint returnAddress)
     {
         FrameNames* names = Intrinsics.FrameNames();
         return returnAddress > (nuint)names->CodeStart && returnAddress <= (nuint)names->CodeEnd;

@@ -10,6 +10,8 @@ namespace Kiln;
 // The exceptions that instructions raise, with CoreCLR's messages.
 public static unsafe partial class Helpers
 {
+    private const string NoMemory = "Exception of type 'System.OutOfMemoryException' was thrown.";
+
     [DoesNotReturn, MethodImpl(NoInlining)]
     public static void ThrowNullReference() => throw new NullReferenceException();
 
@@ -30,7 +32,18 @@ public static unsafe partial class Helpers
     public static void ThrowNotFinite() => throw new OverflowException();
 
     [DoesNotReturn, MethodImpl(NoInlining)]
-    public static void ThrowOutOfMemory() => throw new OutOfMemoryException();
+    public static void ThrowOutOfMemory() => throw new OutOfMemoryException(NoMemory);
+
+    /// <summary>An object has been made although the heap was full.</summary>
+    [DoesNotReturn, MethodImpl(NoInlining)]
+    public static void ThrowHeapFull()
+    {
+        ForgetFailedAllocation();
+        throw new OutOfMemoryException(NoMemory);
+    }
+
+    [RuntimeImport("kiln_forget_failed_allocation", Leaf = true)]
+    private static extern void ForgetFailedAllocation();
 
     /// <summary>An array of this length could not be allocated.</summary>
     [DoesNotReturn, MethodImpl(NoInlining)]
@@ -38,7 +51,7 @@ public static unsafe partial class Helpers
     {
         < 0 => new OverflowException(),
         > (nint)ObjectLayout.MaximumArrayLength => new OutOfMemoryException("Array dimensions exceeded supported range."),
-        _ => (Exception)new OutOfMemoryException(),
+        _ => (Exception)new OutOfMemoryException(NoMemory),
     });
 
     [DoesNotReturn, MethodImpl(NoInlining)]

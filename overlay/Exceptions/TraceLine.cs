@@ -92,6 +92,30 @@ internal unsafe struct TraceLine
         return EndsEarlierThrow && name.IsAsync == 0 ? text + "\n" + SR.Exception_EndStackTraceFromPreviousThrow : text;
     }
 
+    /// <summary>As <see cref="Format(string, bool)"/>, to standard error and without the heap.</summary>
+    internal readonly void Print()
+    {
+        if (!IsListed)
+        {
+            return;
+        }
+        StackOverflow.Print("   at "u8);
+        StackOverflow.Print(name.TypeName);
+        StackOverflow.Print("."u8);
+        StackOverflow.Print(name.MethodName);
+        StackOverflow.Print("("u8);
+        StackOverflow.Print(name.Parameters);
+        StackOverflow.Print(")"u8);
+        if (*name.FileName != 0)
+        {
+            StackOverflow.Print(" in "u8);
+            StackOverflow.Print(name.FileName);
+            StackOverflow.Print(":line "u8);
+            StackOverflow.Print((uint)Line);
+        }
+        StackOverflow.Print("\n"u8);
+    }
+
     /// <summary>Every program can print a trace, so this avoids the library's much larger formatting.</summary>
     private static string Digits(uint number)
     {

@@ -9,6 +9,7 @@ public static unsafe partial class Helpers
     /// <summary>Runs the program, and gives its exit code.</summary>
     public static int Start(int argc, byte** argv)
     {
+        StackOverflow.Install();
         Finalization.Install();
         ThreadRecord.SetCurrent(ThreadRecord.AdoptMain());
         CommandLine.Remember(argc, argv);

@@ -5,6 +5,7 @@ int kiln_start(int argc, char** argv, const kiln::ProgramImage* image);
 void kiln_start_library(const kiln::ProgramImage* image);
 Object* kiln_allocate(kiln::ThreadContext* t, kiln::Descriptor* type);
 Object* kiln_allocate_array(kiln::ThreadContext* t, kiln::Descriptor* type, uint64_t length);
+extern volatile uint8_t kiln_allocation_has_failed;
 void kiln_write_barrier(void* slot);
 void kiln_write_barrier_range(void* start, uintptr_t bytes);
 void kiln_stop_at_poll(kiln::ThreadContext* t);
@@ -54,6 +55,9 @@ KILN_FAST_PATH Object* allocate(ThreadContext* t, Descriptor* type, uint32_t siz
 }
 
 KILN_FAST_PATH Object* allocate_finalizable(ThreadContext* t, Descriptor* type) { return kiln_allocate(t, type); }
+
+// Whether some object has been made although the heap was full.
+KILN_FAST_PATH int32_t allocation_has_failed() { return kiln_allocation_has_failed; }
 
 // Null when the array is too long or memory is exhausted.
 KILN_FAST_PATH Object* allocate_array(ThreadContext* t, Descriptor* type, uint32_t base_size, uint32_t component_size,

@@ -31,7 +31,7 @@ pub use traits::Traits;
 use emit::{Emitter, Typed};
 use failure::Failure;
 use kiln_ir::{Builder, Function, FunctionId, Helper, Role, Type, Value};
-use kiln_metadata::Pdb;
+use kiln_metadata::{Pdb, rows};
 use kiln_types::{Assembly, Method, Resolved, Ty, Universe};
 use overlay::Overlay;
 use rustc_hash::FxHashMap;
@@ -98,6 +98,8 @@ pub struct Importer {
     settings: Settings,
     overlay: Overlay,
     helpers: FxHashMap<Helper, Method>,
+    /// Whether the program's own assembly names `OutOfMemoryException`. An interpreter takes no notice.
+    expects_out_of_memory: bool,
 }
 
 impl Importer {
@@ -108,7 +110,10 @@ impl Importer {
         }
         let helpers = Helper::ALL.iter().map(|&helper| Ok((helper, overlay.helpers.method(helper.word())?)));
         let helpers = helpers.collect::<kiln_types::Result<_>>()?;
-        Ok(Self { universe, settings, overlay, helpers })
+        let mut named = settings.entry.metadata().rows::<rows::TypeRef>().flatten();
+        let expects_out_of_memory = settings.linkage != Linkage::Interpreted
+            && named.any(|(_, row)| (row.namespace, row.name) == ("System", "OutOfMemoryException"));
+        Ok(Self { universe, settings, overlay, expects_out_of_memory, helpers })
     }
 
     pub fn universe(&self) -> &'static Universe {

@@ -9,7 +9,17 @@ use super::space::BLOCK;
 use super::{Object, Thread, finalize, space, stress};
 use crate::platform;
 use core::ops::Range;
+use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use kiln_abi::{ArrayHeader, Descriptor, object_layout, type_flags};
+
+/// Whether an object has been made in the reserve. Compiled code that tests this throws an `OutOfMemoryException`.
+#[unsafe(export_name = "kiln_allocation_has_failed")]
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
+
+#[unsafe(no_mangle)]
+pub extern "C" fn kiln_forget_failed_allocation() {
+    HAS_FAILED.store(false, Relaxed);
+}
 
 fn zero(range: Range<usize>) {
     // SAFETY: only memory that was granted to this thread is passed.
@@ -84,9 +94,8 @@ fn obtain(thread: Thread, take: impl Fn(&mut Blocks) -> Option<Grant>) -> Option
 
 #[unsafe(no_mangle)]
 pub extern "C" fn kiln_allocate(thread: Thread, descriptor: &'static Descriptor) -> Object {
-    let Some(address) = allocate(thread, descriptor.base_size as usize, Contents::Zeroed) else {
-        platform::fatal(format_args!("out of memory: the heap has reached its limit of {} bytes", space().limit));
-    };
+    let size = descriptor.base_size as usize;
+    let address = allocate(thread, size, Contents::Zeroed).unwrap_or_else(|| allocate_in_reserve(thread, size));
     // SAFETY: the memory is this thread's, and the header makes it an object.
     let object = unsafe {
         *(address as *mut &Descriptor) = descriptor;
@@ -96,6 +105,19 @@ pub extern "C" fn kiln_allocate(thread: Thread, descriptor: &'static Descriptor)
         finalize::register(object);
     }
     object
+}
+
+/// Compiled code takes for granted that it gets an object, so the failure can only be noted.
+#[cold]
+fn allocate_in_reserve(thread: Thread, size: usize) -> usize {
+    // Other threads may use up what was opened for this one.
+    while size <= BLOCK && { HEAP.lock().blocks.open_reserve() } {
+        if let Some(address) = allocate(thread, size, Contents::Zeroed) {
+            HAS_FAILED.store(true, Relaxed);
+            return address;
+        }
+    }
+    platform::fatal(format_args!("out of memory: the heap has reached its limit of {} bytes", space().limit))
 }
 
 #[unsafe(no_mangle)]
@@ -126,7 +148,12 @@ fn allocate_array(
     if length > object_layout::MAXIMUM_ARRAY_LENGTH as usize || array_size(descriptor, length) > space().limit {
         return None;
     }
-    let address = allocate(thread, array_size(descriptor, length), contents)?;
+    let Some(address) = allocate(thread, array_size(descriptor, length), contents) else {
+        // The caller throws, which takes room too.
+        HEAP.lock().blocks.open_reserve();
+        kiln_forget_failed_allocation();
+        return None;
+    };
     let header =
         ArrayHeader { descriptor: core::ptr::from_ref(descriptor).cast_mut(), length: length as u32, padding: 0 };
     // SAFETY: the memory is this thread's, and the header makes it an array.

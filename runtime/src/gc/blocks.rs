@@ -11,6 +11,10 @@ use kiln_abi::type_flags;
 
 const LINES_PER_BLOCK: usize = BLOCK / LINE;
 const BLOCKS_PER_CHUNK: usize = CHUNK / BLOCK;
+/// The most of the heap that is kept back, so that a program can still throw and handle an `OutOfMemoryException`.
+const LARGEST_RESERVE: usize = 4 << 20;
+/// How much of that one failure gives out.
+const RESERVE_STEP: usize = 8 * BLOCK;
 const _: () = assert!(BLOCKS_PER_CHUNK == u64::BITS as usize);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -89,6 +93,12 @@ pub struct Blocks {
     pub committed: usize,
     /// The bytes in blocks that are not free.
     pub in_use: usize,
+    /// How much of the reserve small objects may use.
+    opened_reserve: usize,
+}
+
+fn ordinary_limit() -> usize {
+    space().limit - (space().limit / 8).min(LARGEST_RESERVE)
 }
 
 impl Blocks {
@@ -103,6 +113,7 @@ impl Blocks {
             occupied: 0,
             committed: 0,
             in_use: 0,
+            opened_reserve: 0,
         }
     }
 
@@ -156,6 +167,20 @@ impl Blocks {
         Some(grant)
     }
 
+    /// Makes some more room after an allocation has failed. False when the reserve is used up.
+    pub fn open_reserve(&mut self) -> bool {
+        let wanted = (self.in_use + RESERVE_STEP).saturating_sub(ordinary_limit());
+        self.opened_reserve = wanted.clamp(self.opened_reserve, space().limit - ordinary_limit());
+        self.in_use + BLOCK <= space().limit
+    }
+
+    /// Keeps the reserve back again, if the program has let go of enough.
+    pub fn close_reserve(&mut self) -> bool {
+        let has_room = self.in_use + RESERVE_STEP <= ordinary_limit();
+        self.opened_reserve = if has_room { 0 } else { self.opened_reserve };
+        has_room
+    }
+
     /// Takes the lowest run that fits, which keeps the heap dense and lets its top go back to the system.
     fn take_free(&mut self, count: usize) -> Option<(usize, Grant)> {
         while self.chunks.get(self.first_free_chunk).is_some_and(|chunk| chunk.free == 0) {
@@ -169,7 +194,8 @@ impl Blocks {
                 _ => break,
             }
         }
-        if self.in_use + count * BLOCK > space().limit || (first + count) * BLOCK > space().size {
+        let limit = ordinary_limit() + if count == 1 { self.opened_reserve } else { 0 };
+        if self.in_use + count * BLOCK > limit || (first + count) * BLOCK > space().size {
             return None;
         }
         while self.blocks.len() < first + count {

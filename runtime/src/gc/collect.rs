@@ -60,6 +60,9 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     let reached = trace(heap, threads, scope);
     heap.policy.note_use(heap.blocks.in_use);
     heap.blocks.sweep();
+    if heap.blocks.close_reserve() {
+        super::allocate::kiln_forget_failed_allocation();
+    }
 
     let Heap { blocks, policy, statistics } = heap;
     match scope {

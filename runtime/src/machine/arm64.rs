@@ -44,6 +44,11 @@ pub fn prefetch(address: usize) {
     unsafe { asm!("prfm pldl1keep, [{}]", in(reg) address, options(readonly, nostack, preserves_flags)) };
 }
 
+/// The address of the instruction, and the frame pointer.
+pub fn frame_in(context: &libc::ucontext_t) -> (usize, usize) {
+    (context.uc_mcontext.pc as usize, context.uc_mcontext.regs[29] as usize)
+}
+
 pub fn stack_pointer_in(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.sp as usize
 }

@@ -37,6 +37,11 @@ pub fn prefetch(address: usize) {
     unsafe { x86_64::_mm_prefetch::<{ x86_64::_MM_HINT_T0 }>(address as *const i8) };
 }
 
+/// The address of the instruction, and the frame pointer.
+pub fn frame_in(context: &libc::ucontext_t) -> (usize, usize) {
+    [libc::REG_RIP, libc::REG_RBP].map(|register| context.uc_mcontext.gregs[register as usize] as usize).into()
+}
+
 pub fn stack_pointer_in(context: &libc::ucontext_t) -> usize {
     context.uc_mcontext.gregs[libc::REG_RSP as usize] as usize
 }

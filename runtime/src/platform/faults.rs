@@ -1,15 +1,27 @@
 //! Ending the program with a message and `SIGABRT`, as CoreCLR does, when it overflows a stack or follows a wild pointer.
 
 use super::{fatal, write_all};
-use crate::machine::stack_pointer_in;
+use crate::machine::{frame_in, stack_pointer_in};
 use core::ffi::{c_int, c_void};
-use core::mem::{MaybeUninit, zeroed};
+use core::mem::{MaybeUninit, transmute, zeroed};
 use core::ptr::null_mut;
+use core::sync::atomic::{AtomicPtr, Ordering::Relaxed};
+use kiln_abi::ThreadContext;
 
 /// Room for the processor's largest state, and for printing.
 const SIGNAL_STACK_SIZE: usize = 32 * 1024;
 /// A fault this close to the stack pointer is taken as an overflow.
 const LARGEST_FRAME: usize = 64 * 1024;
+
+/// Managed code that prints a trace, from the instruction, the frame pointer and the address that faulted.
+type Reporter = extern "C" fn(&mut ThreadContext, usize, usize, usize);
+
+static REPORTER: AtomicPtr<c_void> = AtomicPtr::new(null_mut());
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_set_overflow_reporter(report: Reporter) {
+    REPORTER.store(report as *mut c_void, Relaxed);
+}
 
 pub fn report_faults() {
     extern "C" fn handle(_: c_int, details: &libc::siginfo_t, context: &libc::ucontext_t) {
@@ -19,8 +31,14 @@ pub fn report_faults() {
             fatal(format_args!("the program accessed protected memory at {address:#x}"));
         }
         _ = write_all(libc::STDERR_FILENO, b"Stack overflow.\n");
-        // SAFETY: `abort` has no preconditions.
-        unsafe { libc::abort() }
+        // SAFETY: only a `Reporter` is stored, and a context may be all zeros. No collection waits for such a one.
+        unsafe {
+            if let Some(report) = transmute::<*mut c_void, Option<Reporter>>(REPORTER.load(Relaxed)) {
+                let (code, frame) = frame_in(context);
+                report(&mut zeroed(), code, frame, address);
+            }
+            libc::abort()
+        }
     }
 
     // SAFETY: the handler has the signature that `SA_SIGINFO` asks for.

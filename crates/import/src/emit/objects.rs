@@ -2,9 +2,12 @@
 
 use super::{Emitter, Typed};
 use crate::failure::{Failure, Result, invalid, opens, unsupported};
-use crate::{argument_types, result_type};
-use kiln_ir::{Class, Condition, Constant, FunctionId, Helper, Op, Role, Type, Value};
+use crate::{Origin, argument_types, result_type};
+use kiln_ir::{Builtin, Class, Condition, Constant, Effects, FunctionId, Helper, Op, Role, Type, Value};
 use kiln_types::{Method, Ty};
+
+/// `[]` Whether some object has been made although the heap was full.
+const ALLOCATION_HAS_FAILED: Builtin = Builtin::new("allocation_has_failed", Effects::Ordered);
 
 impl Emitter<'_> {
     pub fn new_object(&mut self, constructor: Method, arguments: &[Typed]) -> Result<Typed> {
@@ -42,7 +45,21 @@ impl Emitter<'_> {
         }
         ty.layout()?;
         ty.finalizer()?;
-        Ok(self.emit(Op::New(ty), Type::Ref, &[]))
+        let object = self.emit(Op::New(ty), Type::Ref, &[]);
+        if self.tests_allocations() {
+            let has_failed = self.builtin(ALLOCATION_HAS_FAILED, Type::I32, &[]);
+            self.when(has_failed, |out| out.throw_with("ThrowHeapFull", &[]))?;
+        }
+        Ok(object)
+    }
+
+    /// An allocation that may throw costs speed, so only a program that expects it has them: in its own code, and in the
+    /// library's collections. A static constructor goes without, so that it can still run at compile time.
+    fn tests_allocations(&self) -> bool {
+        let is_generic = !self.method.arguments().is_empty() || !self.method.owner().arguments().is_empty();
+        self.importer.expects_out_of_memory
+            && (self.origin.is_user() || self.origin == Origin::Framework && is_generic)
+            && self.method.name() != ".cctor"
     }
 
     fn new_string(&mut self, constructor: Method, arguments: &[Typed]) -> Result<Value> {

@@ -25,6 +25,28 @@ switch (args[0])
             Thread.Sleep(TimeSpan.FromMinutes(5));
         }
         break;
+    case "exit":
+        AppDomain.CurrentDomain.ProcessExit += (_, _) => Console.WriteLine("exiting");
+        using (var cancelled = new ManualResetEventSlim())
+        {
+            if (args.Length > 1)
+            {
+                Console.CancelKeyPress += (_, e) => { e.Cancel = args[1] == "cancel"; Console.WriteLine(e.SpecialKey); if (e.Cancel) cancelled.Set(); };
+            }
+            Console.WriteLine("ready");
+            cancelled.Wait(TimeSpan.FromMinutes(5));
+        }
+        break;
+    case "memory":
+        Limits.Fill("large arrays", items => items.AddLast(new byte[1 << 20]));
+        Limits.Fill("small arrays", items => items.AddLast(new byte[1000]));
+        Limits.Fill("objects", items => items.AddLast(new object()));
+        break;
+    case "overflow":
+        var thread = new Thread(() => Limits.Down(0, args.Length > 1), 1 << 20);
+        thread.Start();
+        thread.Join();
+        break;
     case "icu":
         Console.WriteLine($"{-1.5} {new DateTime(2020, 3, 4)} {"abc".StartsWith("a")} {"a".ToUpperInvariant()}");
         Console.WriteLine(File.ReadAllText("/proc/self/maps").Contains("libicu"));
@@ -35,4 +57,24 @@ static void Handle(PosixSignalContext context)
 {
     context.Cancel = context.Signal != PosixSignal.SIGTERM;
     Console.WriteLine(context.Signal);
+}
+
+static class Limits
+{
+    public static void Fill(string what, Action<LinkedList<object>> add)
+    {
+        var items = new LinkedList<object>();
+        try { while (true) add(items); }
+        catch (OutOfMemoryException e)
+        {
+            int count = items.Count;
+            items.Clear();
+            Console.WriteLine($"{what}: {count > 8} {e.Message}");
+        }
+    }
+
+    // Allocating makes the runtime's code the first to reach the end of the stack.
+    public static int Down(int depth, bool allocates) => Across(depth + 1, allocates ? new byte[40_000].Length : 0) + 1;
+
+    static int Across(int depth, int length) => Down(depth, length > 0) + 1;
 }

@@ -1,10 +1,11 @@
 //! Compares a compiled program with `dotnet` under different locales, inputs, outputs and signals.
 
 use kiln_toolchain::{Cache, Compilation, Dotnet};
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::LazyLock;
@@ -99,6 +100,49 @@ fn a_reader_that_left_is_ignored_and_a_full_disk_is_reported() {
     assert!(closed.status.success() && closed.stderr.is_empty());
     let full = same(|program| with_input(program.arg("write").stdout(File::create("/dev/full").unwrap()), false));
     assert!(full.stderr.ends_with(b" 28\n"));
+}
+
+#[test]
+fn process_exit_handlers_run_only_if_a_signal_is_cancelled() {
+    let cases: [(_, &[&str]); 4] =
+        [(libc::SIGTERM, &[]), (libc::SIGINT, &[]), (libc::SIGINT, &["observe"]), (libc::SIGINT, &["cancel"])];
+    let endings = cases.map(|(signal, handling)| {
+        same(|program| {
+            // SAFETY: `signal` may be called after a fork. A shell ignores SIGINT in what it starts in the background.
+            unsafe { program.pre_exec(|| Ok(_ = libc::signal(libc::SIGINT, libc::SIG_DFL))) };
+            let mut child =
+                program.arg("exit").args(handling).stdin(Stdio::null()).stdout(Stdio::piped()).spawn().unwrap();
+            let mut output = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+            assert_eq!(output.next().as_deref(), Some("ready"));
+            // SAFETY: the child has not been waited for, so the id is still its own.
+            unsafe { libc::kill(child.id() as i32, signal) };
+            (output.collect::<Vec<_>>().join(" "), child.wait().unwrap())
+        })
+        .0
+    });
+    assert_eq!(endings, ["", "", "ControlC", "ControlC exiting"]);
+}
+
+#[test]
+fn a_full_heap_throws_an_exception_that_can_be_caught() {
+    let output = same(|program| program.arg("memory").env("DOTNET_GCHeapHardLimit", "2000000").output().unwrap());
+    assert_eq!(String::from_utf8_lossy(&output.stdout).matches(": True ").count(), 3);
+}
+
+#[test]
+fn a_stack_overflow_names_the_methods_that_recur() {
+    for arguments in [&["overflow"][..], &["overflow", "allocating"]] {
+        let (first_line, cycle, signal) = same(|program| {
+            let folder = tempfile::tempdir().unwrap();
+            let output = program.args(arguments).current_dir(&folder).output().unwrap();
+            let text = String::from_utf8(output.stderr).unwrap();
+            let cycle = text.split("--------------------------------\n").nth(1).unwrap_or_else(|| panic!("{text}"));
+            let methods = cycle.lines().map(|line| line.split('(').next().unwrap().trim().to_owned());
+            (text.lines().next().unwrap().to_owned(), methods.collect::<BTreeSet<_>>(), output.status.signal())
+        });
+        assert_eq!((first_line.as_str(), signal), ("Stack overflow.", Some(libc::SIGABRT)));
+        assert_eq!(Vec::from_iter(cycle), ["at Limits.Across", "at Limits.Down"]);
+    }
 }
 
 #[test]
