@@ -6,6 +6,7 @@ use kiln_toolchain::{Cache, Compilation, Dotnet, ProjectBuild, Workspace, files_
 use std::fs;
 use std::path::{Path, PathBuf};
 
+const SOLUTION_EXTENSIONS: [&str; 2] = ["sln", "slnx"];
 const PROJECT_EXTENSIONS: [&str; 3] = ["csproj", "fsproj", "vbproj"];
 
 /// What the C# compiler reports when a file or library was left out.
@@ -42,8 +43,8 @@ impl Input {
             Ok(Self::Project(project_in(other)?))
         } else if has_extension(other, &PROJECT_EXTENSIONS) {
             Ok(Self::Project(other.clone()))
-        } else if has_extension(other, &["sln", "slnx"]) {
-            bail!("{} is a solution; give the project that has the entry point", other.display())
+        } else if has_extension(other, &SOLUTION_EXTENSIONS) {
+            Err(advise_on_solution(other))
         } else {
             Ok(Self::Assembly(other.clone()))
         }
@@ -63,6 +64,7 @@ impl Input {
                 if options.trims_paths {
                     compilation.trim_paths(sources)?;
                 }
+                allow_shebangs(&mut compilation, sources)?;
                 if options.dev {
                     compilation.keep_variables();
                 }
@@ -129,12 +131,46 @@ fn project_in(folder: &Path) -> Result<PathBuf> {
     }
     match projects.as_slice() {
         [project] => Ok(project.clone()),
-        [] => bail!("{} holds no project file; give a project, or the C# files themselves", folder.display()),
+        [] => {
+            let solution = SOLUTION_EXTENSIONS.iter().find_map(|extension| files_in(folder, extension).ok()?.pop());
+            let advice = solution.map_or("Give a project, or the C# files themselves.".into(), |solution| {
+                advise_on_solution(&solution).to_string()
+            });
+            bail!("{} holds no project file. {advice}", folder.display())
+        }
         several => {
             let list: String = several.iter().map(|project| format!("\n  {}", project.display())).collect();
             bail!("{} holds several projects; give one of them:{list}", folder.display())
         }
     }
+}
+
+/// Both kinds of solution have the paths of their projects in quotes.
+fn advise_on_solution(solution: &Path) -> Error {
+    let text = String::from_utf8_lossy(&fs::read(solution).unwrap_or_default()).replace('\\', "/");
+    let projects = text.split('"').map(Path::new).filter(|path| has_extension(path, &PROJECT_EXTENSIONS));
+    let list: String = projects.map(|project| format!("\n  {}", solution.with_file_name(project).display())).collect();
+    let ending = if list.is_empty() { "" } else { ":" };
+    anyhow!("{} is a solution; give the project that has the entry point{ending}{list}", solution.display())
+}
+
+/// The C# compiler takes a `#!` line only along with `#:` directives, which it would then ignore.
+fn allow_shebangs(compilation: &mut Compilation, sources: &[PathBuf]) -> Result<()> {
+    let read = |source: &PathBuf| Ok(String::from_utf8_lossy(&fs::read(source)?).into_owned());
+    let texts = sources.iter().map(read).collect::<Result<Vec<_>>>()?;
+    if !texts.iter().any(|text| text.trim_start_matches('\u{feff}').starts_with("#!")) {
+        return Ok(());
+    }
+    let is_directive =
+        |line: &str| line.trim_start().strip_prefix("#:").is_some_and(|name| name.starts_with(char::is_alphabetic));
+    for (source, text) in sources.iter().zip(&texts) {
+        if let Some(index) = text.trim_start_matches('\u{feff}').lines().position(is_directive) {
+            let place = format!("{}:{}", source.display(), index + 1);
+            bail!("{place}: kiln does not read `#:` directives; make a project with `dotnet project convert`");
+        }
+    }
+    compilation.options.push("-features:FileBasedProgram".into());
+    Ok(())
 }
 
 fn has_extension(path: &Path, extensions: &[&str]) -> bool {

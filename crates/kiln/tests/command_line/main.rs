@@ -153,7 +153,7 @@ fn sources_are_read_as_editors_save_them() {
     let utf16 = |name: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
         format!("\u{feff}{}", class(name)).encode_utf16().flat_map(bytes).collect()
     };
-    let folder = Folder::with(&[("Main.CS", "Console.Write(A.Text + B.Text + C.Text);")]);
+    let folder = Folder::with(&[("Main.CS", "#!/usr/bin/env dotnet\nConsole.Write(A.Text + B.Text + C.Text);")]);
     folder.write("a.cs", format!("\u{feff}{}", class("A")));
     folder.write("b.cs", utf16("B", u16::to_le_bytes));
     folder.write("c.cs", utf16("C", u16::to_be_bytes));
@@ -206,15 +206,19 @@ fn a_file_that_is_no_program_is_refused() {
 
 #[test]
 fn mistaken_arguments_say_what_to_give() {
-    let folder = Folder::with(&[("a.cs", HELLO), ("two/x.csproj", ""), ("two/y.csproj", ""), ("none/all.sln", "")]);
+    let solution = r#"Project("{FAE04EC0}") = "App", "src\App\App.csproj", "{5C9F7570}""#;
+    let folder =
+        Folder::with(&[("a.cs", HELLO), ("two/x.csproj", ""), ("two/y.csproj", ""), ("none/all.sln", solution)]);
+    folder.write("script.cs", "#!/usr/bin/env dotnet\n#:package Humanizer@2.14.1\n");
     let refuses = |arguments: &[&str], phrases: &[&str]| fails(&mut folder.kiln(arguments), phrases);
     refuses(&["build"], &["<INPUT>"]);
     refuses(&["build", "absent.cs"], &["cannot read absent.cs"]);
     refuses(&["build", "a.cs", "-r", "absent.dll"], &["cannot read absent.dll"]);
     refuses(&["build", "a.cs", "two"], &["two is no C# file"]);
     refuses(&["build", "two"], &["give one of them", "two/x.csproj", "two/y.csproj"]);
-    refuses(&["build", "none"], &["none holds no project file"]);
-    refuses(&["build", "none/all.sln"], &["give the project"]);
+    refuses(&["build", "none"], &["none holds no project file", "none/src/App/App.csproj"]);
+    refuses(&["build", "none/all.sln"], &["give the project", "none/src/App/App.csproj"]);
+    refuses(&["build", "script.cs"], &["script.cs:2", "dotnet project convert"]);
     refuses(&["build", "a.cs", "-o", "two"], &["two is not a file"]);
     refuses(&["build", "a.cs", "-o", "./a.cs"], &["is also an input"]);
     assert_eq!(fs::read_to_string(folder.path("a.cs")).unwrap(), HELLO);
