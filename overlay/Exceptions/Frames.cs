@@ -1,3 +1,5 @@
+using System.Runtime.CompilerServices;
+
 namespace Kiln;
 
 #pragma warning disable CS0649 // Only ever seen through pointers into the stack.
@@ -18,11 +20,20 @@ internal static unsafe class Frames
     internal static int Pass(ref FrameRecord* frame, void* limit)
     {
         int count = 0;
-        for (; frame < limit; frame = frame->Caller)
+        for (; frame < limit && !(Intrinsics.IsArm64 && Holds(frame, limit)); frame = frame->Caller)
         {
             count++;
         }
         return count;
+    }
+
+    /// <summary>Whether a variable above a record is in that record's own frame, as g++ has it on ARM64.</summary>
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    private static bool Holds(FrameRecord* frame, void* variable)
+    {
+        Handler own;
+        bool isLast = frame->Caller <= frame || frame->Caller > variable;
+        return isLast && &own > Intrinsics.FrameAddress() && !(Intrinsics.IsOpen && Vm.OwnsFrame(frame->ReturnAddress));
     }
 
     /// <summary>Copies the return addresses of that many frames, and moves past them.</summary>
