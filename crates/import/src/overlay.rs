@@ -2,7 +2,8 @@
 
 use crate::Linkage;
 use crate::failure::Failure;
-use kiln_types::{Assembly, Attribute, AttributeValue, Field, Method, Ty, TyKind, TypeError, Universe};
+use kiln_metadata::Table;
+use kiln_types::{Assembly, Attribute, AttributeValue, Context, Field, Method, Ty, TyKind, TypeError, Universe};
 use rustc_hash::FxHashMap;
 use std::sync::OnceLock;
 
@@ -70,12 +71,12 @@ impl Overlay {
             linkage,
             targets: FxHashMap::default(),
         };
-        for class in assembly.types() {
-            let attributes = class.attributes();
+        for token in assembly.metadata().tokens(Table::TypeDef) {
+            let attributes: Vec<_> = assembly.attributes_of(token).collect();
             if overlay.applies(&attributes)
                 && let Some(attribute) = find_attribute(attributes, "ReplacesAttribute")
             {
-                match overlay.add_class(universe, class, attribute) {
+                match overlay.add_class(universe, assembly.resolve_type(token.0, Context::EMPTY)?, attribute) {
                     // A program carries only the assemblies that it refers to.
                     Err(TypeError::MissingAssembly { .. }) if linkage == Linkage::Interpreted => {}
                     added => added?,

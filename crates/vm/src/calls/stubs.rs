@@ -33,9 +33,9 @@ pub(super) unsafe extern "C" fn receive(number: u32, registers: *mut Registers, 
     unsafe {
         let routine = &*ROUTINES[number as usize].load(Ordering::Acquire);
         let integers = &raw mut (*registers).integers;
-        match routine
-            .run_briefly((*integers)[0] as Thread, frame, || integers.cast::<u64>().add(1).cast::<[u64; _]>().read())
-        {
+        // They have just been stored one by one, and a wider load would wait for that to finish.
+        let arguments = || std::array::from_fn(|index| integers.cast::<u64>().add(1 + index).read_volatile());
+        match routine.run_briefly((*integers)[0] as Thread, frame, arguments) {
             Some(result) => (*integers)[0] = result,
             None => receive_by_plan(routine, registers, frame),
         }

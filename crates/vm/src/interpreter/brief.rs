@@ -30,10 +30,12 @@ struct Memory {
 
 impl Brief {
     /// The parameters must lie just after the frame's header.
-    pub(super) fn of(function: &Function, program: &Program) -> Option<Self> {
+    pub(super) fn of(role: Role, function: &Function, program: &Program) -> Option<Self> {
         let is_word = |ty: Type| matches!(ty, Type::I32 | Type::I64 | Type::Ref | Type::Addr);
         let types = function.types_of(function.parameters());
-        let fits = types.len() <= WORDS
+        let fits = role != Role::NativeEntry
+            && !timing::is_wanted()
+            && types.len() <= WORDS
             && types.iter().all(|&ty| is_word(ty))
             && (is_word(function.result) || function.result == Type::Void)
             && program.frame_size - size_of_val(&program.constants[..])
@@ -59,7 +61,7 @@ impl Routine {
         caller: *const FrameRecord,
         arguments: impl FnOnce() -> [u64; WORDS],
     ) -> Option<u64> {
-        let program = self.program().filter(|_| self.id.role != Role::NativeEntry && !timing::is_wanted())?;
+        let program = self.program()?;
         let Brief { constants, narrow } = program.brief.as_ref()?;
         let mut memory = Memory {
             constants: *constants,

@@ -8,7 +8,10 @@ use super::traces::Point;
 use crate::statics::link;
 use cranelift_entity::{EntitySet, PrimaryMap, SecondaryMap};
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
-use kiln_ir::{Block, Constant, Conversion, Exit, Function, FunctionId, Helper, Op, Position, Type, Value, offset_of};
+use kiln_ir::cfg::Cfg;
+use kiln_ir::{
+    Block, Constant, Conversion, Exit, Function, FunctionId, Helper, Op, Position, Role, Type, Value, offset_of,
+};
 use kiln_types::Result;
 
 const WORD: u32 = 8;
@@ -47,7 +50,7 @@ pub(super) struct Lowering<'a> {
     end: u32,
 }
 
-pub fn lower(function: &Function, point: &'static Point) -> Result<Program> {
+pub fn lower(role: Role, function: &Function, point: &'static Point) -> Result<Program> {
     let mut labels = PrimaryMap::new();
     let mut lowering = Lowering {
         function,
@@ -64,7 +67,10 @@ pub fn lower(function: &Function, point: &'static Point) -> Result<Program> {
         end: size_of::<Header>() as u32,
     };
     let parameters = lowering.places(function.parameters());
-    let order = kiln_ir::cfg::reverse_post_order(function);
+    // With what leads only to a throw at the end, the usual way needs fewer jumps.
+    let cfg = Cfg::new(function);
+    let (cold, mut order) = (cfg.cold_blocks(function), cfg.order);
+    order[1..].sort_by_key(|&block| cold.contains(block));
     lowering.define_constants(&order)?;
     let uses = function.use_counts();
     order.iter().for_each(|&block| lowering.update_in_place(block, &uses));
@@ -85,7 +91,7 @@ pub fn lower(function: &Function, point: &'static Point) -> Result<Program> {
         brief: None,
         _sites: sites,
     };
-    Ok(Program { brief: Brief::of(function, &program), ..program })
+    Ok(Program { brief: Brief::of(role, function, &program), ..program })
 }
 
 fn refusal_of(function: &Function) -> Option<FunctionId> {

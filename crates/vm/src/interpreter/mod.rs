@@ -110,7 +110,7 @@ impl Routine {
 
     #[cold]
     fn lower(&'static self) -> &'static Program {
-        let lower = || lower::lower(&prepare::prepare(self.id)?, &self.point);
+        let lower = || lower::lower(self.id.role, &prepare::prepare(self.id)?, &self.point);
         let program = timing::prepare(self, lower).unwrap_or_else(|error| fatal(format_args!("{}: {error}", self.id)));
         let program = &*Box::leak(Box::new(program));
         // When threads race, the earlier program stays with the thread that is running it.
