@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.Diagnostics.CodeAnalysis;
 using System.Runtime.CompilerServices;
 
 namespace Kiln;
@@ -14,9 +15,20 @@ public static unsafe class StringOverlay
         object? text = (nuint)length <= MaximumLength ? Intrinsics.AllocateArray(Intrinsics.Constructed<string>(), (nuint)length) : null;
         if (text is null)
         {
-            Helpers.ThrowOutOfMemory();
+            ThrowNotAllocated(length);
         }
         return Unsafe.As<string>(text);
+    }
+
+    /// <summary>CoreCLR words a string that is too long differently from a full heap.</summary>
+    [DoesNotReturn, MethodImpl(MethodImplOptions.NoInlining)]
+    private static void ThrowNotAllocated(nint length)
+    {
+        if ((nuint)length <= MaximumLength)
+        {
+            Helpers.ThrowOutOfMemory();
+        }
+        throw new OutOfMemoryException();
     }
 
     public static string Intern(string str)

@@ -36,6 +36,8 @@ const GCC_RELEASE_FLAGS: &[&str] = &[
     "-fno-partial-inlining",
     "-fno-ipa-icf",
     "-fno-reorder-blocks-and-partition",
+    // A stack trace needs each call to keep its own mark, even where two calls have equal ones.
+    "-fno-crossjumping",
 ];
 
 /// Makes the output look for shared libraries in its own folder.

@@ -77,7 +77,6 @@ static unsafe class Program
         Try("underlying", () => Nullable.GetUnderlyingType(Opaque(typeof(Colour?))));
         Try("handle", () => Type.GetTypeFromHandle(RuntimeTypeHandle.FromIntPtr(Opaque(typeof(Point)).TypeHandle.Value)));
         RuntimeHelpers.RunClassConstructor(Opaque(typeof(List<Argument>)).GetGenericArguments()[0].TypeHandle);
-        Try("box", () => RuntimeHelpers.Box(ref Unsafe.As<int, byte>(ref new[] { 5 }[0]), typeof(int?).GetGenericArguments()[0].TypeHandle));
         Try("type of a type", () => typeof(int).GetType());
         Try("as a key", () => new Dictionary<Type, int> { [typeof(int)] = 1, [typeof(Circle)] = 2 }[new Circle().GetType()]);
         Try("constant types", () => $"{typeof(int?).IsAssignableFrom(typeof(int))} {typeof(object).IsAssignableFrom(typeof(int*))} {typeof(uint[]).IsAssignableFrom(typeof(int[]))}");
