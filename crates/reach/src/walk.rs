@@ -99,6 +99,9 @@ pub fn reach(
             None => walk.guess(),
         }
     }
+    if !importer.is_open() {
+        walk.blame_recursion();
+    }
     Ok(walk.program)
 }
 
@@ -183,14 +186,35 @@ impl Walk<'_> {
         }
     }
 
-    fn body(&mut self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
-        let callers = self.program.chain(Item::Function(id)).filter_map(|item| match item {
-            Item::Function(caller) => Some(caller.method),
+    fn callers_of(&self, id: FunctionId) -> impl Iterator<Item = FunctionId> {
+        self.program.chain(Item::Function(id)).filter_map(|item| match item {
+            Item::Function(caller) => Some(caller),
             _ => None,
-        });
+        })
+    }
+
+    fn growth_of(&self, id: FunctionId) -> usize {
+        id.method.growth_after(self.callers_of(id).map(|caller| caller.method))
+    }
+
+    /// A recursion may make a type too large before it has gone on for long. An open program never compiles that far.
+    fn blame_recursion(&mut self) {
+        let Some(&Refused { refusal: Refusal { outcome: Outcome::FailsBuild, .. }, function, .. }) =
+            self.program.obstacle()
+        else {
+            return;
+        };
+        let growing = self.callers_of(function).chain([function]).find(|&id| self.growth_of(id) >= GROWTH_WHEN_OPEN);
+        if let Some(growing) = growing {
+            self.program.refusals.retain(|refused| refused.refusal.outcome != Outcome::FailsBuild);
+            self.fail(growing, &TypeError::TooDeep { name: growing.method.definition().to_string() });
+        }
+    }
+
+    fn body(&mut self, id: FunctionId) -> kiln_types::Result<Arc<Function>> {
         let is_deferred = self.importer.settings().defers_user_code && self.is_users(id.method.owner())
             || self.importer.is_seldom_run(id.method);
-        let growth = id.method.growth_after(callers);
+        let growth = self.growth_of(id);
         match (self.program.is_open, if is_deferred { usize::MAX } else { growth }) {
             (false, GROWTH_WHEN_CLOSED..) => Err(TypeError::TooDeep { name: id.method.definition().to_string() }),
             (true, GROWTH_WHEN_OPEN..) if id.original().role == Role::Body => {

@@ -211,7 +211,11 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
 /// The folder in the cache with the program's outcome.
 fn run_on_dotnet(source: &Path, libraries: &[PathBuf], mode: &Mode) -> Result<PathBuf> {
     let (dotnet, cache) = (Dotnet::find()?, Cache::open()?);
-    let compilation = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?;
+    let mut compilation = Compilation::program(&dotnet, &cache, &[source.to_owned()], libraries)?;
+    // Both sides get the same IL, which reflection can see.
+    if mode.options.iter().any(|option| ["--dev", "--interpret"].contains(option)) {
+        compilation.keep_variables();
+    }
     let assembly = kiln_weaver::compile(&compilation, &dotnet, &cache)?.path;
     let mut key = Key::new("outcome");
     dotnet.identify(key.file(&assembly)?)?;
