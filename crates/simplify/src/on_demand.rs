@@ -3,7 +3,7 @@
 use crate::{Profile, Simplified, Surroundings, World, copies, simplify, verify};
 use kiln_eval::Statics;
 use kiln_import::{Importer, Traits};
-use kiln_ir::{Function, FunctionId, Role, Value};
+use kiln_ir::{Function, FunctionId, Op, Role, Value};
 use kiln_types::Method;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
@@ -21,7 +21,7 @@ pub struct Simplifier<'a> {
     earlier: Option<(&'a Simplifier<'a>, &'a dyn World)>,
     /// `None` while the function is being simplified.
     functions: RefCell<FxHashMap<FunctionId, Option<Simplified>>>,
-    /// One member of each cycle that inlining has met.
+    /// One member of each cycle that inlining has met, and each function that calls itself over deeper types.
     recursive: RefCell<FxHashSet<FunctionId>>,
     /// The methods that are being simplified, outermost first.
     path: RefCell<Vec<Method>>,
@@ -78,6 +78,10 @@ impl<'a> Simplifier<'a> {
         self.path.borrow_mut().push(id.method);
         let mut function = simplify(self, id, source);
         function.shrink_to_fit();
+        let is_deeper = |op| matches!(op, Op::Call(callee) if callee.method.growth_after([id.method].into_iter()) > 0);
+        if function.instructions().any(|value| is_deeper(function[value].op)) {
+            self.recursive.borrow_mut().insert(id);
+        }
         let done = Simplified::new(Arc::new(function));
         self.path.borrow_mut().pop();
         self.functions.borrow_mut().insert(id, Some(done.clone()));
