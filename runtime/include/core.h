@@ -11,6 +11,9 @@ using Thread = kiln::ThreadContext;
 #define KILN_INLINE static inline __attribute__((always_inline))
 #define KILN_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define KILN_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+// In what share of a training run's turns the condition held, or the number had this value.
+#define CHANCE(share, condition) __builtin_expect_with_probability(!!(condition), 1, share)
+#define CHANCE_OF(value, share, number) __builtin_expect_with_probability(number, value, share)
 
 // Unoptimised builds share one copy of each fast path, which compiles much faster than inlining it.
 #if defined(__OPTIMIZE__)
@@ -187,6 +190,18 @@ extern "C" __attribute__((cold)) void* kiln_vm_find_slot(Descriptor* type, uint3
 KILN_FAST_PATH void* open_slot(Object* object, uint32_t slot, uint64_t selector) {
     void* code = SLOT(object, slot);
     return KILN_LIKELY(code) ? code : kiln_vm_find_slot(object->descriptor, slot, selector);
+}
+
+// Training builds
+
+extern "C" uint64_t* kiln_counters;
+extern "C" void kiln_count_target(uint64_t* site, uint64_t target);
+
+KILN_INLINE void count(int64_t number) { kiln_counters[number]++; }
+
+template <class T>
+KILN_INLINE void count_target(int64_t number, T target) {
+    kiln_count_target(kiln_counters + number, (uint64_t)target);
 }
 
 // Bytes

@@ -21,6 +21,9 @@ pub fn partition(context: &Context) -> Vec<Part> {
     };
     let mut functions: Vec<FunctionId> = context.program.functions.keys().copied().collect();
     let group_of = |id: FunctionId| {
+        if context.importer.past(id).is_hot() && !context.facts.is_cold(id) {
+            return (false, "hot", false);
+        }
         let assembly = id.method.assembly();
         let is_library = !context.importer.origin(assembly).is_user();
         let is_specialised = is_library && context.importer.serves_user(id);

@@ -7,9 +7,10 @@ use crate::report::{self, Opening};
 use crate::sources::Sources;
 use anyhow::{Context, Result, anyhow};
 use kiln_cpp::Printed;
-use kiln_import::{Importer, Instrument, Linkage, Settings};
+use kiln_import::{Importer, Instrument, Linkage, Profiling, Settings};
 use kiln_metadata::File;
 use kiln_optimise::{Facts, Observer};
+use kiln_profile::Counters;
 use kiln_reach::Program;
 use kiln_simplify::Profile;
 use kiln_types::{Target, Universe};
@@ -38,6 +39,7 @@ pub struct Request<'a> {
     pub target: Target,
     pub openness: Openness,
     pub disabled_passes: &'a [String],
+    pub profile: Option<&'a kiln_profile::Profile>,
     /// A folder for the IR, and for what was reached and why.
     pub dump: Option<&'a Path>,
     pub hooks: &'a Hooks,
@@ -48,6 +50,8 @@ pub struct Request<'a> {
 pub struct Hooks {
     pub instrument: Option<Instrument>,
     pub observer: Option<Observer>,
+    /// Makes it a training build.
+    pub counters: Option<Arc<Counters>>,
 }
 
 /// The program's assemblies, ready to be compiled.
@@ -157,6 +161,11 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         splits_async: options.runs(kiln_optimise::ASYNC),
         pdb: Box::new(move |assembly| pdbs.pdb(assembly)),
         instrument: request.hooks.instrument,
+        profiling: match (request.hooks.counters.clone(), request.profile) {
+            (Some(counters), _) => Profiling::Counting(Box::new(move |method, probe| counters.place(method, probe))),
+            (None, Some(profile)) => Profiling::Guided(kiln_profile::guide(profile, universe)),
+            (None, None) => Profiling::Off,
+        },
     };
     let importer = Importer::new(universe, settings).map_err(|error| {
         anyhow!("kiln does not support the class library of .NET {}:\n{error}", request.runtime_version)

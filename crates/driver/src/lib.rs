@@ -14,17 +14,20 @@ mod report;
 mod runtime;
 mod runtime_config;
 mod sources;
+mod training;
 mod weave;
 
 pub use compile::{Hooks, Loaded, Translation};
 pub use emit::emit;
 pub use input::are_sources;
 pub use kiln_optimise::optional_passes;
+pub use kiln_profile::Profile;
 pub use kiln_types::{Processor, Target};
-pub use output::Destination;
+pub use output::{Destination, ProfileDestination};
 pub use report::Opening;
 pub use runtime::header;
 pub use sources::Sources;
+pub use training::{read_profile, train};
 pub use weave::weave;
 
 use anyhow::{Context, Result, ensure};
@@ -54,6 +57,8 @@ pub struct Options {
     pub openness: Openness,
     /// Optional passes of the optimiser to leave out, when looking for the one at fault.
     pub disabled_passes: Vec<String>,
+    /// What guides the optimiser.
+    pub profile: Option<Profile>,
     /// A folder for the generated C++. With it, the program is translated even if nothing changed.
     pub dump: Option<PathBuf>,
     /// Leaves the sources' folder out of the paths in the executable.
@@ -108,6 +113,7 @@ pub fn build(options: &Options, warn: &mut dyn FnMut(&str)) -> Result<Built> {
 
     let mut key = Key::new("program");
     key.bytes(options.disabled_passes.join(",")).bytes([options.openness as u8]);
+    key.bytes(options.profile.as_ref().map(Profile::to_text).unwrap_or_default());
     job.dotnet.identify(&mut key)?;
     for folder in &job.frameworks {
         key.path(folder);
@@ -194,7 +200,10 @@ impl<'a> Job<'a> {
 
     /// The executable for a translation, in the cache.
     pub fn link(&self, translation: &Translation) -> Result<PathBuf> {
-        let native = Native::of(translation);
+        self.link_native(Native::of(translation))
+    }
+
+    fn link_native(&self, native: Native) -> Result<PathBuf> {
         let mut key = Key::new("program");
         key.path(Path::new(self.name()));
         for unit in &native.units {
@@ -234,6 +243,7 @@ impl<'a> Job<'a> {
             target: self.options.target,
             openness: self.options.openness,
             disabled_passes: &self.options.disabled_passes,
+            profile: self.options.profile.as_ref(),
             dump: self.options.dump.as_deref(),
             hooks,
         })

@@ -1,9 +1,9 @@
-//! Putting the executable where the user wants it.
+//! Putting the executable and the profile where the user wants them.
 
-use crate::{Options, library};
+use crate::{Options, Profile, library, read_profile};
 use anyhow::{Context, Result, ensure};
-use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::{fs, io};
 use std::path::{Path, PathBuf};
 
 /// A path that an executable may be written to.
@@ -58,15 +58,38 @@ impl Destination {
     }
 }
 
-/// Takes one step: whatever happens, the file is either the old one or the new one.
+/// A path that a profile may be written to.
+pub struct ProfileDestination(PathBuf);
+
+impl ProfileDestination {
+    /// Refuses a path whose replacement would lose something other than a profile.
+    pub fn new(path: PathBuf) -> Result<Self> {
+        if fs::metadata(&path).is_ok_and(|existing| existing.len() != 0) {
+            read_profile(&path).context("--save-profile replaces only a profile")?;
+        }
+        Ok(Self(path))
+    }
+
+    pub fn write(&self, profile: &Profile) -> Result<()> {
+        let written = replace_with(&self.0, |partial| {
+            fs::write(partial, profile.to_text())?;
+            fs::set_permissions(partial, fs::Permissions::from_mode(0o644))
+        });
+        written.with_context(|| format!("cannot write the profile {}", self.0.display()))
+    }
+}
+
 fn replace(path: &Path, source: &Path) -> Result<()> {
-    let replace = || -> std::io::Result<()> {
-        let path = std::path::absolute(path)?;
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder)?;
-        let partial = tempfile::NamedTempFile::with_prefix_in(".kiln-", folder)?.into_temp_path();
-        fs::copy(source, &partial)?;
-        Ok(partial.persist(&path)?)
-    };
-    replace().with_context(|| format!("cannot write {}; name another file with -o", path.display()))
+    replace_with(path, |partial| fs::copy(source, partial).map(drop))
+        .with_context(|| format!("cannot write {}; name another file with -o", path.display()))
+}
+
+/// Takes one step: whatever happens, the file is either the old one or the new one.
+fn replace_with(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
+    let path = std::path::absolute(path)?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let partial = tempfile::NamedTempFile::with_prefix_in(".kiln-", folder)?.into_temp_path();
+    write(&partial)?;
+    Ok(partial.persist(&path)?)
 }

@@ -33,6 +33,7 @@ pub(crate) fn run(machine: &mut impl Machine, full_name: &str, ty: Type, operand
         // These matter only to the collector, to other threads, or once something is thrown.
         ("keep_alive" | "poll" | "write_barrier" | "write_barrier_range" | "enter_try" | "leave_try", _)
         | ("full_fence" | "acquire_fence" | "release_fence", _) => Ok(Datum::VOID),
+        ("count" | "count_target", _) => Ok(Datum::VOID),
 
         ("stack_allocate", [size]) if size.is_null() => Ok(size.clone()),
         ("stack_allocate", [size]) => machine.reserve(size.integer()? as u64),

@@ -66,6 +66,7 @@ impl Importer {
         self.settings.linkage == Linkage::Open
             && SELDOM_RUN.contains(&(method.owner().name(), method.name()))
             && self.origin(method.assembly()) == Origin::Framework
+            && !self.interpreted_in_training().contains(&method)
     }
 }
 

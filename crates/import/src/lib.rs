@@ -14,6 +14,7 @@ mod generated;
 mod interop;
 mod intrinsics;
 mod overlay;
+mod profiling;
 mod sources;
 mod traits;
 
@@ -25,6 +26,7 @@ pub use failure::describe;
 pub use frames::{Frame, FrameText};
 pub use interop::Export;
 pub use overlay::OverlayError;
+pub use profiling::{Guide, Past, Probe, Profiling, Record, lasting_name};
 pub use sources::{Statement, Statements};
 pub use traits::Traits;
 
@@ -62,6 +64,7 @@ pub struct Settings {
     /// The debug information of one of the user's assemblies.
     pub pdb: Box<dyn Fn(Assembly) -> Option<&'static Pdb<'static>> + Send + Sync>,
     pub instrument: Option<Instrument>,
+    pub profiling: Profiling,
 }
 
 /// Changes a function that has just been imported.
@@ -199,6 +202,7 @@ impl Importer {
                 Err(failure) => emitter.stop(failure),
                 Ok(()) => {}
             }
+            self.count_targets(&mut builder.function);
             if let Some(instrument) = self.settings.instrument {
                 instrument(self, id, &mut builder.function);
             }

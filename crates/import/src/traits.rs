@@ -1,6 +1,6 @@
 //! What can be said about a function without importing it.
 
-use crate::{Effort, Importer, Origin, asynchronous};
+use crate::{Effort, Importer, Origin, Past, asynchronous};
 use kiln_ir::{FunctionId, Role};
 use kiln_metadata::il::{self, Opcode};
 use kiln_metadata::{Token, rows};
@@ -16,11 +16,18 @@ pub struct Traits {
     pub forbids_inlining: bool,
     pub origin: Origin,
     pub effort: Effort,
+    pub past: Past,
 }
 
 impl Importer {
     pub fn traits(&self, id: FunctionId) -> Traits {
-        let (id, effort) = (id.original(), self.effort(id));
+        let past = self.past(id);
+        let effort = match past {
+            Past::Idle => Effort::Core,
+            _ if past.is_hot() => Effort::Full,
+            _ => self.effort(id),
+        };
+        let id = id.original();
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
         let forwards = self.forwards_async(id);
         let has_il = matches!(id.role, Role::Body | Role::NullReceiver) && !forwards;
@@ -38,6 +45,7 @@ impl Importer {
                 || self.is_seldom_run(id.method)
                 || asynchronous::needs_frame(id),
             effort,
+            past,
             origin: self.origin(id.method.assembly()),
         }
     }

@@ -40,6 +40,10 @@ pub const BYTES_EQUAL: Builtin = Builtin::new("bytes_equal", Effects::Reads);
 pub const ON_BYTES: [Builtin; 3] = [COPY_BYTES, FILL_BYTES, BYTES_EQUAL];
 /// `[]` Marks one side of a branch as cold. It is the first instruction of that block.
 pub const UNLIKELY: Builtin = Builtin::new("unlikely", Effects::Ordered);
+/// `[number]` Adds 1 to a counter of a training build.
+pub const COUNT: Builtin = Builtin::new("count", Effects::Ordered);
+/// `[number, descriptor or code]` Counts where an indirect call of a training build goes.
+pub const COUNT_TARGET: Builtin = Builtin::new("count_target", Effects::Ordered);
 /// `[]` The start of a C# statement, where a debugger can stop.
 pub const STATEMENT: Builtin = Builtin::with_thread("statement", Effects::Ordered);
 /// `[]` The record of the clause that will catch the exception that is unwinding the stack.

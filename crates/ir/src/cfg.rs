@@ -1,7 +1,7 @@
 //! The shape of a function's control flow.
 
 use crate::builtins::UNLIKELY;
-use crate::{Block, Exit, Function, Op};
+use crate::{Block, Exit, Function, Op, Terminator};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -109,8 +109,18 @@ impl Cfg {
         loops
     }
 
-    /// The blocks that run only on the way to a throw, after one, or where they are marked as unlikely.
+    /// Those that are cold by shape, and those that a training run did not get to.
     pub fn cold_blocks(&self, function: &Function) -> EntitySet<Block> {
+        self.find_cold(function, |terminator, edge| terminator.share(edge) == Some(0.0))
+    }
+
+    /// The blocks that run only on the way to a throw, after one, or where they are marked as unlikely. A decision
+    /// that can change behaviour uses these, so that no profile can.
+    pub fn cold_blocks_by_shape(&self, function: &Function) -> EntitySet<Block> {
+        self.find_cold(function, |_, _| false)
+    }
+
+    fn find_cold(&self, function: &Function, is_untaken: fn(&Terminator, usize) -> bool) -> EntitySet<Block> {
         let mut cold = EntitySet::new();
         for &block in self.order.iter().rev() {
             let terminator = &function[block].terminator;
@@ -127,7 +137,10 @@ impl Cfg {
         for &block in &self.order[1..] {
             let is_cold_edge = |source: Block| {
                 let terminator = &function[source].terminator;
-                cold.contains(source) || terminator.exit == Exit::Guard && terminator.edges[0].target != block
+                let mut edges = (0..terminator.edges.len()).filter(|&edge| terminator.edges[edge].target == block);
+                cold.contains(source)
+                    || terminator.exit == Exit::Guard && terminator.edges[0].target != block
+                    || terminator.odds.is_some() && edges.all(|edge| is_untaken(terminator, edge))
             };
             let mut entries = self.predecessors[block].iter().filter(|&&from| self.number[from] < self.number[block]);
             if entries.all(|&source| is_cold_edge(source)) {

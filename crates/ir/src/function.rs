@@ -5,6 +5,7 @@ use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use kiln_types::{Method, Ty};
 use smallvec::SmallVec;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Value(u32);
@@ -21,6 +22,9 @@ entity_impl!(Slot, "s");
 
 pub type Operands = SmallVec<[Value; 4]>;
 
+/// The least [`Position::heat`] of the code in which a training run spent nearly all its time.
+pub const HOT: f32 = 1.0;
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub result: Type,
@@ -31,6 +35,8 @@ pub struct Function {
     pub keeps_frame: bool,
     pub remarks: Vec<Remark>,
     pub inlined_calls: Vec<InlinedCall>,
+    /// How often a training run entered it, like [`Position::heat`].
+    pub heat: f32,
 }
 
 /// Why an optimisation was not made.
@@ -55,7 +61,7 @@ pub struct Instruction {
 }
 
 /// The IL instruction that something came from.
-#[derive(Clone, Copy, Debug, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Position {
     pub method: Method,
     pub offset: u32,
@@ -63,11 +69,13 @@ pub struct Position {
     pub reported_offset: u32,
     /// Which of the function's inlined calls brought the instruction, counting from 1; 0 for none.
     pub call: u32,
+    /// How often it is likely to run here, going by a training run; 0 when that says nothing.
+    pub heat: f32,
 }
 
 impl Position {
     pub fn new(method: Method, offset: u32) -> Self {
-        Self { method, offset, reported_offset: offset, call: 0 }
+        Self { method, offset, reported_offset: offset, call: 0, heat: 0.0 }
     }
 }
 
@@ -77,6 +85,8 @@ impl PartialEq for Position {
         (self.method, self.offset) == (other.method, other.offset)
     }
 }
+
+impl Eq for Position {}
 
 #[derive(Clone, Copy, Debug)]
 pub struct SlotData {
@@ -102,6 +112,8 @@ pub struct Terminator {
     pub exit: Exit,
     pub operand: Option<Value>,
     pub edges: SmallVec<[Edge; 2]>,
+    /// For each edge of a branch or switch, the share of a training run's turns that went to its target.
+    pub odds: Option<Arc<[f32]>>,
 }
 
 spelled! {
@@ -138,6 +150,7 @@ impl Function {
             keeps_frame: false,
             remarks: Vec::new(),
             inlined_calls: Vec::new(),
+            heat: 0.0,
         };
         function.add_block(parameters);
         function
@@ -261,6 +274,10 @@ impl Function {
 }
 
 impl Instruction {
+    pub fn heat(&self) -> f32 {
+        self.position.map_or(0.0, |position| position.heat)
+    }
+
     /// Takes the name and declared type of the instruction that this one is a copy of, where it has none.
     pub fn describe_like(&mut self, original: &Self) {
         self.name = self.name.or(original.name);
@@ -281,7 +298,18 @@ impl SlotData {
 
 impl Terminator {
     pub fn new(exit: Exit, operand: Option<Value>, edges: impl IntoIterator<Item = Edge>) -> Self {
-        Self { exit, operand, edges: edges.into_iter().collect() }
+        Self { exit, operand, edges: edges.into_iter().collect(), odds: None }
+    }
+
+    /// The same kind of exit, as likely to take each of its edges.
+    pub fn copy_with(&self, operand: Option<Value>, edges: impl IntoIterator<Item = Edge>) -> Self {
+        Self { odds: self.odds.clone(), ..Self::new(self.exit, operand, edges) }
+    }
+
+    /// See [`Self::odds`].
+    pub fn share(&self, edge: usize) -> Option<f32> {
+        let is_choice = matches!(self.exit, Exit::Branch | Exit::Switch);
+        self.odds.as_ref().filter(|odds| is_choice && odds.len() == self.edges.len()).map(|odds| odds[edge])
     }
 
     pub fn jump(edge: Edge) -> Self {

@@ -29,6 +29,8 @@ pub struct Inlining {
     /// The number of the call; those of the body's own inlined calls follow it.
     call: u32,
     forgets_inner_calls: bool,
+    /// How much of the callee's heat comes from this call, if that is known.
+    share: Option<f32>,
 }
 
 impl Inlining {
@@ -37,7 +39,9 @@ impl Inlining {
         let calls = &mut caller.inlined_calls;
         calls.push(InlinedCall { callee, position });
         let forgets_inner_calls = calls.len() + body.inlined_calls.len() > MOST_RECORDS;
-        let inlining = Self { position, call: calls.len() as u32, forgets_inner_calls };
+        let share = position.filter(|_| body.heat > 0.0).map(|position| position.heat / body.heat);
+        let share = share.filter(|&share| share > 0.0 && share < 1.0);
+        let inlining = Self { position, call: calls.len() as u32, forgets_inner_calls, share };
         if !forgets_inner_calls {
             let renumber = |inner: &InlinedCall| InlinedCall {
                 position: inner.position.map(|position| inlining.renumber(position)).or(position),
@@ -58,7 +62,8 @@ impl Inlining {
     }
 
     fn renumber(self, position: Position) -> Position {
-        Position { call: self.call + if self.forgets_inner_calls { 0 } else { position.call }, ..position }
+        let call = self.call + if self.forgets_inner_calls { 0 } else { position.call };
+        Position { call, heat: position.heat * self.share.unwrap_or(1.0), ..position }
     }
 
     fn copy_calls_around(self, caller: &mut Function, body: &Function, position: Option<Position>) -> Option<Position> {
@@ -66,7 +71,7 @@ impl Inlining {
         let Some(inner) = body.call_around(position) else { return Some(self.renumber(position)) };
         let outer = self.copy_calls_around(caller, body, inner.position);
         caller.inlined_calls.push(InlinedCall { position: outer, ..inner });
-        Some(Position { call: caller.inlined_calls.len() as u32, ..position })
+        Some(Position { call: caller.inlined_calls.len() as u32, ..self.renumber(position) })
     }
 }
 

@@ -77,7 +77,7 @@ fn guarded(function: &Function, block: Block) -> Option<Value> {
 }
 
 fn terminator_problem(function: &Function, block: Block) -> Option<&'static str> {
-    let Terminator { exit, operand, edges } = &function[block].terminator;
+    let Terminator { exit, operand, edges, .. } = &function[block].terminator;
     let operand = operand.map_or(Type::Void, |value| function[value].ty);
     let has_its_shape = match exit {
         Exit::Jump => (operand, edges.len()) == (Type::Void, 1),

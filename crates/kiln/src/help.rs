@@ -16,6 +16,7 @@ Examples:
   kiln build main.cs parser.cs                 Writes ./main
   kiln build app.csproj --dev --timings        A quick build for debugging
   kiln build app.dll -r plugin.dll -o server   An assembly and a library
+  kiln build app --pgo -- input.txt            Run it once, and optimise for that
   kiln build app --launcher distcc --jobs 32   Compile the C++ on other machines";
 
 pub const RUN: &str = "\

@@ -8,6 +8,7 @@ mod log;
 mod messages;
 mod program;
 mod target;
+mod training;
 
 use anyhow::{Context, Result};
 use bytesize::ByteSize;
@@ -47,6 +48,8 @@ enum Command {
         /// Where to write the executable [default: the assembly's name, in the current folder]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+        #[command(flatten)]
+        training: training::Training,
     },
     /// Build a program and run it; its exit code is kiln's
     #[command(after_help = help::RUN)]
@@ -131,11 +134,12 @@ fn main() -> ExitCode {
 fn execute(command: Command, log: Log) -> Result<()> {
     let warn = &mut |warning: &str| tell(warning);
     match command {
-        Command::Build { program, output } => {
+        Command::Build { program, output, training } => {
             let mut options: Options = program.try_into()?;
             let names_archive = output.as_ref().is_some_and(|path| path.extension().is_some_and(|it| it == "a"));
             options.target.is_static |= options.target.is_library && names_archive;
             let chosen = output.map(|path| Destination::new(path, &options)).transpose()?;
+            training.add_profile(&mut options)?;
             let built = kiln_driver::build(&options, warn)?;
             let destination = chosen.map_or_else(|| Destination::default_for(&built.executable, &options), Ok)?;
             let libraries = destination.write(&built.executable, &built.libraries)?;

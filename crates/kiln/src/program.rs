@@ -4,7 +4,7 @@ use crate::target::TargetArgs;
 use anyhow::{Error, Result};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
-use kiln_driver::{Openness, Options};
+use kiln_driver::{Openness, Options, Profile};
 use kiln_toolchain::{Workers, setting};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -32,6 +32,9 @@ pub struct Program {
     /// Leave the program's own methods to the interpreter, to compare it with compiled code; implies --dev and --open
     #[arg(long, conflicts_with = "closed")]
     interpret: bool,
+    /// Optimise for what a training run did, as saved by `kiln build --pgo --save-profile`; may be repeated
+    #[arg(long = "profile", value_name = "FILE", conflicts_with_all = ["dev", "interpret"])]
+    profiles: Vec<PathBuf>,
     /// Leave out an optional pass of the optimiser, to find the one at fault; may be repeated
     #[arg(long = "disable-pass", value_name = "PASS", value_parser = PossibleValuesParser::new(kiln_driver::optional_passes()))]
     disabled_passes: Vec<String>,
@@ -59,6 +62,10 @@ impl TryFrom<Program> for Options {
             _ => Openness::AsNeeded,
         };
         let launcher = program.launcher.or_else(|| setting("KILN_LAUNCHER"));
+        let mut profile = None;
+        for path in &program.profiles {
+            profile.get_or_insert_with(Profile::default).merge(kiln_driver::read_profile(path)?);
+        }
         Ok(Self {
             inputs: program.inputs,
             references: program.references,
@@ -67,6 +74,7 @@ impl TryFrom<Program> for Options {
             target: program.target.into(),
             openness,
             disabled_passes: program.disabled_passes,
+            profile,
             dump: setting("KILN_DUMP"),
             trims_paths: program.trim_paths,
             workers: Workers::new(program.jobs, launcher.as_deref())?,

@@ -1,5 +1,6 @@
 //! What the call graph says about each function.
 
+use kiln_import::Importer;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{BlockData, Constant, Exit, Function, FunctionId, Op, Role, Value};
 use kiln_reach::{Item, Program};
@@ -17,13 +18,13 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub(crate) fn of(program: &Program, profile: Profile) -> Self {
+    pub(crate) fn of(importer: &Importer, program: &Program, profile: Profile) -> Self {
         if profile == Profile::Dev {
             return Self { recursive: find_recursive(program), ..Self::default() };
         }
         Self {
             quiet: find_quiet_calls(program, unguarded),
-            cold: find_cold(program),
+            cold: find_cold(importer, program),
             recursive: find_recursive(program),
         }
     }
@@ -32,7 +33,8 @@ impl Facts {
         op.may_throw() && !self.quiet.contains(&op)
     }
 
-    /// Whether the function runs only in static constructors, around exceptions, or on a null `this`.
+    /// Whether the function runs only in static constructors, around exceptions, or on a null `this`, or where no
+    /// training run went.
     pub fn is_cold(&self, id: FunctionId) -> bool {
         self.cold.contains(&id)
     }
@@ -101,15 +103,18 @@ fn find_quiet_calls(program: &Program, counted: fn(&BlockData) -> &[Value]) -> F
     quiet
 }
 
-fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
+fn find_cold(importer: &Importer, program: &Program) -> FxHashSet<FunctionId> {
     let mut cold: FxHashSet<FunctionId> = program.functions.keys().copied().collect();
     let in_data = program.objects.iter().flat_map(|object| &object.contents().addresses);
     let mut pending: Vec<FunctionId> =
         in_data.flat_map(|&(_, address)| callees(program, Op::Constant(address))).collect();
-    pending.push(program.start);
     pending.extend(
         program.expected.iter().filter_map(|item| if let Item::Function(id) = *item { Some(id) } else { None }),
     );
+    // What the training run did not call through a pointer or a table, a later run is not likely to.
+    let is_not_idle = |&id: &FunctionId| !importer.past(id).is_idle();
+    pending.retain(is_not_idle);
+    pending.extend(program.functions.keys().filter(|&&id| id == program.start || importer.past(id).is_hot()));
     let (mut seen, mut never_ends) = (FxHashSet::default(), FxHashMap::default());
     while let Some(id) = pending.pop() {
         if id.role == Role::NullReceiver || !cold.remove(&id) {
@@ -117,7 +122,7 @@ fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
         }
         let function: &Function = &program.functions[&id];
         let cfg = Cfg::new(function);
-        let cold_blocks = cfg.cold_blocks(function);
+        let (cold_blocks, was_counted) = (cfg.cold_blocks(function), importer.past(id).record().is_some());
         for &block in &cfg.order {
             // A call that never returns may still be the program's main loop, and a pointer may be called anywhere.
             let mut is_warm = |op: Op| {
@@ -130,8 +135,9 @@ fn find_cold(program: &Program) -> FxHashSet<FunctionId> {
             let calls = function[block].instructions.iter().map(|&value| function[value].op).filter(|&op| is_warm(op));
             let pointers =
                 function.uses_in(block).map(|value| function[value].op).filter(|op| matches!(op, Op::Constant(_)));
-            for op in calls.chain(pointers).filter(|&op| seen.insert(op)) {
-                pending.extend(callees(program, op));
+            for op in calls.chain(pointers).filter(|&op| seen.insert((op, was_counted))) {
+                let is_certain = !was_counted || matches!(op, Op::Call(_));
+                pending.extend(callees(program, op).into_iter().filter(|id| is_certain || is_not_idle(id)));
             }
         }
     }

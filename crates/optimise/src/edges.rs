@@ -44,13 +44,14 @@ impl CallSite {
         value
     }
 
-    /// Ends `block` with a call that stands for the original.
-    pub fn call_from(&self, function: &mut Function, block: Block, op: Op, operands: &[Value]) {
+    /// Ends `block` with a call that stands for the original, and gives that call.
+    pub fn call_from(&self, function: &mut Function, block: Block, op: Op, operands: &[Value]) -> Value {
         let result = self.append(function, block, op, self.original.ty, operands);
         function[result].is_left_alone = true;
         let onward = Edge::new(self.after, (self.original.ty != Type::Void).then_some(result).as_slice());
         let exit = if self.unwind.is_some() { Exit::Guard } else { Exit::Jump };
         function[block].terminator = Terminator::new(exit, None, [onward].into_iter().chain(self.unwind.clone()));
+        result
     }
 }
 

@@ -155,7 +155,7 @@ impl Copier<'_> {
             });
             edges.push(target.into());
         }
-        self.function[block].terminator = Terminator::new(terminator.exit, operand.first().copied(), edges);
+        self.function[block].terminator = terminator.copy_with(operand.first().copied(), edges);
     }
 
     fn values_for(&mut self, originals: &[Value]) -> Operands {

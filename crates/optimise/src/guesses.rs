@@ -2,12 +2,13 @@
 
 use crate::edges::CallSite;
 use crate::flow::Reader;
+use crate::observed;
 use crate::snapshot::Snapshot;
 use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 use kiln_reach::Program;
-use kiln_simplify::{Surroundings, accepts, group_by_target, simplify, targets};
+use kiln_simplify::{Shape, Surroundings, accepts, group_by_target, simplify, targets};
 use kiln_types::{Method, Ty};
 use rustc_hash::FxHashMap;
 
@@ -17,6 +18,8 @@ const MOST_TARGETS_WITH_REDUCED_EFFORT: usize = 2;
 /// A direct call of anything larger gains too little.
 const LARGEST_TARGET: usize = 60;
 const LARGEST_TARGET_WHEN_SPARING: usize = 20;
+/// A test for a target that had a smaller share of a training run's calls costs more than it saves.
+const SMALLEST_SHARE: f32 = 0.08;
 /// What is inlined brings indirect calls of its own, which the next round guesses at while the caller is small.
 const ROUNDS: usize = 3;
 const LARGEST_CALLER: usize = 400;
@@ -75,10 +78,20 @@ impl DelegateTargets {
 }
 
 /// One way that a call may go.
-struct Guess {
-    target: FunctionId,
+pub(crate) struct Guess {
+    pub target: FunctionId,
     /// The one class that has this target, which is cheaper to test for than the code's address.
-    class: Option<Ty>,
+    pub class: Option<Ty>,
+    /// Of a training run's calls.
+    pub share: Option<f32>,
+}
+
+impl Guess {
+    /// An array type that is made at run time shares its code with another.
+    pub fn for_classes(target: FunctionId, classes: &[Ty]) -> Self {
+        let class = classes.first().copied().filter(|class| classes.len() == 1 && !class.is_array());
+        Self { target, class, share: None }
+    }
 }
 
 /// What is left once every guess has missed.
@@ -92,6 +105,35 @@ enum Rest {
 struct Plan {
     guesses: Vec<Guess>,
     rest: Rest,
+}
+
+impl Plan {
+    /// Orders the guesses by what a training run saw, and drops those that it seldom did. A method's counts mix all its
+    /// callers, so what is known about this call comes first.
+    fn weighed(known: Option<Self>, observed: Vec<Guess>) -> Option<Self> {
+        let share_of = |target| observed.iter().find(|seen| seen.target == target).and_then(|seen| seen.share);
+        let known_share = |plan: &Self| plan.guesses.iter().filter_map(|guess| share_of(guess.target)).sum::<f32>();
+        let mut plan = match known {
+            Some(plan) if plan.guesses.len() == 1 && plan.rest != Rest::Likely => return Some(plan),
+            Some(mut plan) if plan.rest != Rest::Likely && known_share(&plan) > 0.0 => {
+                let total = known_share(&plan);
+                plan.guesses.iter_mut().for_each(|guess| guess.share = Some(share_of(guess.target).unwrap_or(0.0) / total));
+                plan.guesses.sort_by(|a, b| b.share.unwrap_or_default().total_cmp(&a.share.unwrap_or_default()));
+                plan
+            }
+            _ => Self { guesses: observed, rest: Rest::Unlikely },
+        };
+        let count = plan.guesses.len();
+        if plan.rest != Rest::Nothing || plan.guesses.last().is_some_and(|guess| guess.share == Some(0.0)) {
+            plan.guesses.retain(|guess| guess.share >= Some(SMALLEST_SHARE));
+            plan.guesses.truncate(MOST_TARGETS);
+        }
+        if plan.rest != Rest::Nothing || plan.guesses.len() < count {
+            let covered: f32 = plan.guesses.iter().filter_map(|guess| guess.share).sum();
+            plan.rest = if covered > 0.999 { Rest::Unlikely } else { Rest::Likely };
+        }
+        Some(plan).filter(|plan| !plan.guesses.is_empty())
+    }
 }
 
 /// Which calls a round guesses at.
@@ -183,34 +225,34 @@ fn plan(
     call: Value,
     effort: Effort,
 ) -> Result<Plan, String> {
-    let (all, what) = match function[call].op {
+    let (known, what) = match function[call].op {
         Op::CallVirtual(selector) => {
-            (virtual_targets(program, flow, function, selector, function[call].operands[0]), selector.to_string())
+            (virtual_targets(program, flow, function, selector, function[call].operands[0]), Some(selector.to_string()))
         }
-        _ => {
-            let code = &function[function[call].operands[0]];
-            let delegate = code
-                .operands
-                .first()
-                .filter(|_| matches!(code.op, Op::Load(..)))
-                .map(|&address| function.base_of(address));
-            // Where a cached delegate meets a new one, only the flow knows the type.
-            let type_of =
-                |delegate| function.declared_type(delegate).or_else(|| Some(flow.kinds(delegate)?.first()?.0));
-            let declared = delegate.and_then(type_of).filter(|ty| ty.is_delegate());
-            let (Some(delegate), Some(declared)) = (delegate, declared) else {
-                return Err("where the code comes from is not known".into());
-            };
-            (delegate_targets(program, flow, function, call, delegate, declared), declared.to_string())
-        }
+        _ => match delegate_of(flow, function, call) {
+            Some((delegate, declared)) => {
+                (delegate_targets(program, flow, function, call, delegate, declared), Some(declared.to_string()))
+            }
+            None => (None, None),
+        },
     };
-    let mut plan = all.ok_or_else(|| format!("{what} has more than {MOST_TARGETS} targets"))?;
+    let all = match observed::targets(program, function, call) {
+        Some(observed) => Plan::weighed(known, observed),
+        None => known,
+    };
+    let mut plan = all.ok_or_else(|| match &what {
+        Some(what) => format!("{what} has more than {MOST_TARGETS} targets"),
+        None => "where the code comes from is not known".into(),
+    })?;
+    let what = what.as_deref().unwrap_or("the call");
     let count = plan.guesses.len();
     let largest = if effort == Effort::Sparing { LARGEST_TARGET_WHEN_SPARING } else { LARGEST_TARGET };
     plan.guesses.retain(|guess| {
         let shape = program.callee(guess.target).map(|body| body.shape);
         let keeps_handlers = |shape| (program as &dyn Surroundings).keeps_handlers(guess.target, shape);
-        shape.is_some_and(|shape| shape.size <= largest && shape.returns && !keeps_handlers(shape))
+        let is_hot = function[call].heat() * guess.share.unwrap_or(1.0) >= HOT;
+        let is_small = |shape: Shape| shape.size <= largest || is_hot && shape.suits_hot_call();
+        shape.is_some_and(|shape| is_small(shape) && shape.returns && !keeps_handlers(shape))
             && !program.traits(guess.target).forbids_inlining
     });
     match plan.guesses.len() {
@@ -221,6 +263,15 @@ fn plan(
         kept if kept < count => Ok(Plan { rest: Rest::Likely, ..plan }),
         _ => Ok(plan),
     }
+}
+
+/// The delegate that an indirect call invokes, and its type.
+fn delegate_of(flow: &mut Reader, function: &Function, call: Value) -> Option<(Value, Ty)> {
+    let code = &function[function[call].operands[0]];
+    let delegate = function.base_of(*code.operands.first().filter(|_| matches!(code.op, Op::Load(..)))?);
+    // Where a cached delegate meets a new one, only the flow knows the type.
+    let declared = function.declared_type(delegate).or_else(|| Some(flow.kinds(delegate)?.first()?.0))?;
+    declared.is_delegate().then_some((delegate, declared))
 }
 
 fn virtual_targets(
@@ -242,11 +293,7 @@ fn virtual_targets(
     };
     let likely = likely.or_else(|| (program.program.is_open && certain.is_none()).then(compiled)?);
     let rest = if likely.is_some() { Rest::Unlikely } else { Rest::Nothing };
-    // An array type that is made at run time shares its code with another.
-    let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess {
-        target,
-        class: Some(classes[0]).filter(|class| classes.len() == 1 && !class.is_array()),
-    };
+    let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess::for_classes(target, &classes);
     Some(Plan { guesses: likely.or(certain)?.into_iter().map(guess).collect(), rest })
 }
 
@@ -268,19 +315,23 @@ fn delegate_targets(
     let Instruction { ty, ref operands, .. } = function[call];
     let fitting = likely.iter().filter(|&&target| accepts(target, function.types_of(&operands[1..]), ty));
     (likely.len() <= MOST_TARGETS)
-        .then(|| Plan { guesses: fitting.map(|&target| Guess { target, class: None }).collect(), rest })
+        .then(|| Plan { guesses: fitting.map(|&target| Guess::for_classes(target, &[])).collect(), rest })
 }
 
 /// Replaces the call at `index` by a chain of tests, each with a call of its own.
 fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
     let site = CallSite::cut(function, block, index);
     let original = &site.original;
-    let finish = |function: &mut Function, block: Block, target: Option<FunctionId>| {
-        let skipped = usize::from(target.is_some() && original.op == Op::CallIndirect);
-        site.call_from(function, block, target.map_or(original.op, Op::Call), &original.operands[skipped..]);
+    let finish = |function: &mut Function, block: Block, guess: Option<&Guess>| {
+        let skipped = usize::from(guess.is_some() && original.op == Op::CallIndirect);
+        let op = guess.map_or(original.op, |guess| Op::Call(guess.target));
+        let call = site.call_from(function, block, op, &original.operands[skipped..]);
+        if let (Some(position), Some(share)) = (&mut function[call].position, guess.and_then(|guess| guess.share)) {
+            position.heat *= share;
+        }
     };
     let (tested, last) = plan.guesses.split_at(plan.guesses.len() - usize::from(plan.rest == Rest::Nothing));
-    let (mut current, subject) = (block, original.operands[0]);
+    let (mut current, subject, mut share_left) = (block, original.operands[0], 1.0);
     for guess in tested {
         let (actual, expected) = match (guess.class, original.op) {
             (Some(class), _) => {
@@ -296,11 +347,17 @@ fn split(function: &mut Function, block: Block, index: usize, plan: &Plan) {
         let is_hit = site.append(function, current, Op::Compare(Condition::Equal), Type::I32, &[actual, expected]);
         let (hit, miss) = (function.add_block(&[]), function.add_block(&[]));
         function[current].terminator = Terminator::new(Exit::Branch, Some(is_hit), [hit.into(), miss.into()]);
-        finish(function, hit, Some(guess.target));
+        if let Some(share) = guess.share {
+            // A miss is cold only if `Rest` says so.
+            let hits = (share / share_left).clamp(0.001, 0.999);
+            function[current].terminator.odds = Some([hits, 1.0 - hits].into());
+            share_left = (share_left - share).max(f32::EPSILON);
+        }
+        finish(function, hit, Some(guess));
         current = miss;
     }
     if plan.rest == Rest::Unlikely {
         site.append(function, current, Op::Builtin(builtins::UNLIKELY), Type::Void, &[]);
     }
-    finish(function, current, last.first().map(|guess| guess.target));
+    finish(function, current, last.first());
 }

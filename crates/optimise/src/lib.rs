@@ -14,6 +14,7 @@ mod handlers;
 mod loads;
 mod loops;
 mod memory;
+mod observed;
 mod passes;
 mod polls;
 mod roots;
@@ -23,7 +24,7 @@ mod stack;
 mod tighten;
 
 pub use calls::{Facts, find_untraceable_calls};
-pub use passes::{ASYNC, FORMATS, SIMPLIFY, optional_passes, stages};
+pub use passes::{ASYNC, FORMATS, SIMPLIFY, optional_passes, passes_without_own_il, stages};
 
 use kiln_eval::Statics;
 use kiln_import::Importer;
@@ -63,7 +64,7 @@ pub fn build(importer: &Importer, options: &Options) -> kiln_types::Result<(Prog
     if program.obstacle().is_some() {
         return Ok((program, Facts::default()));
     }
-    let facts = Facts::of(&program, options.profile);
+    let facts = Facts::of(importer, &program, options.profile);
     let finished = passes::run(passes::FINISHING, &Snapshot::new(importer, statics, options, &program, &facts));
     program.functions.extend(finished);
     Ok((program, facts))
@@ -92,7 +93,7 @@ fn find_program(importer: &Importer, statics: &Statics, options: &Options) -> ki
             break;
         }
         informed.forget_functions();
-        let facts = Facts::of(&program, options.profile);
+        let facts = Facts::of(importer, &program, options.profile);
         let rewritten = passes::run(group, &Snapshot::new(importer, statics, options, &program, &facts));
         drop(program);
         let body = |id| rewritten.get(&id).cloned().map_or_else(|| informed.function(id), Ok);

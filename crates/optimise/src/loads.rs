@@ -18,7 +18,7 @@ struct Known {
 /// True when a load was replaced.
 pub(crate) fn eliminate(memory: &Memory, function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
-    let (loops, cold) = (cfg.loops(), cfg.cold_blocks(function));
+    let (loops, cold) = (cfg.loops(), cfg.cold_blocks_by_shape(function));
     let mut awaited = EntitySet::new();
     awaited.extend(loops.iter().flat_map(|found| awaited_loads(function, found, &cold)));
     let mut at_end: SecondaryMap<Block, Vec<Known>> = SecondaryMap::new();

@@ -94,7 +94,7 @@ pub(crate) const FINISHING: &[Pass] = &[
         name: "dispatch",
         is_optional: true,
         run: |program, id, function| {
-            if program.traits(id).origin.is_user() {
+            if program.traits(id).origin.is_user() || program.traits(id).past.is_hot() {
                 loops::thread_dispatch(function)
             }
         },
@@ -108,6 +108,11 @@ pub fn optional_passes() -> impl Iterator<Item = &'static str> {
         COPIES,
         STATIC_CONSTRUCTORS,
     ])
+}
+
+/// The optional passes that have no say in which IL runs, so that a training build can do without them.
+pub fn passes_without_own_il() -> impl Iterator<Item = &'static str> {
+    optional_passes().filter(|name| ![FORMATS, ASYNC, STATIC_CONSTRUCTORS].contains(name))
 }
 
 /// The steps and passes that rewrite a function, in order.

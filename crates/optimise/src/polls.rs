@@ -15,7 +15,7 @@ pub(crate) fn insert(function: &mut Function, is_recursive: bool) {
     let loops = cfg.loops();
     let polled: Vec<&Loop> =
         loops.iter().filter(|found| !(is_innermost(found, &loops) && is_brief(function, &cfg, found))).collect();
-    let cold = cfg.cold_blocks(function);
+    let cold = cfg.cold_blocks_by_shape(function);
     for load in polled.iter().flat_map(|found| awaited_loads(function, found, &cold)).collect::<Vec<_>>() {
         // The C++ compiler would read it again only after the thread had stopped.
         if let Op::Load(_, access) = &mut function[load].op {

@@ -11,6 +11,8 @@ use kiln_ir::*;
 const CHOOSE: Builtin = Builtin::new("choose", Effects::Pure);
 /// The most that both sides and the choices may cost together, in simple instructions.
 const DEAREST: usize = 8;
+/// A branch whose rarer side a training run took less often than this is predicted well enough.
+const LEAST_SHARE: f32 = 0.05;
 
 pub(crate) fn replace_branches(function: &mut Function) {
     let cfg = Cfg::new(function);
@@ -22,7 +24,10 @@ pub(crate) fn replace_branches(function: &mut Function) {
     for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
         let terminator = &function[block].terminator;
         if terminator.exit == Exit::Branch
-            && terminator.operand.is_some_and(|condition| follows_data(function, condition))
+            && match terminator.share(0) {
+                Some(share) => (LEAST_SHARE..=1.0 - LEAST_SHARE).contains(&share),
+                None => terminator.operand.is_some_and(|condition| follows_data(function, condition)),
+            }
             && terminator.successors().all(|successor| !cold.contains(successor))
         {
             let fork = share_openings(function, block, &is_side, &mut replacements);

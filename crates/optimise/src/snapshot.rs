@@ -5,6 +5,7 @@ use crate::exits::Way;
 use crate::flow::Flow;
 use crate::guesses::DelegateTargets;
 use crate::memory::Memory;
+use crate::observed::Names;
 use crate::stack::Keepers;
 use crate::{Facts, Options};
 use kiln_eval::Statics;
@@ -23,6 +24,7 @@ pub(crate) struct Snapshot<'a> {
     pub facts: &'a Facts,
     delegate_targets: OnceLock<DelegateTargets>,
     flow: OnceLock<Flow>,
+    names: OnceLock<Names>,
     nulls: OnceLock<Nulls>,
     memory: OnceLock<Memory>,
     keepers: OnceLock<Keepers>,
@@ -40,7 +42,7 @@ impl<'a> Snapshot<'a> {
         facts: &'a Facts,
     ) -> Self {
         let summaries = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        let (delegate_targets, flow, memory, nulls, keepers, escape_summaries) = Default::default();
+        let (delegate_targets, flow, names, memory, nulls, keepers, escape_summaries) = Default::default();
         Self {
             importer,
             statics,
@@ -49,6 +51,7 @@ impl<'a> Snapshot<'a> {
             facts,
             delegate_targets,
             flow,
+            names,
             memory,
             nulls,
             keepers,
@@ -68,6 +71,10 @@ impl<'a> Snapshot<'a> {
 
     pub fn flow(&self) -> &Flow {
         self.flow.get_or_init(|| Flow::of(self.importer, self.program))
+    }
+
+    pub fn names(&self) -> &Names {
+        self.names.get_or_init(|| Names::of(self.program))
     }
 
     pub fn memory(&self) -> &Memory {

@@ -47,6 +47,7 @@ pub(crate) fn expected(importer: &Importer, program: &Program, hints: &Hints) ->
     if importer.settings().defers_user_code {
         return guesses.items;
     }
+    importer.interpreted_in_training().iter().for_each(|&method| guesses.add_callable(method));
     let own: Vec<Ty> = importer.entry().types().into_iter().filter(|ty| !ty.is_open() && !is_generated(*ty)).collect();
     let used = program.described.iter().filter(|&&ty| importer.origin(ty.assembly()) == Origin::Program);
     let mut data = guesses.data_of(own.iter().chain(used).chain(named).copied());
@@ -184,6 +185,16 @@ impl<'a> Guesses<'a> {
                 let setters = constructor.owner().methods().iter().filter(|method| method.name().starts_with("set_"));
                 setters.chain([&constructor]).for_each(|&method| self.add_method(method));
             }
+        }
+    }
+
+    /// With what it takes to call the method on an object.
+    fn add_callable(&mut self, method: Method) {
+        self.add_method(method);
+        if method.is_constructor() {
+            self.add_object(method.owner());
+        } else if method.is_virtual() && method.owner().is_value_type() && !method.owner().is_byref_like() {
+            self.add_function(FunctionId { method, role: Role::Unboxing });
         }
     }
 

@@ -3,9 +3,9 @@
 use crate::{Profile, Surroundings};
 use cranelift_entity::EntitySet;
 use kiln_import::Effort;
-use kiln_ir::builtins::STACK_ALLOCATE;
+use kiln_ir::builtins::{COUNT, STACK_ALLOCATE};
 use kiln_ir::cfg::Cfg;
-use kiln_ir::{Block, Exit, Function, FunctionId, Instruction, Op, Role, Value};
+use kiln_ir::{Block, Exit, Function, FunctionId, HOT, Instruction, Op, Role, Value};
 use std::sync::Arc;
 
 /// Longer methods seldom fold to something small, unless they are generic.
@@ -17,12 +17,20 @@ const LARGEST_CALLER: usize = 4000;
 /// The most that may be left of a callee once a constant argument has chosen among its cases.
 const LARGEST_CASE: usize = 80;
 const DEEPEST_NESTING: u32 = 12;
+/// At a hot call: the most that the callee may have outside its cold blocks, if it has a loop and if not, and in all.
+const LARGEST_HOT_LOOP: usize = 200;
+const LARGEST_HOT_PATH: usize = 250;
+const LARGEST_HOT_CALLEE: usize = 600;
+/// A call with less heat than this is worth no more than one in the core library.
+const TEPID: f32 = 0.01;
 
 /// What is known about the place of a call.
 #[derive(Clone, Copy)]
 pub(crate) struct Site {
     pub is_cold: bool,
     pub in_loop: bool,
+    /// See [`kiln_ir::Position::heat`].
+    pub heat: f32,
     pub effort: Effort,
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
@@ -53,6 +61,8 @@ impl Simplified {
 pub struct Shape {
     /// Roughly the number of machine instructions.
     pub size: usize,
+    /// The part of that outside cold blocks.
+    warm_size: usize,
     pub has_loop: bool,
     has_switch: bool,
     pub returns: bool,
@@ -64,19 +74,28 @@ impl Shape {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
         let mut shape = Self { needs_own_frame: function.keeps_frame, ..Self::default() };
+        let cold = cfg.cold_blocks(function);
         for &block in &cfg.order {
             let terminator = &function[block].terminator;
             shape.returns |= terminator.exit == Exit::Return;
             shape.has_guard |= terminator.exit == Exit::Guard;
             shape.has_switch |= terminator.exit == Exit::Switch;
             shape.has_loop |= cfg.latches(block).next().is_some();
-            shape.size += terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
+            let size = terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
+            shape.size += size;
+            shape.warm_size += if cold.contains(block) { 0 } else { size };
             shape.needs_own_frame |=
                 function[block].instructions.iter().any(|&value| function[value].op == Op::Builtin(STACK_ALLOCATE));
         }
         let buffers = function.slots.values().filter(|slot| slot.count > 1).map(|slot| slot.ty.size() * slot.count);
         shape.needs_own_frame |= buffers.sum::<u32>() > LARGEST_FRAME;
         shape
+    }
+
+    /// Whether to inline it where a training run called it often.
+    pub fn suits_hot_call(self) -> bool {
+        self.size <= LARGEST_HOT_CALLEE
+            && self.warm_size <= if self.has_loop { LARGEST_HOT_LOOP } else { LARGEST_HOT_PATH }
     }
 }
 
@@ -107,7 +126,7 @@ fn size_of_instructions(function: &Function, block: Block) -> usize {
 /// Roughly the number of machine instructions.
 pub fn size_of_instruction(instruction: &Instruction) -> usize {
     match instruction.op {
-        Op::Convert(_) | Op::MakeStruct | Op::Extract(_) | Op::Compare(_) => 0,
+        Op::Builtin(COUNT) | Op::Convert(_) | Op::MakeStruct | Op::Extract(_) | Op::Compare(_) => 0,
         Op::FieldAddress(_) | Op::Index(_) | Op::Elements | Op::BoxData | Op::ThreadStatic(_) => 0,
         Op::Call(_) | Op::CallVirtual(_) | Op::CallIndirect | Op::CallNative(_) => {
             call_size(instruction.operands.len())
@@ -128,7 +147,7 @@ impl dyn Surroundings + '_ {
     pub(crate) fn inspect(&self, callee: FunctionId) -> Option<Simplified> {
         let traits = self.traits(callee);
         let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
-        let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining;
+        let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining || traits.past.is_hot();
         let is_debuggable = self.profile() == Profile::Dev && traits.origin.is_user();
         if traits.forbids_inlining || traits.never_returns || is_debuggable || !is_short {
             return None;
@@ -161,14 +180,18 @@ impl dyn Surroundings + '_ {
                 return true;
             }
         }
+        if site.heat >= HOT && !site.is_cold && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
+            return true;
+        }
         let is_wanted = self.traits(callee).wants_inlining;
-        let (usual, in_loop, when_wanted) = match site.effort {
+        let effort = if site.heat > 0.0 && site.heat < TEPID { Effort::Core } else { site.effort };
+        let (usual, in_loop, when_wanted) = match effort {
             Effort::Core => (6, 30, 40),
             Effort::Library | Effort::Sparing => (20, 60, 150),
             Effort::Restrained => (45, 120, 150),
             Effort::Full => (45, 200, 200),
         };
-        let is_full = site.effort == Effort::Full;
+        let is_full = effort == Effort::Full;
         let growth = match site.in_loop {
             _ if site.is_cold || caller_size > LARGEST_CALLER => 0,
             _ if self.profile() == Profile::Dev => 4,

@@ -20,6 +20,7 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
     let site = Site {
         is_cold,
         in_loop: false,
+        heat: 0.0,
         effort: surroundings.traits(id).effort,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
@@ -103,7 +104,8 @@ impl<'a> Copier<'a> {
             let Instruction { op, ty, operands, .. } = &self.source[value];
             let operands: Operands = operands.iter().map(|&operand| self.value(operand)).collect();
             self.out.position = site.inlined.place(&mut self.out.function, self.source, value);
-            let copy = self.instruction(*op, *ty, &operands, site);
+            let heat = self.out.position.map_or(0.0, |position| position.heat);
+            let copy = self.instruction(*op, *ty, &operands, Site { heat, ..site });
             self.define(value, copy);
         }
         self.out.unwind = outer_unwind;
@@ -114,7 +116,7 @@ impl<'a> Copier<'a> {
         let copy = match (terminator.exit, self.after_return) {
             (Exit::Guard, _) => Terminator::jump(self.edge(&terminator.edges[0])),
             (Exit::Return, Some(after)) => Terminator::jump(Edge::new(after, operand.as_slice())),
-            (exit, _) => Terminator::new(exit, operand, terminator.edges.iter().map(|edge| self.edge(edge))),
+            _ => terminator.copy_with(operand, terminator.edges.iter().map(|edge| self.edge(edge))),
         };
         self.out.terminate(copy);
     }

@@ -23,6 +23,7 @@ pub use folders::{cache_folder, files_in, find_program, setting, tool_folder};
 pub use kiln_abi::{Processor, Target};
 pub use msbuild::{BuiltProject, ProjectBuild};
 pub use native::{HEADER_NAME, NativeBuild, Unit};
+pub use process::ending_with_parent;
 pub use roslyn::{Assembly, Compilation, Reference, Substitute};
 pub use rust::Rust;
 pub use workers::Workers;

@@ -35,6 +35,13 @@ pub(crate) fn judge(command: &Command, output: &Output, failure: &str) -> Result
     bail!("{failure}\n{}", printed.trim_start())
 }
 
+/// For a program that must stay in kiln's process group, to keep the terminal. It gets SIGTERM if kiln dies.
+pub fn ending_with_parent(command: &mut Command) -> &mut Command {
+    let ask = || Ok(rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM))?);
+    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    unsafe { command.pre_exec(ask) }
+}
+
 /// The leader of a tool's process group. It ends the group if its input closes before it is dismissed, which happens
 /// however kiln dies. A signal handler would miss SIGKILL, and a parent-death signal the tool's own children.
 struct Guard(Child);

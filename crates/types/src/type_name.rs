@@ -1,6 +1,6 @@
 //! Reflection's names of types, as attributes store them: ``Ns.Outer`1+Inner[[Argument, Assembly]][], Assembly``.
 
-use crate::{Assembly, MAXIMUM_DEPTH, Result, Ty, TypeError};
+use crate::{Assembly, MAXIMUM_DEPTH, Method, Result, Ty, TyKind, TypeError, Universe};
 
 impl Assembly {
     /// The type that reflection calls `text`. A name without an assembly is looked for here, then in the core library.
@@ -9,6 +9,53 @@ impl Assembly {
         let name = parser.qualified_name(0).filter(|_| parser.rest.is_empty());
         name.ok_or_else(|| TypeError::invalid(text, "it is not the name of a type"))?.resolve(self)
     }
+}
+
+impl Method {
+    /// Names by which [`Universe::method_for`] finds the method in another build: its owner, its definition and its
+    /// type arguments. `None` if one of the types has no such name.
+    pub fn lasting_reference(self) -> Option<Vec<String>> {
+        let arguments = self.arguments().iter().map(|&argument| qualified_name(argument));
+        [qualified_name(self.owner()), Some(self.definition().to_string())].into_iter().chain(arguments).collect()
+    }
+}
+
+impl Universe {
+    pub fn method_for(&self, reference: &[String]) -> Option<Method> {
+        let [owner, definition, arguments @ ..] = reference else { return None };
+        let resolve = |name: &String| self.corelib().resolve_type_name(name).ok();
+        let method = *resolve(owner)?.methods().iter().find(|method| method.definition().to_string() == *definition)?;
+        let arguments: Vec<Ty> = arguments.iter().map(resolve).collect::<Option<_>>()?;
+        if arguments.is_empty() { Some(method) } else { method.instantiate(&arguments).ok() }
+    }
+}
+
+fn qualified_name(ty: Ty) -> Option<String> {
+    /// Instantiations share their parts, so a name can be exponentially long.
+    const DEEPEST: u32 = 10;
+    let innermost = std::iter::successors(Some(ty), |ty| ty.element()).last()?;
+    (ty.depth() <= DEEPEST).then(|| Some(format!("{}, {}", full_name(ty)?, escaped(innermost.assembly().name()))))?
+}
+
+fn full_name(ty: Ty) -> Option<String> {
+    Some(match ty.kind() {
+        TyKind::Array(element) => full_name(element)? + "[]",
+        TyKind::MultiArray(element, rank @ 2..) => format!("{}[{}]", full_name(element)?, ",".repeat(usize::from(rank) - 1)),
+        TyKind::Named if ty.is_definition() => match ty.declaring_type() {
+            Some(outer) => format!("{}+{}", full_name(outer)?, escaped(ty.name())),
+            None if ty.namespace().is_empty() => escaped(ty.name()),
+            None => format!("{}.{}", escaped(ty.namespace()), escaped(ty.name())),
+        },
+        TyKind::Named => {
+            let arguments: Vec<_> = ty.arguments().iter().map(|&ty| qualified_name(ty)).collect::<Option<_>>()?;
+            format!("{}[[{}]]", full_name(ty.definition())?, arguments.join("],["))
+        }
+        _ => return None,
+    })
+}
+
+fn escaped(name: &str) -> String {
+    name.chars().flat_map(|letter| "+,[]*&\\".contains(letter).then_some('\\').into_iter().chain([letter])).collect()
 }
 
 struct Name {

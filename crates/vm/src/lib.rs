@@ -19,7 +19,7 @@ mod runtime;
 mod statics;
 mod types;
 
-use kiln_import::{Importer, Linkage, Settings};
+use kiln_import::{Importer, Linkage, Profiling, Settings};
 use kiln_types::Universe;
 use std::sync::LazyLock;
 
@@ -52,6 +52,7 @@ fn start() -> Result<Vm, Box<dyn std::error::Error>> {
         splits_async: false,
         pdb: Box::new(assemblies::pdb_of),
         instrument: None,
+        profiling: Profiling::Off,
     };
     Ok(Vm { universe, importer: Importer::new(universe, settings)? })
 }

@@ -227,13 +227,21 @@ impl Printer<'_, '_> {
                 let test = match [aside, 1 - aside].map(|edge| self.plan.cold.contains(edges[edge].target)) {
                     [true, false] => format!("KILN_UNLIKELY({test})"),
                     [false, true] => format!("KILN_LIKELY({test})"),
-                    _ => test.to_string(),
+                    _ => terminator
+                        .share(aside)
+                        .map_or_else(|| test.to_string(), |share| format!("CHANCE({}, {test})", chance(share))),
                 };
                 self.braced(format!("if ({test})"), |this| this.follow(&edges[aside], None));
                 self.follow(&edges[1 - aside], next);
             }
             (Exit::Switch, Some(selector)) => {
                 let (selector, default) = (self.value(selector), &edges[edges.len() - 1]);
+                let share = |&case: &usize| terminator.share(case).unwrap_or_default();
+                let has_own_target = |&case: &usize| edges.iter().filter(|&edge| *edge == edges[case]).count() == 1;
+                let selector = match (0..edges.len() - 1).filter(|case| share(case) > 0.5).find(has_own_target) {
+                    Some(case) => format!("CHANCE_OF({case}, {}, {selector})", chance(share(&case))),
+                    None => selector.to_string(),
+                };
                 self.say(format!("switch ({selector}) {{"));
                 for (case, edge) in edges.iter().enumerate().filter(|(_, edge)| *edge != default) {
                     self.braced(format!("case {case}:"), |this| this.follow(edge, None));
@@ -304,4 +312,9 @@ impl Printer<'_, '_> {
             || self.plan.is_inline(expression)
                 && self.function[expression].operands.iter().any(|&operand| self.reads(operand, variable))
     }
+}
+
+/// Never quite certain, since the next run may differ.
+fn chance(share: f32) -> String {
+    format!("{:.3}", share.clamp(0.001, 0.999))
 }

@@ -147,10 +147,12 @@ impl Translator<'_> {
             .iter()
             .map(|&target| (*blocks.entry(target).or_insert_with(|| self.out.add_block(&[]))).into())
             .collect();
-        self.out.terminate(Terminator::new(exit, Some(operand), edges));
+        let odds = self.odds_of(targets);
+        self.out.terminate(Terminator { odds, ..Terminator::new(exit, Some(operand), edges) });
         for target in targets {
             if let Some(block) = blocks.remove(target) {
                 self.out.enter_merge(block);
+                self.note_edge(*target);
                 self.go_to(Some(self.instruction().offset), *target)?;
             }
         }

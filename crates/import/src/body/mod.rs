@@ -9,14 +9,15 @@ mod invocations;
 mod machines;
 mod memory;
 mod positions;
+mod probes;
 mod regions;
 mod tail_calls;
 mod varargs;
 mod variables;
 
-use crate::Statements;
 use crate::emit::{Emitter, Typed, is_made_at_run_time};
 use crate::failure::{Failure, Result, invalid};
+use crate::{Record, Statements};
 use flow::Label;
 use kiln_ir::{Position, Type, Value};
 use kiln_metadata::il::{self, Instruction, Opcode, Operand};
@@ -73,6 +74,9 @@ struct Translator<'a> {
     reported_offset: u32,
     /// Present when a debugger must be able to stop at each.
     statements: Option<Statements>,
+    record: Option<&'static Record>,
+    /// Of the block being translated.
+    heat: f32,
 }
 
 /// Translates the IL of the emitter's method as the body of `declared`.
@@ -97,6 +101,7 @@ pub(crate) fn translate(
         Part::Whole => 0,
     };
     let statements = out.importer.settings.debuggable.then(|| out.importer.statements(source)).flatten();
+    let record = out.importer.past_of_il(source).record();
     let mut translator = Translator {
         out: out.for_method(source),
         declared,
@@ -116,6 +121,8 @@ pub(crate) fn translate(
         widenings,
         reported_offset: start,
         statements,
+        record,
+        heat: 0.0,
     };
     translator.out.position = Some(Position::new(source, start));
     translator.run(start)
@@ -136,6 +143,7 @@ impl<'a> Translator<'a> {
                 self.push(thrown);
             }
         }
+        self.note_entry();
         self.go_to(None, start)?;
         loop {
             while let Some(offset) = self.pending.pop_first() {
@@ -149,6 +157,7 @@ impl<'a> Translator<'a> {
 
     fn translate_block(&mut self, offset: u32) -> Result<()> {
         self.enter_label(offset);
+        self.note_block(offset);
         self.cursor = self.code.partition_point(|instruction| instruction.offset < offset);
         while self.out.is_reachable() {
             let instruction = self.instruction();

@@ -14,8 +14,8 @@ impl Translator<'_> {
         {
             self.reported_offset = offset;
         }
-        self.out.position =
-            Some(Position { reported_offset: self.reported_offset, ..Position::new(self.out.method, offset) });
+        let (reported_offset, heat) = (self.reported_offset, self.heat);
+        self.out.position = Some(Position { reported_offset, heat, ..Position::new(self.out.method, offset) });
         if self.statements.as_ref().is_some_and(|statements| statements.one_starts_at(offset)) {
             self.out.builtin(STATEMENT, Type::Void, &[]);
         }

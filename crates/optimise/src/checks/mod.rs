@@ -51,7 +51,7 @@ fn split_deciding_edges(function: &mut Function) {
 
 fn find(function: &Function) -> Vec<Finding> {
     let cfg = Cfg::new(function);
-    let (cold, mut prover) = (cfg.cold_blocks(function), Prover::new(function, &cfg));
+    let (cold, mut prover) = (cfg.cold_blocks_by_shape(function), Prover::new(function, &cfg));
     let mut findings = Vec::new();
     for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
         let data = &function[block];

@@ -183,7 +183,7 @@ impl<'a> Evaluator<'a> {
                 edges.push(block.into());
             }
         }
-        self.out.terminate(Terminator::new(terminator.exit, Some(operand), edges));
+        self.out.terminate(terminator.copy_with(Some(operand), edges));
     }
 
     fn follow(&mut self, state: &mut State, number: usize) -> Flow {

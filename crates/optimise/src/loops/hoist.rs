@@ -22,7 +22,7 @@ pub(crate) fn hoist(snapshot: &Snapshot, id: FunctionId, function: &mut Function
         if level.is_empty() {
             break;
         }
-        let cold = cfg.cold_blocks(function);
+        let cold = cfg.cold_blocks_by_shape(function);
         let mut surveyor = Surveyor::new(snapshot, id, function, &cfg, &cold);
         let mut surveys = Vec::new();
         for found in level.into_iter().filter(|found| found.is_natural) {

@@ -32,10 +32,12 @@ pub(crate) fn version(snapshot: &Snapshot, id: FunctionId, function: &mut Functi
     if loops.is_empty() {
         return false;
     }
-    let cold = cfg.cold_blocks(function);
+    let cold = cfg.cold_blocks_by_shape(function);
     let mut surveyor = Surveyor::new(snapshot, id, function, &cfg, &cold);
     let (mut chosen, mut refusals) = (Vec::new(), Vec::new());
-    for found in loops.iter().filter(|found| found.is_natural && is_innermost(found, &loops)) {
+    let idle = cfg.cold_blocks(function);
+    let is_idle = |header| idle.contains(header) && !cold.contains(header);
+    for found in loops.iter().filter(|found| found.is_natural && is_innermost(found, &loops) && !is_idle(found.header)) {
         match choose(&mut surveyor, found, largest) {
             Ok(survey) => chosen.extend(survey.map(|survey| (found, survey))),
             Err(reason) => refusals.push((found, reason)),

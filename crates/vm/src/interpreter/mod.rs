@@ -17,6 +17,7 @@ mod numbers;
 mod prepare;
 mod timing;
 mod traces;
+mod training;
 
 use crate::calls::{FrameRecord, Plan, on_stack, stubs};
 use crate::code::Code;
@@ -112,6 +113,7 @@ impl Routine {
     fn lower(&'static self) -> &'static Program {
         let lower = || lower::lower(self.id.role, &prepare::prepare(self.id)?, &self.point);
         let program = timing::prepare(self, lower).unwrap_or_else(|error| fatal(format_args!("{}: {error}", self.id)));
+        training::note(self.id.method);
         let program = &*Box::leak(Box::new(program));
         // When threads race, the earlier program stays with the thread that is running it.
         self.program.store(std::ptr::from_ref(program).cast_mut(), Ordering::Release);

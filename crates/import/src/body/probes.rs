@@ -1,0 +1,38 @@
+//! The places of a body that a training build counts, and that a guided build knows the counts of.
+
+use super::{Part, Translator};
+use crate::Probe;
+use kiln_ir::Type;
+use std::sync::Arc;
+
+impl Translator<'_> {
+    pub(super) fn note_entry(&mut self) {
+        if self.part == Part::Whole {
+            self.count(Probe::Entry);
+            self.out.function.heat = self.out.function.heat.max(self.record.map_or(0.0, |record| record.calls));
+        }
+    }
+
+    pub(super) fn note_block(&mut self, offset: u32) {
+        self.count(Probe::Block(offset));
+        self.heat = self.record.and_then(|record| record.blocks.get(&offset)).copied().unwrap_or_default();
+    }
+
+    pub(super) fn note_edge(&mut self, to: u32) {
+        self.count(Probe::Edge { from: self.instruction().offset, to });
+    }
+
+    /// For the current instruction, which goes to one of these offsets.
+    pub(super) fn odds_of(&self, targets: &[u32]) -> Option<Arc<[f32]>> {
+        let ways = self.record?.branches.get(&self.instruction().offset)?;
+        let share = |target: &u32| ways.iter().find(|way| way.0 == *target).map_or(0.0, |way| way.1);
+        Some(targets.iter().map(share).collect())
+    }
+
+    fn count(&mut self, probe: Probe) {
+        if let Some((count, number)) = self.out.importer.counter(self.out.method, probe) {
+            let number = self.out.constant(number);
+            self.out.emit(count, Type::Void, &[number]);
+        }
+    }
+}
