@@ -32,6 +32,13 @@ public sealed class NamedAttribute : Attribute
     public NamedAttribute(string name) { }
 }
 
+/// <summary>
+/// The method runs before the target's own IL, and ends the call by returning true. It takes the target's arguments, and
+/// then an <c>out</c> parameter for the result if there is one. It never throws, so stack traces are the library's.
+/// </summary>
+[AttributeUsage(AttributeTargets.Method)]
+public sealed class ShortCutAttribute : Attribute;
+
 /// <summary>Every access to the target's field of this name goes through the reference that this method returns.</summary>
 [AttributeUsage(AttributeTargets.Method)]
 public sealed class FieldAttribute : Attribute;

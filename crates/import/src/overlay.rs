@@ -57,6 +57,7 @@ struct Refusal {
 #[derive(Default)]
 struct Members {
     replacements: FxHashMap<Method, Method>,
+    short_cuts: FxHashMap<Method, Method>,
     accessors: FxHashMap<&'static str, Method>,
     refused: FxHashMap<Method, Refusal>,
     problems: Vec<String>,
@@ -156,6 +157,12 @@ impl Overlay {
         found.map(|&replacement| instantiate_like(replacement, method.owner(), method.arguments())).transpose()
     }
 
+    /// The overlay's method that may answer a call of `method` before its own IL runs.
+    pub fn short_cut(&self, method: Method) -> kiln_types::Result<Option<Method>> {
+        let found = self.members(method.owner()).and_then(|members| members.short_cuts.get(&method.definition()));
+        found.map(|&short_cut| instantiate_like(short_cut, method.owner(), method.arguments())).transpose()
+    }
+
     /// The method that gives the address of `field`.
     pub fn accessor(&self, field: Field) -> kiln_types::Result<Option<Method>> {
         let accessor = self.members(field.owner()).and_then(|members| members.accessors.get(field.name()));
@@ -194,12 +201,14 @@ impl Members {
         // The type of `this` is not compared, so a static overload that matches is the closer match.
         let (statics, instances): (Vec<_>, Vec<_>) =
             target.methods_named(&name).into_iter().partition(|original| original.is_static());
+        let is_short_cut = method.has_attribute(NAMESPACE, "ShortCutAttribute");
         for original in statics.into_iter().chain(instances) {
-            if replaces(method, original)? {
+            if replaces(method, original, is_short_cut)? {
                 match (attribute_text(method, "RefusedAttribute")?, attribute_text(method, "OpensAttribute")?) {
                     (Some(reason), _) => _ = self.refused.insert(original, Refusal { reason, opens: false }),
                     (_, Some(_)) if linkage != Linkage::Closed => {}
                     (_, Some(reason)) => _ = self.refused.insert(original, Refusal { reason, opens: true }),
+                    (None, None) if is_short_cut => _ = self.short_cuts.insert(original, method),
                     (None, None) => _ = self.replacements.insert(original, method),
                 }
                 return Ok(true);
@@ -230,7 +239,7 @@ fn instantiate_like(method: Method, owner: Ty, arguments: &[Ty]) -> kiln_types::
 }
 
 /// Compares signatures in terms of the original's generic parameters.
-fn replaces(replacement: Method, original: Method) -> kiln_types::Result<bool> {
+fn replaces(replacement: Method, original: Method, is_short_cut: bool) -> kiln_types::Result<bool> {
     let owner_arity = replacement.owner().arguments().len();
     if replacement.generic_arity() != original.generic_arity()
         || owner_arity != 0 && owner_arity != original.owner().arguments().len()
@@ -239,12 +248,17 @@ fn replaces(replacement: Method, original: Method) -> kiln_types::Result<bool> {
     }
     let ours = instantiate_like(replacement, original.owner(), original.arguments())?.signature()?;
     let theirs = original.signature()?;
-    let parameters = ours.parameters.get(usize::from(theirs.has_this)..).unwrap_or(&ours.parameters);
+    let (result, all) = match ours.parameters.split_last() {
+        _ if is_short_cut && theirs.result.is_void() => (theirs.result, &ours.parameters[..]),
+        Some((result, rest)) if is_short_cut => (result.element().unwrap_or(*result), rest),
+        _ => (ours.result, &ours.parameters[..]),
+    };
+    let parameters = all.get(usize::from(theirs.has_this)..).unwrap_or(all);
     let same = |a: Ty, b: Ty| {
         a == b || matches!((a.kind(), b.kind()), (TyKind::FunctionPointer(_), TyKind::FunctionPointer(_)))
     };
-    Ok(ours.parameters.len() == theirs.parameters.len() + usize::from(theirs.has_this)
-        && same(ours.result, theirs.result)
+    Ok(all.len() == theirs.parameters.len() + usize::from(theirs.has_this)
+        && same(result, theirs.result)
         && parameters.iter().zip(&theirs.parameters).all(|(&a, &b)| same(a, b)))
 }
 

@@ -24,7 +24,7 @@ impl Importer {
         let past = self.past(id);
         let effort = match past {
             Past::Idle => Effort::Core,
-            _ if past.is_hot() => Effort::Full,
+            _ if past.is_surely_hot() => Effort::Full,
             _ => self.effort(id),
         };
         let id = id.original();

@@ -10,7 +10,7 @@ mod per_type;
 use crate::body::{self, Part, Rewrite, Widenings};
 use crate::emit::{Emitter, Typed};
 use crate::failure::{Result, unsupported};
-use crate::{argument_types, interop, intrinsics, result_type};
+use crate::{Linkage, argument_types, interop, intrinsics, result_type};
 use kiln_ir::{FunctionId, Op, Role, Type, Value};
 use kiln_types::Method;
 
@@ -79,6 +79,7 @@ fn define_method(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -
         return unsupported(format!("runtime-async methods: {method}"));
     }
     if source.body()?.is_some() {
+        try_short_cut(out, method, &arguments)?;
         let rewrite = Rewrite::of(out, id)?;
         return body::translate(out, method, Part::Whole, rewrite, widenings);
     }
@@ -88,6 +89,19 @@ fn define_method(out: &mut Emitter, id: FunctionId, widenings: &mut Widenings) -
         _ => native::define(out, source, &arguments)?,
     };
     finish(out, result)
+}
+
+fn try_short_cut(out: &mut Emitter, method: Method, arguments: &[Typed]) -> Result<()> {
+    // Interpreted, a short cut is no shorter.
+    let is_compiled = out.importer.settings.linkage != Linkage::Interpreted;
+    let Some(short_cut) = out.importer.overlay.short_cut(method)?.filter(|_| is_compiled) else { return Ok(()) };
+    let storage = Type::of(method.signature()?.result)?;
+    let result = (storage != Type::Void).then(|| out.temporary(storage));
+    let is_done = out.call(short_cut, &[arguments, result.map(Typed::from).as_slice()].concat())?;
+    out.when(is_done, |out| {
+        let result = result.map_or(out.void(), |result| out.load(storage, result));
+        finish(out, result)
+    })
 }
 
 fn finish(out: &mut Emitter, result: Value) -> Result<()> {
