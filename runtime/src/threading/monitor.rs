@@ -12,8 +12,9 @@ use alloc::vec::Vec;
 use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
-/// Rounds of spinning, each twice as long as the last, before a thread sleeps.
-const SPIN_ROUNDS: u32 = 7;
+/// Before it sleeps, a thread pauses for 2 to the power of each of these. Looking sooner would take the cache line from an
+/// owner that is about to enter again.
+const SPIN_ROUNDS: core::ops::Range<u32> = 5..9;
 
 struct Sleeper {
     thread: Record,
@@ -51,14 +52,13 @@ impl Monitor {
 
     /// The fast path. While the process has one thread, it needs no atomic instruction.
     #[inline]
-    fn try_change(self, change: impl FnOnce(u32) -> Option<u32>, ordering: Ordering) -> bool {
-        let old = self.word.load(Relaxed);
-        let Some(new) = change(old) else { return false };
+    fn try_change(self, usual: u32, change: impl Fn(u32) -> Option<u32>, ordering: Ordering) -> bool {
         if is_single_threaded() {
-            self.word.store(new, Relaxed);
-            return true;
+            return change(self.word.load(Relaxed)).map(|new| self.word.store(new, Relaxed)).is_some();
         }
-        self.word.compare_exchange(old, new, ordering, Relaxed).is_ok()
+        // Reading first would fetch the line from another core twice: to share it, and then to own it.
+        let try_from = |old| change(old).map(|new| self.word.compare_exchange(old, new, ordering, Relaxed));
+        try_from(usual).and_then(|first| first.map_or_else(try_from, |_| Some(first))).is_some_and(|last| last.is_ok())
     }
 
     /// Changes how often the owner has entered.
@@ -94,12 +94,9 @@ impl Monitor {
     }
 
     fn spin_to_take(self, word: u32) -> bool {
-        (0..SPIN_ROUNDS).any(|round| {
-            let taken = self.word.load(Relaxed) == 0 && self.try_take(word);
-            if !taken {
-                (0..1 << round).for_each(|_| core::hint::spin_loop());
-            }
-            taken
+        { SPIN_ROUNDS }.any(|round| {
+            (0..1 << round).for_each(|_| core::hint::spin_loop());
+            self.word.load(Relaxed) == 0 && self.try_take(word)
         })
     }
 
@@ -147,7 +144,7 @@ pub(super) extern "C" fn kiln_monitor_try_enter(object: Object, id: u32) -> bool
             return true;
         }
         let word = lock_word::encode(Hold { owner: id, reentries: 0 });
-        let taken = monitor.try_take(word);
+        let taken = monitor.word.load(Relaxed) == 0 && monitor.try_take(word);
         if !taken {
             lock_word::discard(word);
         }
@@ -155,7 +152,7 @@ pub(super) extern "C" fn kiln_monitor_try_enter(object: Object, id: u32) -> bool
     }
 
     let monitor = Monitor::of(object);
-    monitor.try_change(|word| lock_word::entered(word, id), Acquire) || try_enter_slowly(monitor, id)
+    monitor.try_change(0, |word| lock_word::entered(word, id), Acquire) || try_enter_slowly(monitor, id)
 }
 
 /// Enters after `kiln_monitor_try_enter` has failed.
@@ -181,7 +178,7 @@ pub(super) extern "C" fn kiln_monitor_exit(object: Object, id: u32) -> bool {
     }
 
     let monitor = Monitor::of(object);
-    monitor.try_change(|word| lock_word::exited(word, id), Release) || exit_slowly(monitor, id)
+    monitor.try_change(id, |word| lock_word::exited(word, id), Release) || exit_slowly(monitor, id)
 }
 
 #[unsafe(no_mangle)]
