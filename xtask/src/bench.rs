@@ -14,6 +14,8 @@ const FOLDERS: [(&str, u32); 5] =
 /// The most that one workload counts for in a mean.
 const GREATEST_RATIO: f64 = 10.0;
 
+const TRAINING_MILLISECONDS: &str = "300";
+
 #[derive(clap::Args)]
 pub struct Options {
     /// Only the workloads whose FOLDER/NAME contains this text
@@ -30,6 +32,9 @@ pub struct Options {
     /// Builds open programs, as reflection would
     #[arg(long)]
     open: bool,
+    /// Builds with a profile, trained on the next seed
+    #[arg(long)]
+    pgo: bool,
 }
 
 /// Microseconds of a round and of the first round, bytes allocated by a round, and peak kilobytes.
@@ -101,7 +106,11 @@ fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path, options: &
     let executable = scratch.join("workload");
     let mut command = Command::new(kiln);
     command.env("KILN_CACHE", scratch).arg("build").args(options.open.then_some("--open"));
-    let build = measure(command.arg(&assembly).arg("-o").arg(&executable))?;
+    command.arg(&assembly).arg("-o").arg(&executable);
+    if options.pgo {
+        command.args(["--pgo", "--", &(options.seed + 1).to_string(), TRAINING_MILLISECONDS]);
+    }
+    let build = measure(&mut command)?;
     Ok(Built { assembly, executable, seconds: build.elapsed.as_secs_f64() })
 }
 

@@ -14,7 +14,7 @@ pub struct Measurement {
     pub peak_kilobytes: i64,
 }
 
-/// Fails, with what the program wrote to standard error, unless it succeeds.
+/// Fails, with what the program wrote, unless it succeeds.
 pub fn measure(command: &mut Command) -> Result<Measurement> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
@@ -31,7 +31,7 @@ pub fn measure(command: &mut Command) -> Result<Measurement> {
 
     let (stdout, stderr) = (read_back(stdout)?, read_back(stderr)?);
     let status = ExitStatus::from_raw(status);
-    ensure!(status.success(), "{}\n({status})", stderr.trim_end());
+    ensure!(status.success(), "{}\n({status})", (stdout + &stderr).trim_end());
     Ok(Measurement { stdout, stderr, elapsed, peak_kilobytes: usage.ru_maxrss })
 }
 

@@ -21,7 +21,7 @@ pub fn partition(context: &Context) -> Vec<Part> {
     };
     let mut functions: Vec<FunctionId> = context.program.functions.keys().copied().collect();
     let group_of = |id: FunctionId| {
-        if context.importer.past(id).is_hot() && !context.facts.is_cold(id) {
+        if context.importer.past(id).is_surely_hot() && !context.facts.is_cold(id) {
             return (false, "hot", false);
         }
         let assembly = id.method.assembly();

@@ -10,7 +10,7 @@ use kiln_cpp::Printed;
 use kiln_import::{Importer, Instrument, Linkage, Profiling, Settings};
 use kiln_metadata::File;
 use kiln_optimise::{Facts, Observer};
-use kiln_profile::Counters;
+use kiln_profile::{Counters, Typical};
 use kiln_reach::Program;
 use kiln_simplify::Profile;
 use kiln_types::{Target, Universe};
@@ -164,6 +164,7 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         profiling: match (request.hooks.counters.clone(), request.profile) {
             (Some(counters), _) => Profiling::Counting(Box::new(move |method, probe| counters.place(method, probe))),
             (None, Some(profile)) => Profiling::Guided(kiln_profile::guide(profile, universe)),
+            (None, None) if options.runs(kiln_optimise::LIBRARY_COUNTS) => Profiling::Guided(Box::<Typical>::default()),
             (None, None) => Profiling::Off,
         },
     };

@@ -3,8 +3,8 @@
 use crate::{Options, Profile, library, read_profile};
 use anyhow::{Context, Result, ensure};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::{fs, io};
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 /// A path that an executable may be written to.
 pub struct Destination(PathBuf);

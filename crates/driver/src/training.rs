@@ -51,9 +51,8 @@ pub fn train(options: &Options, arguments: &[OsString], say: &mut dyn FnMut(&str
     let mut program = Command::new(&executable);
     let status = run_until_stopped(program.args(arguments).env(INTERPRETED_VARIABLE, &interpreted))?;
     // A server is stopped by a signal, which .NET programs may also turn into an exit code.
-    let was_stopped = [SIGINT, SIGTERM].iter().any(|&signal| {
-        status.signal() == Some(signal) || status.code() == Some(128 + signal)
-    });
+    let was_stopped =
+        [SIGINT, SIGTERM].iter().any(|&signal| status.signal() == Some(signal) || status.code() == Some(128 + signal));
     if !status.success() && !was_stopped {
         bail!("the training run failed ({status}), so nothing was written. Its arguments go after `--`.");
     }

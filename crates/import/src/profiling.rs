@@ -39,6 +39,8 @@ pub enum Past {
     Idle,
     HotBeforeEdit,
     Ran(&'static Record),
+    /// There was none, but this is what the method does in the programs that its maker has tried. It is hot there.
+    Typical(&'static Record),
 }
 
 #[derive(Debug)]
@@ -59,7 +61,16 @@ impl Record {
 
 impl Past {
     pub fn is_hot(self) -> bool {
-        matches!(self, Self::HotBeforeEdit) || self.record().is_some_and(Record::is_hot)
+        match self {
+            Self::Unknown | Self::Idle => false,
+            Self::HotBeforeEdit | Self::Typical(_) => true,
+            Self::Ran(record) => record.is_hot(),
+        }
+    }
+
+    /// Whether it was hot in this program.
+    pub fn is_surely_hot(self) -> bool {
+        self.is_hot() && !matches!(self, Self::Typical(_))
     }
 
     pub fn is_idle(self) -> bool {
@@ -67,7 +78,7 @@ impl Past {
     }
 
     pub fn record(self) -> Option<&'static Record> {
-        if let Self::Ran(record) = self { Some(record) } else { None }
+        if let Self::Ran(record) | Self::Typical(record) = self { Some(record) } else { None }
     }
 }
 
@@ -98,6 +109,9 @@ impl Importer {
         }
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
         let own = self.past_of_il(source);
+        if !matches!(own, Past::Ran(_)) {
+            return own;
+        }
         // All but the start of an async method is in its machine.
         match crate::asynchronous::started_by(source) {
             Some(Ok(machine)) if self.past_of_il(machine.move_next).is_hot() => self.past_of_il(machine.move_next),
@@ -158,8 +172,18 @@ mod tests {
 
     #[test]
     fn a_name_does_not_depend_on_the_place_of_its_member() {
-        let names = ["A.<Run>d__12.MoveNext()", "A.<>c.<Run>b__3_1(int)", "A.<>c__DisplayClass3_0.<Run>b__2()", "A.<Run>g__Sum|7_0()"];
-        let lasting = ["A.<Run>d__.MoveNext()", "A.<>c.<Run>b___1(int)", "A.<>c__DisplayClass_0.<Run>b__2()", "A.<Run>g__Sum|_0()"];
+        let names = [
+            "A.<Run>d__12.MoveNext()",
+            "A.<>c.<Run>b__3_1(int)",
+            "A.<>c__DisplayClass3_0.<Run>b__2()",
+            "A.<Run>g__Sum|7_0()",
+        ];
+        let lasting = [
+            "A.<Run>d__.MoveNext()",
+            "A.<>c.<Run>b___1(int)",
+            "A.<>c__DisplayClass_0.<Run>b__2()",
+            "A.<Run>g__Sum|_0()",
+        ];
         assert_eq!(names.map(lasting_name), lasting);
     }
 }

@@ -1,7 +1,7 @@
 //! The shape of a function's control flow.
 
 use crate::builtins::UNLIKELY;
-use crate::{Block, Exit, Function, Op, Terminator};
+use crate::{Block, Exit, Function, Op, SELDOM, Terminator};
 use cranelift_entity::{EntitySet, SecondaryMap};
 use smallvec::SmallVec;
 
@@ -112,6 +112,11 @@ impl Cfg {
     /// Those that are cold by shape, and those that a training run did not get to.
     pub fn cold_blocks(&self, function: &Function) -> EntitySet<Block> {
         self.find_cold(function, |terminator, edge| terminator.share(edge) == Some(0.0))
+    }
+
+    /// Those that are cold, and those that are seldom reached.
+    pub fn seldom_blocks(&self, function: &Function) -> EntitySet<Block> {
+        self.find_cold(function, |terminator, edge| terminator.share(edge).is_some_and(|share| share <= SELDOM))
     }
 
     /// The blocks that run only on the way to a throw, after one, or where they are marked as unlikely. A decision

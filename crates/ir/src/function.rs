@@ -24,6 +24,8 @@ pub type Operands = SmallVec<[Value; 4]>;
 
 /// The least [`Position::heat`] of the code in which a training run spent nearly all its time.
 pub const HOT: f32 = 1.0;
+/// Among [`Terminator::odds`], the share of an edge that other programs all but never take.
+pub const SELDOM: f32 = 1e-4;
 
 #[derive(Clone, Debug)]
 pub struct Function {

@@ -1,6 +1,6 @@
 //! What a function remembers of the calls that were inlined into it.
 
-use crate::{Function, FunctionId, Position, Value};
+use crate::{Exit, Function, FunctionId, Position, Value};
 use kiln_types::Method;
 
 /// Calls that fold to nothing still leave their records, which can double with each level. So past this many, only an
@@ -31,6 +31,8 @@ pub struct Inlining {
     forgets_inner_calls: bool,
     /// How much of the callee's heat comes from this call, if that is known.
     share: Option<f32>,
+    /// That of the call, if the body has none of its own and all of it runs each time.
+    heat: Option<f32>,
 }
 
 impl Inlining {
@@ -41,7 +43,11 @@ impl Inlining {
         let forgets_inner_calls = calls.len() + body.inlined_calls.len() > MOST_RECORDS;
         let share = position.filter(|_| body.heat > 0.0).map(|position| position.heat / body.heat);
         let share = share.filter(|&share| share > 0.0 && share < 1.0);
-        let inlining = Self { position, call: calls.len() as u32, forgets_inner_calls, share };
+        let is_straight =
+            || body.blocks.values().all(|block| !matches!(block.terminator.exit, Exit::Branch | Exit::Switch));
+        let heat =
+            position.map(|position| position.heat).filter(|&heat| heat > 0.0 && body.heat == 0.0 && is_straight());
+        let inlining = Self { position, call: calls.len() as u32, forgets_inner_calls, share, heat };
         if !forgets_inner_calls {
             let renumber = |inner: &InlinedCall| InlinedCall {
                 position: inner.position.map(|position| inlining.renumber(position)).or(position),
@@ -63,7 +69,7 @@ impl Inlining {
 
     fn renumber(self, position: Position) -> Position {
         let call = self.call + if self.forgets_inner_calls { 0 } else { position.call };
-        Position { call, heat: position.heat * self.share.unwrap_or(1.0), ..position }
+        Position { call, heat: self.heat.unwrap_or(position.heat * self.share.unwrap_or(1.0)), ..position }
     }
 
     fn copy_calls_around(self, caller: &mut Function, body: &Function, position: Option<Position>) -> Option<Position> {

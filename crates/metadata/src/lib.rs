@@ -7,6 +7,7 @@
 
 mod body;
 mod debug_directory;
+mod edge_counts;
 mod encode;
 mod error;
 mod file;
@@ -32,6 +33,7 @@ mod untyped;
 
 pub use body::{Body, Clause, ClauseKind};
 pub use debug_directory::PdbReference;
+pub use edge_counts::EdgeCounts;
 pub use encode::translate_signature;
 pub use error::{Cause, Error, Place, Result};
 pub use file::{File, Parts};

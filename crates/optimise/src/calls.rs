@@ -1,6 +1,6 @@
 //! What the call graph says about each function.
 
-use kiln_import::Importer;
+use kiln_import::{Importer, Past};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{BlockData, Constant, Exit, Function, FunctionId, Op, Role, Value};
 use kiln_reach::{Item, Program};
@@ -114,7 +114,7 @@ fn find_cold(importer: &Importer, program: &Program) -> FxHashSet<FunctionId> {
     // What the training run did not call through a pointer or a table, a later run is not likely to.
     let is_not_idle = |&id: &FunctionId| !importer.past(id).is_idle();
     pending.retain(is_not_idle);
-    pending.extend(program.functions.keys().filter(|&&id| id == program.start || importer.past(id).is_hot()));
+    pending.extend(program.functions.keys().filter(|&&id| id == program.start || importer.past(id).is_surely_hot()));
     let (mut seen, mut never_ends) = (FxHashSet::default(), FxHashMap::default());
     while let Some(id) = pending.pop() {
         if id.role == Role::NullReceiver || !cold.remove(&id) {
@@ -122,7 +122,7 @@ fn find_cold(importer: &Importer, program: &Program) -> FxHashSet<FunctionId> {
         }
         let function: &Function = &program.functions[&id];
         let cfg = Cfg::new(function);
-        let (cold_blocks, was_counted) = (cfg.cold_blocks(function), importer.past(id).record().is_some());
+        let (cold_blocks, was_counted) = (cfg.cold_blocks(function), matches!(importer.past(id), Past::Ran(_)));
         for &block in &cfg.order {
             // A call that never returns may still be the program's main loop, and a pointer may be called anywhere.
             let mut is_warm = |op: Op| {

@@ -117,7 +117,9 @@ impl Plan {
             Some(plan) if plan.guesses.len() == 1 && plan.rest != Rest::Likely => return Some(plan),
             Some(mut plan) if plan.rest != Rest::Likely && known_share(&plan) > 0.0 => {
                 let total = known_share(&plan);
-                plan.guesses.iter_mut().for_each(|guess| guess.share = Some(share_of(guess.target).unwrap_or(0.0) / total));
+                plan.guesses
+                    .iter_mut()
+                    .for_each(|guess| guess.share = Some(share_of(guess.target).unwrap_or(0.0) / total));
                 plan.guesses.sort_by(|a, b| b.share.unwrap_or_default().total_cmp(&a.share.unwrap_or_default()));
                 plan
             }

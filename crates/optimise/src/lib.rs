@@ -11,6 +11,7 @@ mod exits;
 mod flow;
 mod guesses;
 mod handlers;
+mod hot_calls;
 mod loads;
 mod loops;
 mod memory;
@@ -24,7 +25,7 @@ mod stack;
 mod tighten;
 
 pub use calls::{Facts, find_untraceable_calls};
-pub use passes::{ASYNC, FORMATS, SIMPLIFY, optional_passes, passes_without_own_il, stages};
+pub use passes::{ASYNC, FORMATS, LIBRARY_COUNTS, SIMPLIFY, optional_passes, passes_without_own_il, stages};
 
 use kiln_eval::Statics;
 use kiln_import::Importer;

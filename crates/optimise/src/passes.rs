@@ -24,6 +24,12 @@ pub const FORMATS: &str = "formats";
 pub(crate) const COPIES: &str = "copies";
 pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 
+/// The importer reads these for the other passes.
+pub const LIBRARY_COUNTS: &str = "library-counts";
+
+/// From this pass on, simplification inlines such calls too.
+pub(crate) const HOT_CALLS: &str = "hot-calls";
+
 /// The steps before the passes.
 pub const SIMPLIFY: &str = "simplify";
 pub(crate) const SIMPLIFY_AGAIN: &str = "simplify-again";
@@ -34,6 +40,7 @@ pub const ASYNC: &str = "async";
 /// These may change what a function uses, so reachability runs again after them.
 pub(crate) const RESHAPING: &[Pass] = &[
     Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
+    Pass { name: HOT_CALLS, is_optional: true, run: crate::hot_calls::inline },
     Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
     Pass { name: ASYNC, is_optional: true, run: async_tasks::elide },
     Pass { name: "exits", is_optional: true, run: crate::exits::inline_ways_out },
@@ -94,7 +101,7 @@ pub(crate) const FINISHING: &[Pass] = &[
         name: "dispatch",
         is_optional: true,
         run: |program, id, function| {
-            if program.traits(id).origin.is_user() || program.traits(id).past.is_hot() {
+            if program.traits(id).origin.is_user() || program.traits(id).past.is_surely_hot() {
                 loops::thread_dispatch(function)
             }
         },
@@ -107,6 +114,7 @@ pub fn optional_passes() -> impl Iterator<Item = &'static str> {
         FORMATS,
         COPIES,
         STATIC_CONSTRUCTORS,
+        LIBRARY_COUNTS,
     ])
 }
 

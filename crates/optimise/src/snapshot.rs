@@ -124,6 +124,10 @@ impl Surroundings for Snapshot<'_> {
         self.summary(id).filter(|_| !self.facts.is_recursive(id)).map(|summary| summary.0.clone())
     }
 
+    fn inlines_hot_calls(&self) -> bool {
+        self.options.runs(crate::passes::HOT_CALLS)
+    }
+
     fn world(&self) -> Option<&dyn World> {
         Some(self.program)
     }

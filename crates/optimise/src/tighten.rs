@@ -71,7 +71,7 @@ pub(crate) fn hoist(snapshot: &Snapshot, id: FunctionId, function: &mut Function
 
 pub(crate) fn version_loops(snapshot: &Snapshot, id: FunctionId, function: &mut Function) {
     let is_generic = !id.method.arguments().is_empty() || !id.method.owner().arguments().is_empty();
-    let largest = match snapshot.traits(id).origin.is_user() || snapshot.traits(id).past.is_hot() {
+    let largest = match snapshot.traits(id).origin.is_user() || snapshot.traits(id).past.is_surely_hot() {
         true if snapshot.traits(id).effort.is_reduced() => LARGEST_LOOP_WITH_REDUCED_EFFORT,
         true => LARGEST_USER_LOOP,
         false if snapshot.facts.is_cold(id) => return,

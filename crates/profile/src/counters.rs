@@ -41,7 +41,8 @@ impl Counters {
     /// C++ that keeps the counters in `file`, where they outlast however the program ends.
     pub fn definitions(&self, file: &Path) -> String {
         let path: String = file.as_os_str().as_bytes().iter().map(|byte| format!("\\{byte:03o}")).collect();
-        let settings = format!("#define FILE_NAME \"{path}\"\n#define SIZE {}\n#define TARGETS {TARGETS}\n", self.size());
+        let settings =
+            format!("#define FILE_NAME \"{path}\"\n#define SIZE {}\n#define TARGETS {TARGETS}\n", self.size());
         format!("#include \"kiln.h\"\n\n{settings}\n{}", include_str!("counters.cpp"))
     }
 

@@ -77,7 +77,7 @@ impl Profile {
 }
 
 impl MethodCounts {
-    fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.calls = self.calls.saturating_add(other.calls);
         add_all(&mut self.blocks, other.blocks);
         other.branches.into_iter().for_each(|(at, counts)| add_all(self.branches.entry(at).or_default(), counts));

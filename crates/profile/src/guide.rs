@@ -58,34 +58,35 @@ impl Guide for Answers {
 impl Answers {
     fn look_up(&self, method: Method, is_users: bool) -> Past {
         let Some(namesakes) = self.by_name.get(&lasting_name(method)) else {
-            let is_idle = !self.interpreted.contains(&method) && (!is_users || self.idle.contains(&fingerprint(method)));
+            let is_idle =
+                !self.interpreted.contains(&method) && (!is_users || self.idle.contains(&fingerprint(method)));
             return if is_idle { Past::Idle } else { Past::Unknown };
         };
         let shape = shape(method);
         match namesakes.iter().find(|counts| counts.shape == shape) {
             // Like the types that it describes, a record lasts to the end of the process.
-            Some(counts) => Past::Ran(Box::leak(Box::new(self.record(counts)))),
-            None if namesakes.iter().any(|counts| self.record(counts).is_hot()) => Past::HotBeforeEdit,
+            Some(counts) => Past::Ran(Box::leak(Box::new(record(counts, self.hot_runs)))),
+            None if namesakes.iter().any(|counts| record(counts, self.hot_runs).is_hot()) => Past::HotBeforeEdit,
             None => Past::Unknown,
         }
     }
+}
 
-    fn record(&self, counts: &MethodCounts) -> Record {
-        let heat = |runs: u64| runs as f32 / self.hot_runs;
-        Record {
-            calls: heat(counts.calls),
-            blocks: counts.blocks.iter().map(|(&offset, &runs)| (offset, heat(runs))).collect(),
-            branches: counts.branches.iter().map(|(&offset, ways)| (offset, shares(ways))).collect(),
-            targets: counts.targets.iter().map(|(&offset, targets)| (offset, shares(targets))).collect(),
-        }
+pub(crate) fn record(counts: &MethodCounts, hot_runs: f32) -> Record {
+    let heat = |runs: u64| runs as f32 / hot_runs;
+    Record {
+        calls: heat(counts.calls),
+        blocks: counts.blocks.iter().map(|(&offset, &runs)| (offset, heat(runs))).collect(),
+        branches: counts.branches.iter().map(|(&offset, ways)| (offset, shares(ways))).collect(),
+        targets: counts.targets.iter().map(|(&offset, targets)| (offset, shares(targets))).collect(),
     }
 }
 
 /// The largest first.
 fn shares<Key: Clone>(counts: &Counts<Key>) -> Vec<(Key, f32)> {
     let total: f64 = counts.values().map(|&count| count as f64).sum();
-    let taken = counts.iter().filter(|(_, count)| **count != 0);
-    let mut shares: Vec<_> = taken.map(|(key, &count)| (key.clone(), (count as f64 / total) as f32)).collect();
+    let share = |count: u64| (count as f64 / total.max(1.0)) as f32;
+    let mut shares: Vec<_> = counts.iter().map(|(key, &count)| (key.clone(), share(count))).collect();
     shares.sort_by(|a, b| b.1.total_cmp(&a.1));
     shares
 }

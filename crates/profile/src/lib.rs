@@ -4,9 +4,12 @@
 
 mod counters;
 mod file;
+mod flow;
 mod guide;
 mod identity;
+mod typical;
 
 pub use counters::Counters;
 pub use file::Profile;
 pub use guide::guide;
+pub use typical::Typical;

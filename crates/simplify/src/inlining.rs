@@ -61,7 +61,7 @@ impl Simplified {
 pub struct Shape {
     /// Roughly the number of machine instructions.
     pub size: usize,
-    /// The part of that outside cold blocks.
+    /// The part of that outside blocks that seldom run.
     warm_size: usize,
     pub has_loop: bool,
     has_switch: bool,
@@ -74,7 +74,7 @@ impl Shape {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
         let mut shape = Self { needs_own_frame: function.keeps_frame, ..Self::default() };
-        let cold = cfg.cold_blocks(function);
+        let seldom = cfg.seldom_blocks(function);
         for &block in &cfg.order {
             let terminator = &function[block].terminator;
             shape.returns |= terminator.exit == Exit::Return;
@@ -83,7 +83,7 @@ impl Shape {
             shape.has_loop |= cfg.latches(block).next().is_some();
             let size = terminator.edges.len().saturating_sub(1) + size_of_instructions(function, block);
             shape.size += size;
-            shape.warm_size += if cold.contains(block) { 0 } else { size };
+            shape.warm_size += if seldom.contains(block) { 0 } else { size };
             shape.needs_own_frame |=
                 function[block].instructions.iter().any(|&value| function[value].op == Op::Builtin(STACK_ALLOCATE));
         }
@@ -147,7 +147,8 @@ impl dyn Surroundings + '_ {
     pub(crate) fn inspect(&self, callee: FunctionId) -> Option<Simplified> {
         let traits = self.traits(callee);
         let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
-        let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining || traits.past.is_hot();
+        let is_hot = traits.past.is_hot() && self.inlines_hot_calls();
+        let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining || is_hot;
         let is_debuggable = self.profile() == Profile::Dev && traits.origin.is_user();
         if traits.forbids_inlining || traits.never_returns || is_debuggable || !is_short {
             return None;
@@ -180,7 +181,8 @@ impl dyn Surroundings + '_ {
                 return true;
             }
         }
-        if site.heat >= HOT && !site.is_cold && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
+        let is_hot = site.heat >= HOT && !site.is_cold && self.inlines_hot_calls();
+        if is_hot && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
             return true;
         }
         let is_wanted = self.traits(callee).wants_inlining;

@@ -40,7 +40,9 @@ fn qualified_name(ty: Ty) -> Option<String> {
 fn full_name(ty: Ty) -> Option<String> {
     Some(match ty.kind() {
         TyKind::Array(element) => full_name(element)? + "[]",
-        TyKind::MultiArray(element, rank @ 2..) => format!("{}[{}]", full_name(element)?, ",".repeat(usize::from(rank) - 1)),
+        TyKind::MultiArray(element, rank @ 2..) => {
+            format!("{}[{}]", full_name(element)?, ",".repeat(usize::from(rank) - 1))
+        }
         TyKind::Named if ty.is_definition() => match ty.declaring_type() {
             Some(outer) => format!("{}+{}", full_name(outer)?, escaped(ty.name())),
             None if ty.namespace().is_empty() => escaped(ty.name()),

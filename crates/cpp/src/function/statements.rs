@@ -229,6 +229,7 @@ impl Printer<'_, '_> {
                     [false, true] => format!("KILN_LIKELY({test})"),
                     _ => terminator
                         .share(aside)
+                        .filter(|share| !EVEN_ODDS.contains(share))
                         .map_or_else(|| test.to_string(), |share| format!("CHANCE({}, {test})", chance(share))),
                 };
                 self.braced(format!("if ({test})"), |this| this.follow(&edges[aside], None));
@@ -313,6 +314,9 @@ impl Printer<'_, '_> {
                 && self.function[expression].operands.iter().any(|&operand| self.reads(operand, variable))
     }
 }
+
+/// Told any odds at all, clang keeps a branch where a conditional move would not be mispredicted.
+const EVEN_ODDS: std::ops::Range<f32> = 0.15..0.85;
 
 /// Never quite certain, since the next run may differ.
 fn chance(share: f32) -> String {

@@ -17,7 +17,7 @@ mod variables;
 
 use crate::emit::{Emitter, Typed, is_made_at_run_time};
 use crate::failure::{Failure, Result, invalid};
-use crate::{Record, Statements};
+use crate::{Past, Statements};
 use flow::Label;
 use kiln_ir::{Position, Type, Value};
 use kiln_metadata::il::{self, Instruction, Opcode, Operand};
@@ -74,7 +74,7 @@ struct Translator<'a> {
     reported_offset: u32,
     /// Present when a debugger must be able to stop at each.
     statements: Option<Statements>,
-    record: Option<&'static Record>,
+    past: Past,
     /// Of the block being translated.
     heat: f32,
 }
@@ -101,7 +101,7 @@ pub(crate) fn translate(
         Part::Whole => 0,
     };
     let statements = out.importer.settings.debuggable.then(|| out.importer.statements(source)).flatten();
-    let record = out.importer.past_of_il(source).record();
+    let past = out.importer.past_of_il(source);
     let mut translator = Translator {
         out: out.for_method(source),
         declared,
@@ -121,7 +121,7 @@ pub(crate) fn translate(
         widenings,
         reported_offset: start,
         statements,
-        record,
+        past,
         heat: 0.0,
     };
     translator.out.position = Some(Position::new(source, start));

@@ -1,21 +1,23 @@
 //! The places of a body that a training build counts, and that a guided build knows the counts of.
 
 use super::{Part, Translator};
-use crate::Probe;
-use kiln_ir::Type;
+use crate::{Past, Probe};
+use kiln_ir::{HOT, Type};
 use std::sync::Arc;
 
 impl Translator<'_> {
     pub(super) fn note_entry(&mut self) {
         if self.part == Part::Whole {
             self.count(Probe::Entry);
-            self.out.function.heat = self.out.function.heat.max(self.record.map_or(0.0, |record| record.calls));
+            self.out.function.heat = self.out.function.heat.max(self.past.record().map_or(0.0, |record| record.calls));
         }
     }
 
     pub(super) fn note_block(&mut self, offset: u32) {
         self.count(Probe::Block(offset));
-        self.heat = self.record.and_then(|record| record.blocks.get(&offset)).copied().unwrap_or_default();
+        let heat = self.past.record().and_then(|record| record.blocks.get(&offset)).copied();
+        // What other programs seldom run, this one may run all the time.
+        self.heat = heat.filter(|&heat| heat >= HOT || matches!(self.past, Past::Ran(_))).unwrap_or_default();
     }
 
     pub(super) fn note_edge(&mut self, to: u32) {
@@ -24,7 +26,7 @@ impl Translator<'_> {
 
     /// For the current instruction, which goes to one of these offsets.
     pub(super) fn odds_of(&self, targets: &[u32]) -> Option<Arc<[f32]>> {
-        let ways = self.record?.branches.get(&self.instruction().offset)?;
+        let ways = self.past.record()?.branches.get(&self.instruction().offset)?;
         let share = |target: &u32| ways.iter().find(|way| way.0 == *target).map_or(0.0, |way| way.1);
         Some(targets.iter().map(share).collect())
     }

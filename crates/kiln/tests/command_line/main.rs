@@ -6,6 +6,7 @@ mod emit;
 mod interruptions;
 mod messages;
 mod msbuild;
+mod profiles;
 
 use kiln_toolchain::{Cache, Compilation, Dotnet, setting};
 use std::fs;

@@ -55,13 +55,14 @@ const ARM64: Mode = Mode {
     ..RELEASE
 };
 
-static MODES: [Mode; 15] = [
+static MODES: [Mode; 16] = [
     Mode { name: "dev", options: &["--dev"], ..RELEASE },
     RELEASE,
     Mode { name: "clang", compiler: Some(Family::Clang), ..RELEASE },
     Mode { name: "gcc", compiler: Some(Family::Gcc), ..RELEASE },
     Mode { name: "stress", environment: &[("KILN_GC_STRESS", "1")], ..RELEASE },
     Mode { name: "interpreted", options: &["--interpret"], ..RELEASE },
+    Mode { name: "pgo", options: &["--pgo"], ..RELEASE },
     Mode { name: "native", options: &["--cpu", "native"], ..RELEASE },
     Mode { name: "baseline", options: &["--cpu", "baseline", "--dev"], ..BASELINE },
     Mode { name: "baseline-clang", options: &["--cpu", "baseline"], compiler: Some(Family::Clang), ..BASELINE },
@@ -173,7 +174,7 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     if has_expectations {
         kiln.env("KILN_DUMP", folder.path().join("dump"));
     }
-    let build = kiln.output()?;
+    let build = kiln.current_dir(&folder).stdin(Stdio::null()).output()?;
     let messages = String::from_utf8_lossy(&build.stderr);
 
     let refusals: Vec<_> = text.lines().filter_map(|line| line.trim().strip_prefix("// refused: ")).collect();
@@ -182,9 +183,13 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
         ensure!(is_refused, "kiln should refuse with {refusals:?}, but ended with {}:\n{messages}", build.status);
         return Ok(());
     }
+    let expected = Outcome::read(&run_on_dotnet(source, &libraries, mode)?, mode)?;
+    if mode.options.contains(&"--pgo") && expected.exit_code != "0" {
+        ensure!(messages.contains("the training run failed"), "a program that fails was trained:\n{messages}");
+        return Ok(());
+    }
     ensure!(build.status.success(), "kiln ended with {}:\n{messages}", build.status);
 
-    let expected = Outcome::read(&run_on_dotnet(source, &libraries, mode)?, mode)?;
     // With inline IL, what `dotnet` runs is kiln's work too.
     if let Ok(stated) = fs::read(source.with_extension("expected")) {
         ensure!(stated == expected.stdout, "woven, it differs:\n{}", difference(&stated, &expected.stdout));

@@ -37,7 +37,8 @@ pub(crate) fn version(snapshot: &Snapshot, id: FunctionId, function: &mut Functi
     let (mut chosen, mut refusals) = (Vec::new(), Vec::new());
     let idle = cfg.cold_blocks(function);
     let is_idle = |header| idle.contains(header) && !cold.contains(header);
-    for found in loops.iter().filter(|found| found.is_natural && is_innermost(found, &loops) && !is_idle(found.header)) {
+    for found in loops.iter().filter(|found| found.is_natural && is_innermost(found, &loops) && !is_idle(found.header))
+    {
         match choose(&mut surveyor, found, largest) {
             Ok(survey) => chosen.extend(survey.map(|survey| (found, survey))),
             Err(reason) => refusals.push((found, reason)),
