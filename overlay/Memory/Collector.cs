@@ -59,15 +59,18 @@ public static unsafe class Collector
         data._totalAvailableMemoryBytes = (long)statistics.Limit;
         data._highMemoryLoadThresholdBytes = (long)PhysicalMemory() / 10 * 9;
 
-        // Only the last collection is on record, and none runs in the background.
-        GCKind last = statistics.Generation == OldestGeneration ? GCKind.FullBlocking : GCKind.Ephemeral;
+        // Only the last collection is on record.
+        GCKind last = statistics.WasInBackground != 0 ? GCKind.Background
+            : statistics.Generation == OldestGeneration ? GCKind.FullBlocking
+            : GCKind.Ephemeral;
         if (statistics.Collections[0] == 0 || ((GCKind)kind != GCKind.Any && (GCKind)kind != last))
         {
             return;
         }
         data._index = (long)statistics.Collections[0];
         data._generation = (int)statistics.Generation;
-        data._compacted = 1;
+        data._concurrent = (byte)statistics.WasInBackground;
+        data._compacted = (byte)(1 - statistics.WasInBackground);
         data._memoryLoadBytes = (long)MemoryLoad();
         data._heapSizeBytes = (long)statistics.OccupiedSize;
         data._fragmentedBytes = (long)(statistics.OccupiedSize - statistics.OldSize);

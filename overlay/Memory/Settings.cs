@@ -3,7 +3,6 @@ using System.Runtime;
 
 namespace Kiln;
 
-/// <summary>The modes are remembered, but the collector has only one way of working.</summary>
 [Replaces(typeof(GCSettings))]
 public static class CollectorSettings
 {
@@ -14,7 +13,7 @@ public static class CollectorSettings
     public static bool get_IsServerGC() => false;
 
     public static GCLatencyMode GetGCLatencyMode() =>
-        NoCollectionRegion.IsActive ? GCLatencyMode.NoGCRegion : s_latencyMode ?? GCLatencyMode.Interactive;
+        NoCollectionRegion.IsActive ? GCLatencyMode.NoGCRegion : s_latencyMode ?? (IsConcurrent() ? GCLatencyMode.Interactive : GCLatencyMode.Batch);
 
     public static GCSettings.SetLatencyModeStatus SetGCLatencyMode(GCLatencyMode mode)
     {
@@ -22,7 +21,12 @@ public static class CollectorSettings
         {
             return GCSettings.SetLatencyModeStatus.NoGCInProgress;
         }
-        s_latencyMode = mode;
+        // As on CoreCLR, this mode needs background collections.
+        if (mode != GCLatencyMode.SustainedLowLatency || IsConcurrent())
+        {
+            s_latencyMode = mode;
+            SetLatencyMode((uint)(IsConcurrent() ? mode : GCLatencyMode.Batch));
+        }
         return GCSettings.SetLatencyModeStatus.Succeeded;
     }
 
@@ -36,6 +40,12 @@ public static class CollectorSettings
         s_compactLargeObjects = mode == GCLargeObjectHeapCompactionMode.CompactOnce;
         s_fullCollectionsAtRequest = Collector._CollectionCount(GC.MaxGeneration, 0);
     }
+
+    [RuntimeImport("kiln_gc_is_concurrent", Leaf = true)]
+    private static extern bool IsConcurrent();
+
+    [RuntimeImport("kiln_gc_set_latency_mode", Leaf = true)]
+    private static extern void SetLatencyMode(uint mode);
 }
 
 /// <summary>A stretch of the program in which a given amount can be allocated with no collection.</summary>

@@ -6,18 +6,8 @@ namespace Kiln;
 [Replaces(typeof(Environment))]
 public static class ProcessFacts
 {
-
-    public static int GetProcessorCount()
-    {
-        const int Limit = 0xFFFF;
-        int requested = 0;
-        foreach (char digit in EnvironmentVariables.GetEnvironmentVariableCore("DOTNET_PROCESSOR_COUNT") ?? "")
-            requested = char.IsAsciiDigit(digit) && requested <= Limit ? requested * 10 + (digit - '0') : Limit + 1;
-        return requested is > 0 and <= Limit ? requested : AvailableProcessors();
-    }
-
     [RuntimeImport("kiln_processor_count", Leaf = true)]
-    private static extern int AvailableProcessors();
+    public static extern int GetProcessorCount();
 }
 
 [Replaces(typeof(RuntimeInformation))]

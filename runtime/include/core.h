@@ -252,7 +252,7 @@ KILN_INLINE T fenced(T previous) {
     return previous;
 }
 
-extern "C" const volatile uint8_t* const kiln_single_threaded;
+extern "C" const volatile uint8_t kiln_single_threaded;
 
 // Whether no one else can see the variable. A number may lie in memory that another process shares; a reference cannot.
 template <class T>
@@ -260,7 +260,7 @@ KILN_FAST_PATH bool is_unshared(T) {
     return false;
 }
 
-KILN_FAST_PATH bool is_unshared(Object*) { return *kiln_single_threaded; }
+KILN_FAST_PATH bool is_unshared(Object*) { return kiln_single_threaded; }
 
 template <class T>
 KILN_FAST_PATH T exchange(Addr address, T value) {

@@ -15,8 +15,10 @@ extern "C" fn kiln_environment() -> *const *const c_char {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn kiln_processor_count() -> u32 {
-    platform::processor_count()
+pub extern "C" fn kiln_processor_count() -> u32 {
+    let setting = platform::environment_variable(c"DOTNET_PROCESSOR_COUNT");
+    let requested = setting.and_then(|text| text.to_str().ok()?.parse::<u16>().ok()).filter(|&count| count != 0);
+    requested.map_or_else(platform::processor_count, u32::from)
 }
 
 /// Gives 0 or an `errno`.

@@ -20,6 +20,7 @@ records! {
         total_pause_nanoseconds: u64,
         /// This field and those below describe the end of the last collection.
         generation: u64,
+        was_in_background: u64,
         /// Since the program started.
         elapsed_nanoseconds: u64,
         pause_nanoseconds: u64,

@@ -19,6 +19,10 @@ records! {
         feature_count: usize,
         /// 0 in a static executable.
         has_loader: u32,
+        /// The collector's settings from `runtimeconfig.json`. 0 is the default.
+        is_batch: u32,
+        heap_limit: u64,
+        heap_limit_percent: u64,
     }
 
     /// Instructions that not every x86-64 processor has, and the bit of `cpuid`'s answer that stands for them.

@@ -7,6 +7,7 @@ use super::object::WORD;
 use super::space;
 use super::space::{LINE, Space, block_flag, line_state};
 use crate::machine::prefetch;
+use core::ops::Range;
 use core::sync::atomic::Ordering::{Relaxed, Release};
 use core::sync::atomic::{AtomicUsize, fence};
 
@@ -47,18 +48,38 @@ pub unsafe extern "C" fn kiln_move_references(destination: *mut usize, source: *
     kiln_write_barrier_range(destination as usize, bytes);
 }
 
-/// Empties the log and watches its lines again, yielding their addresses. The world must be stopped.
-pub fn drain_log() -> impl Iterator<Item = usize> {
-    let space = space();
-    let line_at = |index: usize| space.base + space.log.at(index * LINE).load(Relaxed) as usize * LINE;
-    (0..LOG_LENGTH.swap(0, Relaxed)).map(move |index| {
-        // The lines are scattered, and so are the young objects that they refer to.
-        prefetch_line(space, line_at(index + 12));
-        prefetch_young_targets(space, line_at(index + 4));
-        let line = line_at(index);
-        space.lines.at(line).store(line_state::WATCHED, Relaxed);
-        line
-    })
+/// The lines that were written before the current pause, which can be read until it ends.
+#[derive(Clone, Copy)]
+pub struct Log(usize);
+
+impl Log {
+    pub fn take() -> Self {
+        Self(LOG_LENGTH.swap(0, Relaxed))
+    }
+
+    pub fn len(self) -> usize {
+        self.0
+    }
+
+    /// Watches the lines again without visiting them.
+    pub fn forget(&mut self) {
+        self.lines(0..self.0).for_each(drop);
+        self.0 = 0;
+    }
+
+    /// Watches some of the lines again, yielding their addresses.
+    pub fn lines(self, indexes: Range<usize>) -> impl Iterator<Item = usize> {
+        let space = space();
+        let line_at = |index: usize| space.base + space.log.at(index * LINE).load(Relaxed) as usize * LINE;
+        indexes.map(move |index| {
+            // The lines are scattered, and so are the young objects that they refer to.
+            prefetch_line(space, line_at(index + 12));
+            prefetch_young_targets(space, line_at(index + 4));
+            let line = line_at(index);
+            space.lines.at(line).store(line_state::WATCHED, Relaxed);
+            line
+        })
+    }
 }
 
 fn prefetch_line(space: &Space, line: usize) {

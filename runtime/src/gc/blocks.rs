@@ -30,9 +30,7 @@ pub enum Block {
         count: u32,
         is_old: bool,
     },
-    LargeTail {
-        head: u32,
-    },
+    LargeTail,
 }
 
 /// One bit for each block of a chunk.
@@ -122,17 +120,6 @@ impl Blocks {
         self.blocks.get((address - space().base) / BLOCK).copied().unwrap_or(Block::Free)
     }
 
-    /// The large object whose blocks include `address`.
-    pub fn large_object_at(&self, address: usize) -> Option<Object> {
-        let start = match self.at(address) {
-            Block::Large { .. } => address & !(BLOCK - 1),
-            Block::LargeTail { head } => extent(head as usize, 1).start,
-            Block::Free | Block::Small { .. } => return None,
-        };
-        // SAFETY: a large object gets its header before its thread can stop.
-        Some(unsafe { Object::at(start) })
-    }
-
     /// The addresses of all the blocks that have ever been used.
     pub fn extent(&self) -> Range<usize> {
         extent(0, self.blocks.len())
@@ -162,7 +149,10 @@ impl Blocks {
     pub fn take_large(&mut self, size: usize) -> Option<Grant> {
         let count = size.div_ceil(BLOCK);
         let (head, grant) = self.take_free(count)?;
-        self.blocks[head..head + count].fill(Block::LargeTail { head: head as u32 });
+        self.blocks[head..head + count].fill(Block::LargeTail);
+        (1..)
+            .zip(space().large_blocks.over(grant.range.clone()))
+            .for_each(|(place, entry)| entry.store(place, Relaxed));
         self.blocks[head] = Block::Large { count: count as u32, is_old: false };
         Some(grant)
     }
@@ -240,36 +230,79 @@ impl Blocks {
 
     /// Has the coming collection copy the young objects.
     pub fn prepare_young_collection(&mut self) {
-        for &index in &self.taken {
-            if let Block::Small { .. } = self.blocks[index as usize] {
-                evacuate(index as usize);
-            }
-        }
+        self.taken_blocks()
+            .filter(|(_, block)| matches!(block, Block::Small { .. }))
+            .for_each(|(index, _)| evacuate(index));
     }
 
     /// Makes every object unmarked. Sparse blocks, or with `move_all` all blocks, are evacuated along with the young.
     pub fn prepare_full_collection(&mut self, move_all: bool) {
+        self.take_all();
+        for (index, block) in self.taken_blocks() {
+            let range = extent(index, 1);
+            let Block::Small { used_lines, has_young } = block else {
+                space().marks.at(range.start).store(0, Relaxed);
+                continue;
+            };
+            if move_all || has_young || used_lines as usize <= LINES_PER_BLOCK / 4 {
+                evacuate(index);
+            }
+            // SAFETY: the world is stopped.
+            unsafe {
+                space().marks.fill(range.clone(), 0);
+                space().lines.fill(range, line_state::FREE);
+            }
+        }
+    }
+
+    /// Has the next sweep free what the background marking did not reach. All objects must be old.
+    pub fn adopt_background_marks(&mut self) {
+        self.take_all();
+        let marked = space().for_background();
+        for (index, block) in self.taken_blocks() {
+            let range = extent(index, 1);
+            // SAFETY: the world is stopped, and the marker rests.
+            unsafe {
+                space().marks.take_from(&marked.marks, range.clone());
+                match block {
+                    Block::Large { count, .. } if !marked.is_line_free(range.start) => {
+                        marked.lines.fill(extent(index, count as usize), line_state::FREE);
+                    }
+                    Block::Large { .. } => {}
+                    _ => space().lines.take_from(&marked.lines, range),
+                }
+            }
+        }
+    }
+
+    /// For a background marking that is given up.
+    pub fn drop_background_marks(&mut self) {
+        let marked = space().for_background();
+        for chunk in self.extent().step_by(CHUNK) {
+            // SAFETY: the marker rests.
+            unsafe {
+                marked.marks.fill(chunk..chunk + CHUNK, 0);
+                marked.lines.fill(chunk..chunk + CHUNK, line_state::FREE);
+            }
+        }
+    }
+
+    /// Has the next sweep look at every block.
+    fn take_all(&mut self) {
         self.roomy.clear();
         self.tight.clear();
         self.taken.clear();
-        for (index, &block) in self.blocks.iter().enumerate() {
-            let range = extent(index, 1);
-            match block {
-                Block::Free | Block::LargeTail { .. } => continue,
-                Block::Large { .. } => space().marks.at(range.start).store(0, Relaxed),
-                Block::Small { used_lines, has_young } => {
-                    if move_all || has_young || used_lines as usize <= LINES_PER_BLOCK / 4 {
-                        evacuate(index);
-                    }
-                    // SAFETY: the world is stopped.
-                    unsafe {
-                        space().marks.fill(range.clone(), 0);
-                        space().lines.fill(range, line_state::FREE);
-                    }
-                }
-            }
-            self.taken.push(index as u32);
-        }
+        let starts = (0..).zip(&self.blocks).filter(|(_, block)| !matches!(block, Block::Free | Block::LargeTail));
+        self.taken.extend(starts.map(|(index, _)| index));
+    }
+
+    fn taken_blocks(&self) -> impl Iterator<Item = (usize, Block)> {
+        self.taken.iter().map(|&index| (index as usize, self.blocks[index as usize]))
+    }
+
+    /// Whether copies of all that the coming collection may move are sure to fit, however they are packed.
+    pub fn has_room_for_copies(&self) -> bool {
+        self.in_use + 2 * self.taken.len() * BLOCK + CHUNK <= ordinary_limit()
     }
 
     /// Frees what the collection did not reach, in the blocks that it may have changed.
@@ -281,7 +314,7 @@ impl Blocks {
             match self.blocks[index] {
                 Block::Small { used_lines, .. } => self.sweep_small(index, used_lines as usize),
                 Block::Large { count, is_old } => self.sweep_large(index, count as usize, is_old),
-                Block::Free | Block::LargeTail { .. } => unreachable!(),
+                Block::Free | Block::LargeTail => unreachable!(),
             }
         }
     }
@@ -323,8 +356,9 @@ impl Blocks {
             }
         }
         if stress::is_on() {
-            stress::poison(range);
+            stress::poison(range.clone());
         }
+        space().large_blocks.over(range).iter().for_each(|entry| entry.store(0, Relaxed));
         self.release(head, count);
     }
 

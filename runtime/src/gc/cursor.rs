@@ -78,8 +78,10 @@ impl Cursors {
         self.kept - self.unused_bytes() as u64
     }
 
-    /// Gives up all memory, as a collection requires.
-    pub fn retire(&mut self) {
+    /// Gives up all memory, as a collection requires. False if there was none.
+    pub fn retire(&mut self) -> bool {
+        let had_block = self.main.hole.end != 0;
         *self = Self { kept: self.allocated_bytes(), ..Self::default() };
+        had_block
     }
 }

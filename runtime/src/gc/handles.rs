@@ -125,7 +125,7 @@ impl Affected {
 
     /// Finishes the trace, keeping each dependent whose target is reached, which may reach further targets.
     pub fn finish_with_dependents(&self, tracer: &mut Tracer<'_>) {
-        tracer.finish();
+        tracer.run();
         let mut waiting: Vec<_> = self.of_kind(handle_kind::DEPENDENT).collect();
         loop {
             let before = waiting.len();
@@ -133,7 +133,7 @@ impl Affected {
                 let is_reached = tracer.survivor(target).is_some();
                 if is_reached {
                     handle.dependent.set(handle.dependent.get().map(|dependent| tracer.keep(dependent)));
-                    tracer.finish();
+                    tracer.run();
                 }
                 !is_reached
             });

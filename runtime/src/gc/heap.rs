@@ -2,8 +2,8 @@
 
 use super::blocks::Blocks;
 use super::collect::{self, Request};
-use super::policy::Policy;
-use super::{Object, Thread, space};
+use super::policy::{Latency, Policy};
+use super::{Object, Thread, globals, settings, space};
 use crate::platform::{self, Mutex};
 use kiln_abi::HeapStatistics;
 
@@ -39,14 +39,30 @@ extern "C" fn kiln_gc_extend_budget(bytes: usize) {
     HEAP.lock().policy.extend_budget(bytes);
 }
 
+/// Takes a `GCLatencyMode`.
+#[unsafe(no_mangle)]
+extern "C" fn kiln_gc_set_latency_mode(mode: u32) {
+    HEAP.lock().policy.latency = match mode {
+        0 => Latency::Batch,
+        1 => Latency::Interactive,
+        _ => Latency::Low,
+    };
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn kiln_gc_is_concurrent() -> bool {
+    settings::is_concurrent(globals().image)
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn kiln_gc_physical_memory() -> u64 {
-    platform::physical_memory() as u64
+    platform::container_memory().unwrap_or_else(platform::physical_memory) as u64
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn kiln_gc_memory_load() -> u64 {
-    (platform::physical_memory() - platform::unused_physical_memory()) as u64
+    platform::container_memory_in_use()
+        .unwrap_or_else(|| platform::physical_memory() - platform::unused_physical_memory()) as u64
 }
 
 /// Static objects belong to no generation, which .NET reports as the largest number.

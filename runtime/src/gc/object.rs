@@ -2,6 +2,8 @@
 
 use core::num::NonZeroUsize;
 use core::ops::Range;
+use core::sync::atomic::AtomicUsize;
+use core::sync::atomic::Ordering::Relaxed;
 use kiln_abi::{ArrayHeader, Descriptor, object_layout, type_flags};
 
 pub(super) const WORD: usize = size_of::<usize>();
@@ -43,7 +45,7 @@ impl Object {
 
     #[inline]
     pub(super) fn descriptor(self) -> &'static Descriptor {
-        // SAFETY: the tracer, which alone meets forwarded objects, asks for `copy` first.
+        // SAFETY: the tracer, which alone meets forwarded objects, asks for `forwarding` first.
         unsafe { &*(self.header() as *const Descriptor) }
     }
 
@@ -61,7 +63,11 @@ impl Object {
 
     #[inline]
     pub(super) fn size(self) -> usize {
-        let descriptor = self.descriptor();
+        self.size_by(self.descriptor())
+    }
+
+    #[inline]
+    pub(super) fn size_by(self, descriptor: &Descriptor) -> usize {
         if descriptor.component_size == 0 {
             descriptor.base_size as usize
         } else {
@@ -74,18 +80,46 @@ impl Object {
         self.address()..self.address() + self.size()
     }
 
-    /// Where the running collection has moved the object.
     #[inline]
-    pub(super) fn copy(self) -> Option<Self> {
-        let header = self.header();
-        // SAFETY: `move_to` wrote this header.
-        (header & FORWARDED != 0).then(|| unsafe { Self::at(header - FORWARDED) })
+    fn shared_header(self) -> &'static AtomicUsize {
+        // SAFETY: every object starts with an aligned header.
+        unsafe { AtomicUsize::from_ptr(self.address() as *mut usize) }
+    }
+
+    /// The descriptor, or else where the running collection has moved the object.
+    #[inline]
+    pub(super) fn forwarding(self) -> Result<&'static Descriptor, Self> {
+        let header = self.shared_header().load(Relaxed);
+        // SAFETY: a header is a descriptor, unless `forward` wrote it.
+        unsafe {
+            if header & FORWARDED == 0 {
+                Ok(&*(header as *const Descriptor))
+            } else {
+                Err(Self::at(header - FORWARDED))
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn forward(self, copy: Self) {
+        self.shared_header().store(copy.address() + FORWARDED, Relaxed);
+    }
+
+    /// Fails with the copy of another tracer, which the caller may refer to but not read.
+    #[inline]
+    pub(super) fn forward_first(self, descriptor: &Descriptor, copy: Self) -> Result<(), Self> {
+        let (header, forwarded) = (core::ptr::from_ref(descriptor) as usize, copy.address() + FORWARDED);
+        match self.shared_header().compare_exchange(header, forwarded, Relaxed, Relaxed) {
+            Ok(_) => Ok(()),
+            // SAFETY: only forwarding changes a header.
+            Err(earlier) => Err(unsafe { Self::at(earlier - FORWARDED) }),
+        }
     }
 
     /// # Safety
     /// `size` is the object's, that many bytes at `destination` are unused, and the world is stopped.
     #[inline]
-    pub(super) unsafe fn move_to(self, destination: usize, size: usize) -> Self {
+    pub(super) unsafe fn copy_to(self, destination: usize, size: usize) -> Self {
         let (from, to) = (self.address() as *mut u8, destination as *mut u8);
         // SAFETY: every copy stays within `size` bytes, of which there are at least 16.
         unsafe {
@@ -99,7 +133,6 @@ impl Object {
                 33..=64 => copy_ends(32),
                 _ => to.copy_from_nonoverlapping(from, size),
             }
-            from.cast::<usize>().write(destination + FORWARDED);
             Self::at(destination)
         }
     }
@@ -193,8 +226,9 @@ impl Slot {
 
     #[inline]
     pub fn load(self) -> Option<Object> {
-        // SAFETY: slots come only from reference maps and from the program's list of static roots.
-        unsafe { *self.0 }
+        // SAFETY: slots come only from reference maps and from the program's list of static roots. The program may be
+        // writing this one, but it writes whole words.
+        NonZeroUsize::new(unsafe { AtomicUsize::from_ptr(self.0.cast()) }.load(Relaxed)).map(Object)
     }
 
     #[inline]

@@ -28,7 +28,7 @@ pub fn pinned_by_threads(threads: &[Thread], blocks: &Blocks, include_old: bool)
         let candidate = match blocks.at(address) {
             Block::Small { .. } if !space.is_line_free(address) => space.marked_object_before(address),
             Block::Small { has_young: true, .. } => young_object_at(address, &mut walked_to),
-            _ => blocks.large_object_at(address),
+            _ => space.large_object_at(address),
         };
         if candidate != objects.last().copied() {
             objects.extend(candidate.filter(|object| object.extent().contains(&address)));

@@ -85,6 +85,19 @@ impl<T: 'static, const SPAN: usize> SideTable<T, SPAN> {
         // SAFETY: the entries are atomics, so they may be written through a shared reference.
         unsafe { entries.as_ptr().cast_mut().write_bytes(byte, entries.len()) };
     }
+
+    /// Takes another table's entries, and leaves zeros there.
+    ///
+    /// # Safety
+    /// No other thread uses the entries of either.
+    pub unsafe fn take_from(&self, other: &Self, range: Range<usize>) {
+        let entries = self.over(range.clone());
+        // SAFETY: as for `fill`.
+        unsafe {
+            entries.as_ptr().cast_mut().copy_from_nonoverlapping(other.at(range.start), entries.len());
+            other.fill(range, 0);
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -97,6 +110,11 @@ pub struct Space {
     pub lines: SideTable<AtomicU8, LINE>,
     /// One bit for each word, set at the start of each old object.
     pub marks: SideTable<AtomicU64, MARK_SPAN>,
+    /// What a background marking has reached. Between two markings they are zero.
+    background_lines: SideTable<AtomicU8, LINE>,
+    background_marks: SideTable<AtomicU64, MARK_SPAN>,
+    /// For each block of a large object, its place among them, counting from 1.
+    pub large_blocks: SideTable<AtomicU32, BLOCK>,
     pub block_flags: SideTable<AtomicU8, BLOCK>,
     /// Room for the barrier to log every line once.
     pub log: SideTable<AtomicU32, LINE>,
@@ -125,10 +143,18 @@ impl Space {
             block_flags: SideTable::carve(next, size),
             lines: SideTable::carve(next, size),
             marks: SideTable::carve(next, size),
+            background_lines: SideTable::carve(next, size),
+            background_marks: SideTable::carve(next, size),
+            large_blocks: SideTable::carve(next, size),
             log: SideTable::carve(next, size),
             identity_words: SideTable::carve(next, size),
             monitor_words: SideTable::carve(next, size),
         })
+    }
+
+    /// The same heap, with the background marking's marks and lines.
+    pub fn for_background(&self) -> Self {
+        Self { lines: self.background_lines, marks: self.background_marks, ..*self }
     }
 
     #[inline]
@@ -147,11 +173,26 @@ impl Space {
         self.contains(object.address()) && !self.is_marked(object.address())
     }
 
-    /// Only the collector marks, so this need not be atomic.
+    /// No other thread may be marking in the same block.
     #[inline]
     pub fn mark(&self, object: Object) {
         let word = self.marks.at(object.address());
         word.store(word.load(Relaxed) | mark_bit(object.address()), Relaxed);
+    }
+
+    /// Marks an object unless another thread has.
+    #[inline]
+    pub fn mark_first(&self, object: Object) -> bool {
+        let bit = mark_bit(object.address());
+        self.marks.at(object.address()).fetch_or(bit, Relaxed) & bit == 0
+    }
+
+    /// The large object whose blocks include `address`.
+    #[inline]
+    pub fn large_object_at(&self, address: usize) -> Option<Object> {
+        let earlier_blocks = self.large_blocks.at(address).load(Relaxed).checked_sub(1)? as usize;
+        // SAFETY: a large object gets its header before its thread can stop.
+        Some(unsafe { Object::at((address & !(BLOCK - 1)) - earlier_blocks * BLOCK) })
     }
 
     /// The last marked object that starts in the same block as `address`, and not after it.
@@ -189,7 +230,7 @@ impl Space {
             self.lines.at(object.start).store(line_state::WATCHED, Relaxed);
             self.lines.at(object.end - 1).store(line_state::WATCHED, Relaxed);
         } else {
-            // SAFETY: the world is stopped.
+            // SAFETY: only tracers use these lines now, and all write the same.
             unsafe { self.lines.fill(object, line_state::WATCHED) };
         }
     }

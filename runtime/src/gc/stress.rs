@@ -1,6 +1,7 @@
 //! Stress mode, which `KILN_GC_STRESS=N` turns on: collect about every `N` allocations, move all that can move,
 //! poison what is freed, and verify the heap each time.
 
+use super::policy::Need;
 use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
@@ -35,8 +36,16 @@ pub fn is_due() -> bool {
     is_on() && COUNTDOWN.fetch_sub(1, Relaxed) == 1
 }
 
-pub fn wants_full_collection(collections_so_far: u64) -> bool {
-    collections_so_far % 5 == 4
+pub fn need(collections_so_far: u64) -> Need {
+    match collections_so_far % 20 {
+        4 | 7 | 10 | 19 => Need::Full,
+        5 | 11 => Need::Background,
+        _ => Need::Young,
+    }
+}
+
+pub fn tracers(collections_so_far: u64) -> Option<usize> {
+    (is_on() && collections_so_far.is_multiple_of(7)).then_some(3)
 }
 
 /// Sets the time of the next collection, given what verifying has just cost.

@@ -50,8 +50,8 @@ pub fn verify(blocks: &Blocks) -> Result<usize, Fault> {
     };
     for start in blocks.extent().step_by(BLOCK) {
         match blocks.at(start) {
-            Block::Free | Block::LargeTail { .. } => {}
-            Block::Large { .. } => _ = blocks.large_object_at(start).map(&mut check).transpose()?,
+            Block::Free | Block::LargeTail => {}
+            Block::Large { .. } => _ = space().large_object_at(start).map(&mut check).transpose()?,
             Block::Small { has_young, .. } => {
                 for line in (start..start + BLOCK).step_by(LINE) {
                     space().marked_objects_in_line(line).try_for_each(|object| check(object).map(drop))?;
@@ -93,7 +93,7 @@ fn is_object(blocks: &Blocks, target: Object) -> bool {
     match blocks.at(address) {
         Block::Small { has_young, .. } => has_young && space().is_line_free(address) && has_plausible_header(target),
         Block::Large { .. } => address.is_multiple_of(BLOCK),
-        Block::Free | Block::LargeTail { .. } => false,
+        Block::Free | Block::LargeTail => false,
     }
 }
 

@@ -7,8 +7,8 @@ use super::Thread;
 use super::allocate::kiln_gc_thread_allocated_bytes;
 use crate::platform::{Mutex, futex_wait, futex_wake};
 use alloc::vec::Vec;
-use core::sync::atomic::AtomicU32;
 use core::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
+use core::sync::atomic::{AtomicBool, AtomicU32};
 use core::time::Duration;
 
 struct Registry {
@@ -23,8 +23,23 @@ static REGISTRY: Mutex<Registry> = Mutex::new(Registry { threads: Vec::new(), de
 /// How many threads wait for a collection to end. The next one lets them go first, so none starves.
 static PARKED: AtomicU32 = AtomicU32::new(0);
 
+/// No two threads have ever been attached at once, so locks need no atomic instructions. The collector's own threads
+/// and those of native code do not count. It changes only while the world is stopped.
+#[unsafe(export_name = "kiln_single_threaded")]
+static IS_SINGLE_THREADED: AtomicBool = AtomicBool::new(true);
+
+/// The answer holds until the caller next polls or leaves managed mode.
+#[inline]
+pub fn is_single_threaded() -> bool {
+    IS_SINGLE_THREADED.load(Relaxed)
+}
+
 pub fn add(thread: Thread) {
-    REGISTRY.lock().threads.push(thread);
+    let threads = &mut REGISTRY.lock().threads;
+    if is_single_threaded() && !threads.is_empty() {
+        while_stopped(threads, |_| IS_SINGLE_THREADED.store(false, Relaxed));
+    }
+    threads.push(thread);
 }
 
 pub fn remove(thread: Thread) {
@@ -38,15 +53,17 @@ pub fn stop(thread: Thread, still_needed: impl FnOnce() -> bool, work: impl FnOn
     thread.blocking(|| {
         wait_for_parked_threads();
         let registry = REGISTRY.lock();
-        if !still_needed() {
-            return;
+        if still_needed() {
+            while_stopped(&registry.threads, work);
         }
-        let threads = &registry.threads;
-        threads.iter().for_each(|thread| thread.poll().store(1, SeqCst));
-        threads.iter().for_each(|&thread| wait_until_native(thread));
-        work(threads);
-        threads.iter().for_each(|thread| thread.poll().store(0, Release));
     });
+}
+
+fn while_stopped(threads: &[Thread], work: impl FnOnce(&[Thread])) {
+    threads.iter().for_each(|thread| thread.poll().store(1, SeqCst));
+    threads.iter().for_each(|&thread| wait_until_native(thread));
+    work(threads);
+    threads.iter().for_each(|thread| thread.poll().store(0, Release));
 }
 
 fn wait_for_parked_threads() {

@@ -1,6 +1,7 @@
 //! The runtime's only way to the operating system. A port replaces this folder.
 
 mod clock;
+mod control_groups;
 mod faults;
 mod libraries;
 mod memory;
@@ -10,6 +11,7 @@ mod sync;
 mod thread;
 
 pub use clock::*;
+pub use control_groups::*;
 pub use faults::*;
 pub use libraries::*;
 pub use memory::*;

@@ -5,7 +5,6 @@ use core::ffi::c_void;
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::ptr::null_mut;
-use core::sync::atomic::AtomicPtr;
 
 /// Starts a thread that nobody joins. A `stack_size` of 0 asks for the system's default. The error is an `errno`.
 pub fn spawn<F: FnOnce() + Send + 'static>(stack_size: usize, body: F) -> Result<(), i32> {
@@ -73,21 +72,6 @@ impl ThreadLocal {
         // SAFETY: keys are never deleted.
         unsafe { libc::pthread_setspecific(self.0, value) };
     }
-}
-
-unsafe extern "C" {
-    static mut __libc_single_threaded: u8;
-}
-
-/// Where compiled code reads [`is_single_threaded`].
-#[unsafe(export_name = "kiln_single_threaded")]
-static SINGLE_THREADED: AtomicPtr<u8> = AtomicPtr::new(&raw mut __libc_single_threaded);
-
-/// True only if the caller is the process's one thread.
-#[inline]
-pub fn is_single_threaded() -> bool {
-    // SAFETY: glibc provides this for any thread to read, and changes it only while there is one.
-    unsafe { __libc_single_threaded != 0 }
 }
 
 /// Lets another thread run.

@@ -6,8 +6,8 @@
 use super::lock_word::{self, CONTENDED, Hold};
 use super::parking::{Limits, outcome};
 use super::thread::Record;
-use crate::gc::{Object, Thread, monitor_word};
-use crate::platform::{Mutex, MutexGuard, is_single_threaded};
+use crate::gc::{Object, Thread, is_single_threaded, monitor_word};
+use crate::platform::{Mutex, MutexGuard};
 use alloc::vec::Vec;
 use core::sync::atomic::Ordering::{self, Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicU32, AtomicU64};
@@ -50,7 +50,7 @@ impl Monitor {
         self.word.compare_exchange(0, word, Acquire, Relaxed).is_ok()
     }
 
-    /// The fast path. While the process has one thread, it needs no atomic instruction.
+    /// The fast path. While there is one managed thread, it needs no atomic instruction.
     #[inline]
     fn try_change(self, usual: u32, change: impl Fn(u32) -> Option<u32>, ordering: Ordering) -> bool {
         if is_single_threaded() {

@@ -119,7 +119,13 @@ fn main(declarations: &mut Declarations) -> String {
     line!(out, "    .thread_statics_size = {},", context.numbering.thread_statics_size);
     line!(out, "    .fill_objects = (void*)kiln_fill_objects,");
     line!(out, "    .features = features,\n    .feature_count = sizeof(features) / sizeof(*features),");
-    line!(out, "    .has_loader = {},\n}};", target.has_loader());
+    line!(out, "    .has_loader = {},", target.has_loader());
+    let options = &context.importer.settings().runtime_options;
+    let option = |name: &str| options.iter().find(|option| option.0 == name).map_or("", |option| &option.1);
+    let number = |text: &str| text.strip_prefix("0x").map_or(text.parse(), |digits| u64::from_str_radix(digits, 16));
+    line!(out, "    .is_batch = {},", option("System.GC.Concurrent") == "false");
+    line!(out, "    .heap_limit = {}u,", number(option("System.GC.HeapHardLimit")).unwrap_or(0));
+    line!(out, "    .heap_limit_percent = {}u,\n}};", number(option("System.GC.HeapHardLimitPercent")).unwrap_or(0));
     if !target.is_library {
         line!(out, "\nint main(int argc, char** argv) {{ return kiln_start(argc, argv, &kiln_image); }}");
     }

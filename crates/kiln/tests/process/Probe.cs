@@ -1,5 +1,6 @@
 // Shows how a program meets its surroundings. The first argument chooses what.
 using System.Globalization;
+using System.Runtime;
 using System.Runtime.InteropServices;
 
 switch (args[0])
@@ -41,6 +42,14 @@ switch (args[0])
         Limits.Fill("large arrays", items => items.AddLast(new byte[1 << 20]));
         Limits.Fill("small arrays", items => items.AddLast(new byte[1000]));
         Limits.Fill("objects", items => items.AddLast(new object()));
+        break;
+    case "collector":
+        Console.Write($"{GC.GetGCMemoryInfo().TotalAvailableMemoryBytes >> 24} {GCSettings.LatencyMode}");
+        foreach (var mode in new[] { GCLatencyMode.SustainedLowLatency, GCLatencyMode.LowLatency, GCLatencyMode.Interactive, GCLatencyMode.Batch })
+        {
+            GCSettings.LatencyMode = mode;
+            Console.Write($" {GCSettings.LatencyMode}");
+        }
         break;
     case "overflow":
         var thread = new Thread(() => Limits.Down(0, args.Length > 1), 1 << 20);

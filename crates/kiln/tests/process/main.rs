@@ -130,6 +130,14 @@ fn a_full_heap_throws_an_exception_that_can_be_caught() {
 }
 
 #[test]
+fn the_collector_takes_its_settings_from_the_environment() {
+    for (name, value) in [("DOTNET_gcConcurrent", "0"), ("DOTNET_GCHeapHardLimitPercent", "1E")] {
+        let output = same(|program| program.arg("collector").env(name, value).output().unwrap());
+        assert!(output.stdout.ends_with(b"Batch"));
+    }
+}
+
+#[test]
 fn a_stack_overflow_names_the_methods_that_recur() {
     for arguments in [&["overflow"][..], &["overflow", "allocating"]] {
         let (first_line, cycle, signal) = same(|program| {

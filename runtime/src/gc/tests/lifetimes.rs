@@ -110,3 +110,46 @@ fn a_dead_weak_reference_frees_its_handle_without_a_finalizer() {
         assert!(handles.iter().filter(|handle| handle.target.get().is_none()).count() >= MOST);
     });
 }
+
+/// Runs `between` before each of the young collections that a background marking lasts.
+fn collect_in_background(thread: Thread, mut between: impl FnMut()) {
+    collect(thread, Request::Background);
+    while HEAP.lock().statistics.was_in_background == 0 {
+        between();
+        collect(thread, YOUNG);
+    }
+}
+
+#[test]
+fn a_background_marking_frees_what_was_dropped_and_keeps_what_moved_behind_its_back() {
+    run(|thread| {
+        // The marker is still on its way along the list when the objects at its end move to its head.
+        let (head, tail) = (Root::strong(array(thread, REFERENCES, MANY)), array(thread, REFERENCES, MANY));
+        let weak_tail = Root::new(handle_kind::WEAK, tail);
+        let list = Root::strong(tail);
+        let moved = many(|index| {
+            let object = node(thread, index);
+            store(weak_tail.get(), 2 + index, Some(object));
+            Root::new(handle_kind::WEAK, object)
+        });
+        for _ in 0..2_000_000 {
+            let link = node(thread, 0);
+            store(link, 1, Some(list.get()));
+            kiln_handle_set(list.0, Some(link));
+        }
+        let mut strong = many(|index| Root::strong(node(thread, index)));
+        let dropped = many(|index| Root::new(handle_kind::WEAK, strong[index].get()));
+        collect(thread, FULL);
+        let mut next = 0..MANY;
+        strong.clear();
+        collect_in_background(thread, || {
+            for index in next.by_ref().take(10) {
+                store(head.get(), 2 + index, load(weak_tail.get(), 2 + index));
+                store(weak_tail.get(), 2 + index, None);
+            }
+        });
+        assert!(dead(&dropped) >= MOST);
+        assert!(moved.iter().enumerate().all(|(index, root)| root.is_alive() && name(root.get()) == index));
+        verify_now(thread).unwrap();
+    });
+}

@@ -81,7 +81,8 @@ impl Mutator {
     fn step(&mut self) {
         match self.below(2000) {
             0 => collect(self.thread, FULL),
-            1..8 => collect(self.thread, YOUNG),
+            1..7 => collect(self.thread, YOUNG),
+            7 => collect(self.thread, Request::Background),
             8..30 => {
                 let (root, object) = (self.below(self.roots.len()), self.allocate());
                 kiln_handle_set(self.roots[root].0, Some(object));
