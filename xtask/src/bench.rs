@@ -1,15 +1,21 @@
 //! Comparing the workloads in `bench/` on kiln and on CoreCLR.
 
 use crate::commands::{release_kiln, root};
-use crate::measure::{measure, stripped_kilobytes};
+use crate::measure::{measure, median, stripped_kilobytes};
 use anyhow::{Context, Result, ensure};
 use kiln_toolchain::{Cache, Compilation, Dotnet, files_in};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each folder, with the milliseconds that CoreCLR needs there to reach its fully optimised code.
-const FOLDERS: [(&str, u32); 5] =
-    [("abstractions", 3000), ("applications", 3000), ("compute", 3000), ("library", 5000), ("reflection", 3000)];
+const FOLDERS: [(&str, u32); 6] = [
+    ("abstractions", 3000),
+    ("applications", 3000),
+    ("collector", 3000),
+    ("compute", 3000),
+    ("library", 5000),
+    ("reflection", 3000),
+];
 
 /// The most that one workload counts for in a mean.
 const GREATEST_RATIO: f64 = 10.0;
@@ -98,11 +104,15 @@ fn name_of(source: &Path) -> String {
     source.strip_prefix(root().join("bench")).unwrap_or(source).with_extension("").display().to_string()
 }
 
+pub fn assembly_of(dotnet: &Dotnet, workload: &Path) -> Result<PathBuf> {
+    let (cache, sources) = (Cache::open()?, [workload.to_owned(), root().join("bench/Harness.cs")]);
+    let libraries = dotnet.libraries_named_in(&std::fs::read_to_string(workload)?);
+    Ok(Compilation::program(dotnet, &cache, &sources, &libraries)?.run(dotnet, &cache)?.path)
+}
+
 /// Both sides get the same assembly.
 fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path, options: &Options) -> Result<Built> {
-    let (cache, sources) = (Cache::open()?, [source.to_owned(), root().join("bench/Harness.cs")]);
-    let libraries = dotnet.libraries_named_in(&std::fs::read_to_string(source)?);
-    let assembly = Compilation::program(dotnet, &cache, &sources, &libraries)?.run(dotnet, &cache)?.path;
+    let assembly = assembly_of(dotnet, source)?;
     let executable = scratch.join("workload");
     let mut command = Command::new(kiln);
     command.env("KILN_CACHE", scratch).arg("build").args(options.open.then_some("--open"));
@@ -138,11 +148,8 @@ fn race(dotnet: &Dotnet, name: &str, built: &Built, milliseconds: u32, options: 
 fn sample(command: &mut Command) -> Result<(String, Figures)> {
     let run = measure(command)?;
     ensure!(run.stdout.starts_with("checksum="), "the workload printed no checksum");
-    let figure = |name: &str| {
-        let value = run.stderr.split_whitespace().find_map(|word| word.strip_prefix(name)?.parse::<f64>().ok());
-        value.with_context(|| format!("the workload printed no {name}"))
-    };
-    let figures = [figure("round_us=")?, figure("first_us=")?, figure("alloc_bytes=")?, run.peak_kilobytes as f64];
+    let figures =
+        [run.figure("round_us")?, run.figure("first_us")?, run.figure("alloc_bytes")?, run.peak_kilobytes as f64];
     Ok((run.stdout.trim_end().to_owned(), figures))
 }
 
@@ -151,11 +158,7 @@ fn print_row(name: &str, cells: [&str; 7]) {
 }
 
 fn medians(runs: &[Figures]) -> Figures {
-    std::array::from_fn(|index| {
-        let mut values: Vec<f64> = runs.iter().map(|figures| figures[index]).collect();
-        values.sort_by(f64::total_cmp);
-        values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
-    })
+    std::array::from_fn(|index| median(runs.iter().map(|figures| figures[index]).collect()))
 }
 
 fn ratio(coreclr: f64, kiln: f64) -> f64 {

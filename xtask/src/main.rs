@@ -5,6 +5,7 @@ mod bench;
 mod commands;
 mod demo;
 mod dist;
+mod frames;
 mod game;
 mod measure;
 mod page;
@@ -13,6 +14,7 @@ mod roslyn;
 mod setup;
 mod shipping;
 mod test;
+mod web;
 
 use anyhow::Result;
 use clap::Parser;
@@ -44,13 +46,17 @@ enum Task {
     /// Compare the F#, Visual Basic and ASP.NET Core projects in tests/applications with `dotnet`
     Applications(applications::Options),
     /// Compile the SDK's C# compiler, and compare its output and speed with `dotnet csc.dll`
-    Roslyn,
+    Roslyn(roslyn::Options),
     /// Test the explorer in headless Chromium
     Browser,
     /// Play the sample game under Xvfb, and compare a frame with `dotnet`'s
     Game,
     /// Compare the speed of the workloads in bench with CoreCLR's
     Bench(bench::Options),
+    /// Compare the pauses of a game's loop over a large heap with CoreCLR's
+    Frames,
+    /// Compare the requests per second of an ASP.NET Core API with CoreCLR's
+    Web,
     /// Time rebuilds after small edits, and hello world's start
     Rebuild,
     /// Make the archive and the NuGet package, in target/dist
@@ -89,10 +95,12 @@ fn perform(task: Task) -> Result<()> {
         Task::Targets => test::targets(),
         Task::Views { filter } => test::views(filter),
         Task::Applications(options) => applications::compare(&dotnet, &options),
-        Task::Roslyn => roslyn::compare(&dotnet),
+        Task::Roslyn(options) => roslyn::compare(&dotnet, &options),
         Task::Browser => page::test_in_browser(),
         Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),
+        Task::Frames => frames::compare(&dotnet),
+        Task::Web => web::compare(&dotnet),
         Task::Rebuild => rebuild::report(&dotnet),
         Task::Dist => dist::make(&dotnet).map(drop),
         Task::Shipping { filter } => shipping::test(&dotnet, filter),

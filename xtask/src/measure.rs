@@ -14,6 +14,19 @@ pub struct Measurement {
     pub peak_kilobytes: i64,
 }
 
+impl Measurement {
+    /// What the program wrote to standard error as `name=N`.
+    pub fn figure(&self, name: &str) -> Result<f64> {
+        let values = self.stderr.split_whitespace().filter_map(|word| word.strip_prefix(name)?.strip_prefix('='));
+        values.filter_map(|value| value.parse().ok()).next().with_context(|| format!("the workload printed no {name}"))
+    }
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+}
+
 /// Fails, with what the program wrote, unless it succeeds.
 pub fn measure(command: &mut Command) -> Result<Measurement> {
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);

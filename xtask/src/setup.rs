@@ -85,6 +85,10 @@ pub fn distcc() -> Result<()> {
     if find_program("distccd").is_some() { Ok(()) } else { system_install(&["distcc"], &["distcc", "distcc-server"]) }
 }
 
+pub fn wrk() -> Result<()> {
+    if find_program("wrk").is_some() { Ok(()) } else { system_install(&["wrk"], &["wrk"]) }
+}
+
 pub fn npm() -> Result<PathBuf> {
     if find_program("npm").is_none() {
         conda_install(&["nodejs>=20"]).unwrap_or_else(|| system_install(&["nodejs", "npm"], &["nodejs", "npm"]))?;
