@@ -6,6 +6,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 
 type Read<'a> = &'a dyn Fn(&[&str]) -> Option<String>;
+type ReadInGroup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// The processor time that the process gets, in whole processors.
 pub(super) fn processor_quota() -> Option<u32> {
@@ -42,11 +43,7 @@ fn memory_limit(read: Read<'_>) -> Option<usize> {
 
 /// What `setting` finds in the files of the process's group, and of each group around that. A container often has its
 /// own group mounted as the outermost.
-fn groups(
-    read: Read<'_>,
-    controller: &str,
-    setting: fn(&dyn Fn(&str) -> Option<String>) -> Option<usize>,
-) -> Vec<usize> {
+fn groups(read: Read<'_>, controller: &str, setting: fn(ReadInGroup<'_>) -> Option<usize>) -> Vec<usize> {
     let (mut found, memberships) = (Vec::new(), read(&["/proc/self/cgroup"]).unwrap_or_default());
     for (controllers, group) in memberships.lines().filter_map(|line| line.split_once(':')?.1.split_once(':')) {
         let mount = match controllers {
