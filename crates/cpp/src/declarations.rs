@@ -3,7 +3,7 @@
 use crate::names::{Symbol, stable_hash};
 use crate::shown_types::ShownTypes;
 use crate::structs::{self, Member};
-use crate::text::{bytes_literal, comment};
+use crate::text::{comment, name_literal};
 use crate::{Context, data};
 use kiln_ir::{Effects, Exit, FunctionId, Role, StaticObject, Table, Type};
 use kiln_simplify::Profile;
@@ -96,14 +96,14 @@ impl<'a> Declarations<'a> {
 
     /// What follows a function's declarator to give it its symbol.
     pub fn link_name(&self, id: FunctionId) -> String {
-        format!("C_SYMBOL({})", bytes_literal(self.context.link_names.of(id).as_bytes()))
+        format!("C_SYMBOL({})", name_literal(&self.context.link_names.of(id)))
     }
 
     pub fn native(&mut self, symbol: &'static str, effects: Effects, parameters: &[Type], result: Type) -> Rc<str> {
         self.symbol(Symbol::Native(symbol, stable_hash((parameters, result))), |this, name| {
             let purity = if effects == Effects::Pure { "NO_EFFECTS " } else { "" };
             let (result, parameters) = (this.ty(result), this.type_list(false, parameters));
-            format!("{purity}{result} {name}({parameters}) C_SYMBOL({});", bytes_literal(symbol.as_bytes()))
+            format!("{purity}{result} {name}({parameters}) C_SYMBOL({});", name_literal(symbol))
         })
     }
 

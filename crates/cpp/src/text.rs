@@ -71,6 +71,19 @@ pub fn bytes_literal(bytes: &[u8]) -> String {
     literal + "\""
 }
 
+/// For `#line` and symbols, where C++ allows no numeric escapes.
+pub fn name_literal(name: &str) -> String {
+    let mut literal = String::from('"');
+    for letter in name.replace('\0', "\u{FFFD}").chars() {
+        _ = match letter {
+            '"' | '\\' | '?' => write!(literal, "\\{letter}"),
+            ' '..='~' => literal.write_char(letter),
+            _ => write!(literal, "\\U{:08x}", u32::from(letter)),
+        };
+    }
+    literal + "\""
+}
+
 pub fn utf16_literal(units: &[u16]) -> String {
     let mut literal = String::from("u\"");
     for &unit in units {
@@ -117,6 +130,7 @@ mod tests {
 
     #[test]
     fn literals_and_comments_keep_text_as_text() {
+        assert_eq!(name_literal("a\"\\\n??/é"), r#""a\"\\\U0000000a\?\?/\U000000e9""#);
         assert_eq!(bytes_literal("a\"\\\n??/é".as_bytes()), r#""a\042\134\012\077\077/\303\251""#);
         assert_eq!(utf16_literal(&[0xD800, b'a'.into(), 0, b'1'.into()]), r#"u"\xd800""a\0001""#);
         assert_eq!(comment("a\\\nb */ é"), "a\u{FFFD}\u{FFFD}b */ é");

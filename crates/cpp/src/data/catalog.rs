@@ -3,7 +3,7 @@
 use super::objects::pointer_to;
 use super::{array, assemblies, code_address};
 use crate::declarations::Declarations;
-use crate::text::bytes_literal;
+use crate::text::{bytes_literal, name_literal};
 use kiln_abi::ThreadContext;
 use kiln_import::Origin;
 use kiln_ir::Constant;
@@ -32,7 +32,7 @@ pub fn print(declarations: &mut Declarations, carried: &[Assembly]) -> String {
     let mut symbols: BTreeSet<String> = settings.runtime_symbols.iter().filter(is_library_entry).cloned().collect();
     symbols.extend(context.importer.overlay_symbols());
     let mut natives = Vec::new();
-    for (number, symbol) in symbols.iter().map(|symbol| bytes_literal(symbol.as_bytes())).enumerate() {
+    for (number, symbol) in symbols.iter().map(|symbol| name_literal(symbol)).enumerate() {
         line!(out, "extern \"C\" void native_{number}() C_SYMBOL({symbol});");
         natives.push(format!("{{{symbol}, (void*)native_{number}}}"));
     }

@@ -1,7 +1,7 @@
 //! A library's C functions. Each starts the runtime, if it is the first to be called.
 
 use crate::declarations::Declarations;
-use crate::text::bytes_literal;
+use crate::text::name_literal;
 
 pub fn print(declarations: &mut Declarations) -> String {
     let (context, mut out) = (declarations.context, String::from("extern const kiln::ProgramImage kiln_image;\n"));
@@ -14,7 +14,7 @@ pub fn print(declarations: &mut Declarations) -> String {
         }
         let head =
             format!("EXPORT {} kiln_export_{number}({})", declarations.ty(function.result), parameters.join(", "));
-        line!(out, "\n{head} C_SYMBOL({});", bytes_literal(export.name.as_bytes()));
+        line!(out, "\n{head} C_SYMBOL({});", name_literal(&export.name));
         line!(out, "{head} {{\n    kiln_start_library(&kiln_image);");
         line!(out, "    return {}({});\n}}", declarations.function(export.function), arguments.join(", "));
     }

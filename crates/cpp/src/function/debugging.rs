@@ -3,7 +3,7 @@
 use super::{Lines, Printer};
 use crate::Context;
 use crate::shown_types::{source_name, variable_type};
-use crate::text::bytes_literal;
+use crate::text::name_literal;
 use kiln_import::{Statement, Statements};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Constant, Function, FunctionId, Op, Role, Slot, SlotData, Type, Value};
@@ -142,7 +142,7 @@ impl Printer<'_, '_> {
             if file.as_ref() == Some(&statement.file) {
                 placed.add(format_args!("#line {}", statement.line), None);
             } else {
-                placed.add(format_args!("#line {} {}", statement.line, bytes_literal(statement.file.as_bytes())), None);
+                placed.add(format_args!("#line {} {}", statement.line, name_literal(&statement.file)), None);
                 file = Some(statement.file);
             }
             placed.add(text, value);
