@@ -6,6 +6,7 @@ mod commands;
 mod demo;
 mod dist;
 mod frames;
+mod fuzz;
 mod game;
 mod measure;
 mod page;
@@ -36,6 +37,8 @@ enum Task {
     Test,
     /// Compare the programs in tests/programs with `dotnet`, in every build mode
     Conformance(test::Conformance),
+    /// Compare generated programs with `dotnet`, and shrink what differs
+    Fuzz(fuzz::Options),
     /// Test libraries and executables for each processor, under qemu
     Targets,
     /// Show every method of the programs in tests/programs in each view
@@ -92,6 +95,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Demo => demo::show(&dotnet),
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
+        Task::Fuzz(options) => fuzz::compare(&options),
         Task::Targets => test::targets(),
         Task::Views { filter } => test::views(filter),
         Task::Applications(options) => applications::compare(&dotnet, &options),
