@@ -12,8 +12,10 @@ mod measure;
 mod page;
 mod rebuild;
 mod roslyn;
+mod scaling;
 mod setup;
 mod shipping;
+mod soak;
 mod test;
 mod web;
 
@@ -39,6 +41,10 @@ enum Task {
     Conformance(test::Conformance),
     /// Compare generated programs with `dotnet`, and shrink what differs
     Fuzz(fuzz::Options),
+    /// Run sixteen threads that allocate, lock, throw and await, and watch their results and memory
+    Soak(soak::Options),
+    /// Measure how compile time grows with the size of a method, a type or a program
+    Scaling(scaling::Options),
     /// Test libraries and executables for each processor, under qemu
     Targets,
     /// Show every method of the programs in tests/programs in each view
@@ -96,6 +102,8 @@ fn perform(task: Task) -> Result<()> {
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
         Task::Fuzz(options) => fuzz::compare(&options),
+        Task::Soak(options) => soak::soak(&options),
+        Task::Scaling(options) => scaling::report(&dotnet, &options),
         Task::Targets => test::targets(),
         Task::Views { filter } => test::views(filter),
         Task::Applications(options) => applications::compare(&dotnet, &options),

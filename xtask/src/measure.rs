@@ -10,6 +10,8 @@ pub struct Measurement {
     pub stdout: String,
     pub stderr: String,
     pub elapsed: Duration,
+    /// In user mode, with that of the children that it waited for.
+    pub processor_time: Duration,
     /// Linux starts a child's count at its parent's size, so this is never below xtask's own few megabytes.
     pub peak_kilobytes: i64,
 }
@@ -45,7 +47,8 @@ pub fn measure(command: &mut Command) -> Result<Measurement> {
     let (stdout, stderr) = (read_back(stdout)?, read_back(stderr)?);
     let status = ExitStatus::from_raw(status);
     ensure!(status.success(), "{}\n({status})", (stdout + &stderr).trim_end());
-    Ok(Measurement { stdout, stderr, elapsed, peak_kilobytes: usage.ru_maxrss })
+    let processor_time = Duration::new(usage.ru_utime.tv_sec as u64, usage.ru_utime.tv_usec as u32 * 1000);
+    Ok(Measurement { stdout, stderr, elapsed, processor_time, peak_kilobytes: usage.ru_maxrss })
 }
 
 fn read_back(mut file: impl Read + Seek) -> io::Result<String> {
