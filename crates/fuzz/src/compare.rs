@@ -5,6 +5,7 @@ use crate::program::{HARNESS, Program, case_at};
 use anyhow::{Context, Result, bail, ensure};
 use kiln_metadata::{Image, Table};
 use kiln_toolchain::{Cache, Compilation, Cxx, Dotnet, Family};
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -55,9 +56,10 @@ impl Bench {
     /// A build that fails is a mismatch of the case that its message names.
     pub fn compare(&self, program: &Program, modes: &[Mode]) -> Result<Vec<Mismatch>> {
         let assembly = self.compile(program)?;
-        // The unoptimising JIT compiler is the quicker and the surer oracle.
-        let settings = [("DOTNET_TC_CallCounting", "0")];
-        let expected = run(&[&self.dotnet.root.join("dotnet"), &assembly], &settings, program.cases.len())?;
+        let on_dotnet = |setting| run(&[&self.dotnet.root.join("dotnet"), &assembly], &[setting], program.cases.len());
+        // The unoptimising JIT compiler is the quicker oracle. It has faults too, so the other gives a second opinion.
+        let expected = on_dotnet(("DOTNET_TC_CallCounting", "0"))?;
+        let optimised = LazyCell::new(|| on_dotnet(("DOTNET_TieredCompilation", "0")).unwrap_or_default());
         if let Some((case, Err(ending))) = expected.iter().enumerate().find(|line| line.1.is_err()) {
             bail!("on dotnet, case {case} {ending}");
         }
@@ -80,7 +82,7 @@ impl Bench {
                 let actual = run(&[&executable], &[("KILN_GC_STRESS", stress)], expected.len())?;
                 for (case, (expected, actual)) in expected.iter().zip(actual).enumerate() {
                     let is_known = mismatches.iter().any(|known: &Mismatch| (known.case, known.mode) == (case, mode));
-                    if *expected != actual && !is_known {
+                    if *expected != actual && !is_known && (*optimised).get(case) != Some(&actual) {
                         let [expected, actual] = [expected, &actual].map(|(Ok(text) | Err(text))| text);
                         let description = format!("KILN_GC_STRESS={stress}\n  dotnet: {expected}\n  kiln:   {actual}");
                         mismatches.push(Mismatch { case, mode, description });

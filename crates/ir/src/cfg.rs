@@ -14,6 +14,8 @@ pub struct Cfg {
     /// Position in `order`, counted from 1; 0 for an unreachable block.
     number: SecondaryMap<Block, u32>,
     dominator: SecondaryMap<Block, Option<Block>>,
+    /// Where the blocks that each dominates start and end, in a pre-order of the tree of dominators.
+    dominated: SecondaryMap<Block, (u32, u32)>,
 }
 
 /// The blocks of the cycles through `header`, whose last edges come from `latches`.
@@ -32,6 +34,7 @@ impl Cfg {
             predecessors: SecondaryMap::with_capacity(function.blocks.len()),
             number: SecondaryMap::with_capacity(function.blocks.len()),
             dominator: SecondaryMap::with_capacity(function.blocks.len()),
+            dominated: SecondaryMap::with_capacity(function.blocks.len()),
             order,
         };
         for (number, &block) in (1..).zip(&cfg.order) {
@@ -41,28 +44,52 @@ impl Cfg {
             }
         }
         cfg.find_dominators();
+        cfg.number_dominator_tree();
         cfg
     }
 
-    /// Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm".
+    /// Cooper, Harvey and Kennedy, "A Simple, Fast Dominance Algorithm". The ways up from a block's predecessors end where
+    /// they meet an earlier one, or a landing pad that thousands of calls lead to would take quadratic time.
     fn find_dominators(&mut self) {
+        let (mut last_search, mut search) = (SecondaryMap::<Block, u32>::with_capacity(self.order.len()), 0);
         let mut changed = true;
         while std::mem::take(&mut changed) {
             for &block in &self.order[1..] {
+                search += 1;
                 let processed = |&block: &Block| block == Function::ENTRY || self.dominator[block].is_some();
                 let predecessors = self.predecessors[block].iter().copied().filter(processed);
-                let dominator = predecessors.reduce(|a, b| self.common_dominator(a, b));
+                let dominator = predecessors.reduce(|mut common, mut other| {
+                    while common != other && last_search[other] != search {
+                        let later = if self.number[common] > self.number[other] { &mut common } else { &mut other };
+                        last_search[*later] = search;
+                        *later = self.dominator[*later].unwrap_or(Function::ENTRY);
+                    }
+                    common
+                });
                 changed |= std::mem::replace(&mut self.dominator[block], dominator) != dominator;
             }
         }
     }
 
-    fn common_dominator(&self, mut a: Block, mut b: Block) -> Block {
-        while a != b {
-            let later = if self.number[a] > self.number[b] { &mut a } else { &mut b };
-            *later = self.dominator[*later].unwrap_or(Function::ENTRY);
+    fn number_dominator_tree(&mut self) {
+        // First each block's start is counted from its dominator's, and its end from its own start.
+        for &block in self.order.iter().rev() {
+            self.dominated[block].1 += 1;
+            if let Some(parent) = self.dominator[block] {
+                self.dominated[block].0 = 1 + self.dominated[parent].1;
+                self.dominated[parent].1 += self.dominated[block].1;
+            }
         }
-        a
+        for &block in &self.order {
+            let (offset, size) = self.dominated[block];
+            let start = offset + self.dominator[block].map_or(0, |parent| self.dominated[parent].0);
+            self.dominated[block] = (start, start + size);
+        }
+    }
+
+    /// Where `block` is in [`Self::order`], counted from 1.
+    pub fn position(&self, block: Block) -> u32 {
+        self.number[block]
     }
 
     pub fn is_reachable(&self, block: Block) -> bool {
@@ -73,11 +100,9 @@ impl Cfg {
         self.dominator[block]
     }
 
-    pub fn dominates(&self, above: Block, mut below: Block) -> bool {
-        while self.number[below] > self.number[above] {
-            below = self.dominator[below].unwrap_or(Function::ENTRY);
-        }
-        above == below
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let (start, end) = self.dominated[above];
+        above == below || self.is_reachable(below) && (start..end).contains(&self.dominated[below].0)
     }
 
     /// The sources of the edges that go back to `block`. Every cycle has such an edge.

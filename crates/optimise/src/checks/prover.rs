@@ -12,6 +12,8 @@ use smallvec::SmallVec;
 /// The steps that one question may take.
 const FUEL: u32 = 300;
 const DEEPEST: usize = 14;
+/// Of the facts about one value that come before a place, only this many of the first and of the last are looked at.
+const FACTS_AT_EACH_END: usize = 64;
 
 /// The place before an instruction of a block.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,6 +25,10 @@ pub(crate) struct Point {
 impl Point {
     pub fn end_of(block: Block) -> Self {
         Self { block, index: usize::MAX }
+    }
+
+    fn position(self, cfg: &Cfg) -> (u32, usize) {
+        (cfg.position(self.block), self.index)
     }
 }
 
@@ -78,6 +84,7 @@ impl<'a> Prover<'a> {
                 prover.learn(condition, false, start_of(1));
             }
         }
+        prover.facts.values_mut().for_each(|facts| facts.sort_by_key(|fact| fact.from.position(cfg)));
         prover
     }
 
@@ -91,14 +98,11 @@ impl<'a> Prover<'a> {
     }
 
     fn facts_at(&self, value: Value, point: Point) -> SmallVec<[Fact; 4]> {
-        let applies = |&&Fact { from, .. }: &&Fact| {
-            if from.block == point.block {
-                from.index <= point.index
-            } else {
-                self.cfg.dominates(from.block, point.block)
-            }
-        };
-        self.facts[value].iter().rev().filter(applies).copied().collect()
+        let facts = &self.facts[value];
+        let before = &facts[..facts.partition_point(|fact| fact.from.position(self.cfg) <= point.position(self.cfg))];
+        let (first, rest) = before.split_at(before.len().min(FACTS_AT_EACH_END));
+        let latest_first = rest.iter().rev().take(FACTS_AT_EACH_END).chain(first.iter().rev());
+        latest_first.filter(|fact| self.cfg.dominates(fact.from.block, point.block)).copied().collect()
     }
 
     pub fn is_not_null(&self, value: Value, point: Point) -> bool {

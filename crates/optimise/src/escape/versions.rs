@@ -1,5 +1,6 @@
 //! Where paths join: finds or makes the copy of the block for the shape of the arriving state.
 
+use super::budget::Excess;
 use super::evaluator::{Evaluator, Flow, Task};
 use super::state::{Abstract, Object, Path, State};
 use super::verdicts::{Context, Site, Treatment};
@@ -14,6 +15,8 @@ const COLD_COPIES_WITH_CONSTANTS: usize = 8;
 const MOST_COPIES: usize = 24;
 /// More live objects from one site than this are a structure that grows.
 const MOST_ALIKE: usize = 2;
+/// Each join costs time for every live value.
+const MOST_LIVE_VALUES: usize = 256;
 
 pub type Versions = FxHashMap<(Context, Block, usize), Vec<Version>>;
 
@@ -43,6 +46,9 @@ impl Evaluator<'_> {
         let point = (frame.context, frame.block, frame.index);
         frame.forget_dead(point.2);
         let starts_loop = point.2 == 0 && frame.source.is_loop_head(point.1);
+        if frame.values.len() > MOST_LIVE_VALUES {
+            return Err(Excess::Specialisation);
+        }
         let copies = self.versions.get(&point).map_or(0, Vec::len);
         self.compact(state);
         let is_cold = state.is_cold();

@@ -5,11 +5,13 @@ use super::declared::{declared_type, element_at, has_length};
 use crate::checks::{Nulls, Point, Prover, comparison};
 use crate::memory::{Effect, Memory};
 use crate::snapshot::Snapshot;
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use kiln_ir::builtins::{ARRAY_LENGTH, ARRAY_LOWER_BOUND};
 use kiln_ir::cfg::{Cfg, Loop};
 use kiln_ir::*;
 use kiln_types::{Ty, TyKind};
+use rustc_hash::FxHashMap;
+use std::ops::{Index, IndexMut};
 
 /// Larger steps count as unknown, which keeps their products with a number of turns small.
 const LONGEST_STEP: i64 = 1 << 20;
@@ -63,15 +65,36 @@ pub(super) enum Purpose {
 
 #[derive(Default)]
 pub(super) struct Survey {
-    pub motions: SecondaryMap<Value, Motion>,
+    pub motions: InLoop<Motion>,
     /// What each steady parameter of the header is given for the next turn: its operation and other operand.
-    pub steps: SecondaryMap<Value, Option<(Binary, Value)>>,
+    pub steps: InLoop<Option<(Binary, Value)>>,
     /// In an order in which they can be made.
     pub tests: Vec<Test>,
     /// The fixed values that read memory.
     pub reads: Vec<Value>,
     /// The initialisations that are done once a turn has been completed.
     pub initializations: Vec<(Block, Value)>,
+}
+
+/// Something about each of a loop's values, and the default for all others. Its size is the loop's, not the function's.
+#[derive(Default)]
+pub(super) struct InLoop<T> {
+    inside: FxHashMap<Value, T>,
+    outside: T,
+}
+
+impl<T> Index<Value> for InLoop<T> {
+    type Output = T;
+
+    fn index(&self, value: Value) -> &T {
+        self.inside.get(&value).unwrap_or(&self.outside)
+    }
+}
+
+impl<T: Default> IndexMut<Value> for InLoop<T> {
+    fn index_mut(&mut self, value: Value) -> &mut T {
+        self.inside.entry(value).or_default()
+    }
 }
 
 /// One function, as it is before any of its loops changes.
