@@ -3,7 +3,8 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{Block, Exit, Function, Value};
-use std::sync::Arc;
+use rustc_hash::FxHashMap;
+use std::sync::{Arc, OnceLock};
 
 pub struct Source {
     pub function: Arc<Function>,
@@ -12,6 +13,8 @@ pub struct Source {
     pub has_several_returns: bool,
     /// Sorted, and without the block's own parameters.
     live_in: SecondaryMap<Block, Vec<Value>>,
+    /// The index of the last instruction of a block that uses a value. The terminator's comes after all of them.
+    last_uses: OnceLock<FxHashMap<(Block, Value), usize>>,
 }
 
 impl Source {
@@ -21,6 +24,7 @@ impl Source {
         Self {
             cold: cfg.cold_blocks(&function),
             live_in: find_live_in(&function, &cfg),
+            last_uses: OnceLock::new(),
             has_several_returns: returns > 1,
             cfg,
             function,
@@ -37,10 +41,21 @@ impl Source {
         if index == 0 && !data.parameters.contains(&value) {
             return self.live_in[block].binary_search(&value).is_ok();
         }
-        data.terminator.successors().any(|successor| self.live_in[successor].binary_search(&value).is_ok())
-            || data.terminator.uses().any(|used| used == value)
-            || data.instructions[index..].iter().any(|&later| self.function[later].operands.contains(&value))
+        let last_uses = self.last_uses.get_or_init(|| find_last_uses(&self.function, &self.cfg));
+        last_uses.get(&(block, value)).is_some_and(|&last| last >= index)
+            || data.terminator.successors().any(|successor| self.live_in[successor].binary_search(&value).is_ok())
     }
+}
+
+fn find_last_uses(function: &Function, cfg: &Cfg) -> FxHashMap<(Block, Value), usize> {
+    let mut last_uses = FxHashMap::default();
+    for &block in &cfg.order {
+        for (index, &user) in function[block].instructions.iter().enumerate() {
+            last_uses.extend(function[user].operands.iter().map(|&used| ((block, used), index)));
+        }
+        last_uses.extend(function[block].terminator.uses().map(|used| ((block, used), usize::MAX)));
+    }
+    last_uses
 }
 
 fn find_live_in(function: &Function, cfg: &Cfg) -> SecondaryMap<Block, Vec<Value>> {
