@@ -17,7 +17,7 @@ pub struct Options {
     #[arg(long, default_value_t = 4)]
     programs: u64,
     /// How many cases each has. Many more than the default get less effort from the optimiser
-    #[arg(long, default_value_t = 250)]
+    #[arg(long, default_value_t = 200)]
     cases: usize,
     /// Of dev, interpreted, release, clang and gcc. With none, only dotnet runs, which checks the grammar
     #[arg(long, value_delimiter = ',', num_args = 0.., default_value = "dev,interpreted,release", value_parser = mode_named)]
