@@ -150,11 +150,16 @@ fn source_of(method: Method) -> (Method, Option<&'static str>) {
     (method, None)
 }
 
+/// `Type.FullName` with a dot for each plus, escaped or not.
 fn full_name(ty: Ty) -> String {
+    let escaped = |name: &str| -> String {
+        let spell = |letter| "\\,+&*[]".contains(letter).then_some('\\').into_iter().chain([letter]);
+        name.chars().flat_map(spell).map(|letter| if letter == '+' { '.' } else { letter }).collect()
+    };
     match (ty.declaring_type(), ty.namespace()) {
-        (Some(outer), _) => format!("{}.{}", full_name(outer), ty.name()),
-        (None, "") => ty.name().into(),
-        (None, namespace) => format!("{namespace}.{}", ty.name()),
+        (Some(outer), _) => format!("{}.{}", full_name(outer), escaped(ty.name())),
+        (None, "") => escaped(ty.name()),
+        (None, namespace) => escaped(&format!("{namespace}.{}", ty.name())),
     }
 }
 

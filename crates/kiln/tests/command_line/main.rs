@@ -3,6 +3,7 @@
 mod cache;
 mod distcc;
 mod emit;
+mod inputs;
 mod interruptions;
 mod messages;
 mod msbuild;

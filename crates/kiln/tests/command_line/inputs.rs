@@ -1,0 +1,65 @@
+//! Paths and assemblies that are far from what a new project has.
+
+use crate::{Folder, HELLO, fails, succeeds};
+use kiln_toolchain::{Cache, Compilation, Dotnet, Reference};
+use std::fs;
+use std::process::Command;
+
+/// For `Renamed00` and so on. Two are the same, as an obfuscator makes those of members that differ in their types.
+const NAMES: [&str; 9] =
+    ["a b.*/", "\u{200b}\u{202e}", "x\n#if\\", "\"??/%s{", "\u{1}", "\u{1}", "1,[+]&", "</*'>,+", "😀`1"];
+
+fn obfuscate(mut bytes: Vec<u8>) -> Vec<u8> {
+    for (number, name) in NAMES.iter().enumerate() {
+        let old = format!("Renamed{number:02}");
+        while let Some(at) = bytes.windows(old.len()).position(|window| window == old.as_bytes()) {
+            bytes[at..][..old.len()].fill(0);
+            bytes[at..][..name.len()].copy_from_slice(name.as_bytes());
+        }
+    }
+    bytes
+}
+
+/// A Debug build against .NET Standard 2.0, whose reference assembly the SDK has for its own use.
+fn obfuscated() -> Folder {
+    let (dotnet, cache) = (Dotnet::find().unwrap(), Cache::open().unwrap());
+    let compilation = Compilation {
+        name: "old".into(),
+        sources: vec![concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/Obfuscated.cs").into()],
+        references: vec![Reference { path: dotnet.roslyn_dir().join("../../ref/netstandard.dll"), alias: None }],
+        options: ["-target:exe", "-optimize-", "-nullable:disable"].map(String::from).into(),
+        source_root: None,
+    };
+    let assembly = compilation.run(&dotnet, &cache).unwrap().path;
+    let config = r#"{"runtimeOptions":{"tfm":"netcoreapp3.1","rollForward":"Major",
+        "framework":{"name":"Microsoft.NETCore.App","version":"3.1.0"}}}"#;
+    let folder = Folder::with(&[("old.runtimeconfig.json", config)]);
+    for extension in ["dll", "pdb"] {
+        folder.write(&format!("old.{extension}"), obfuscate(fs::read(assembly.with_extension(extension)).unwrap()));
+    }
+    folder
+}
+
+#[test]
+fn an_obfuscated_debug_build_for_an_old_framework_runs_as_on_dotnet() {
+    let folder = obfuscated();
+    let expected = succeeds(folder.dotnet(&["old.dll"]).env("LC_ALL", "C.UTF-8"));
+    assert!(expected.contains(NAMES[2]) && !expected.contains("Renamed"), "{expected}");
+    for profile in ["--closed", "--dev", "--interpret"] {
+        let actual = succeeds(&mut folder.kiln(&["run", "old.dll", profile]));
+        let difference = similar::TextDiff::from_lines(&expected, &actual);
+        assert!(actual == expected, "{profile}\n{}", difference.unified_diff());
+    }
+}
+
+#[test]
+fn a_path_may_hold_what_compilers_and_shells_give_a_meaning() {
+    let awkward = "-a;b=c, 'é' $(d) %20 #/@x";
+    let source = format!("./{awkward}/-main; 1.cs");
+    let folder = Folder::with(&[(&source, HELLO)]);
+    let output = format!("./{awkward}/out; \"1\"");
+    succeeds(&mut folder.kiln(&["build", &source, "--dev", "-o", &output]));
+    assert_eq!(succeeds(Command::new(folder.path(&output)).env_clear()), "héllo\n");
+    folder.write("a*.cs", HELLO);
+    fails(&mut folder.kiln(&["build", "a*.cs"]), &["the C# compiler cannot take the path"]);
+}
