@@ -40,7 +40,7 @@ pub fn targets() -> Result<()> {
 
 pub fn conformance(selection: &Conformance) -> Result<()> {
     let has_mode = |part| selection.mode.iter().any(|mode| mode.contains(part));
-    if has_mode("clang") {
+    if has_mode("clang") || has_mode("ubsan") {
         setup::clang()?;
     }
     for (_, target) in [("baseline", Target::X64), ("arm64", Target::ARM64)].into_iter().filter(|it| has_mode(it.0)) {

@@ -23,6 +23,8 @@ struct Mode {
     options: &'static [&'static str],
     /// None for the compiler that kiln chooses.
     compiler: Option<Family>,
+    /// Whether undefined behaviour in the C++ ends the program.
+    is_sanitised: bool,
     environment: &'static [(&'static str, &'static str)],
     target: Target,
     /// The processor that qemu is to be.
@@ -35,6 +37,7 @@ const RELEASE: Mode = Mode {
     name: "release",
     options: &[],
     compiler: None,
+    is_sanitised: false,
     environment: &[],
     target: Target::HOST,
     model: None,
@@ -55,12 +58,13 @@ const ARM64: Mode = Mode {
     ..RELEASE
 };
 
-static MODES: [Mode; 16] = [
+static MODES: [Mode; 17] = [
     Mode { name: "dev", options: &["--dev"], ..RELEASE },
     RELEASE,
     Mode { name: "clang", compiler: Some(Family::Clang), ..RELEASE },
     Mode { name: "gcc", compiler: Some(Family::Gcc), ..RELEASE },
     Mode { name: "stress", environment: &[("KILN_GC_STRESS", "1")], ..RELEASE },
+    Mode { name: "ubsan", compiler: Some(Family::Clang), is_sanitised: true, ..RELEASE },
     Mode { name: "interpreted", options: &["--interpret"], ..RELEASE },
     Mode { name: "pgo", options: &["--pgo"], ..RELEASE },
     Mode { name: "native", options: &["--cpu", "native"], ..RELEASE },
@@ -162,10 +166,12 @@ fn check(source: &Path, mode: &Mode, is_closed: bool) -> Result<()> {
     kiln.arg("build").arg(source).arg("-o").arg(&executable).args(mode.options).args(is_closed.then_some("--closed"));
     kiln.args(["--target", mode.target.triple()]);
     if let Some(family) = mode.compiler {
-        kiln.env(
-            "CXX",
-            Cxx::newest_for(family, mode.target).with_context(|| format!("this mode needs {family:?}"))?.program,
-        );
+        let compiler = Cxx::newest_for(family, mode.target).with_context(|| format!("this mode needs {family:?}"))?;
+        kiln.env("CXX", &compiler.program);
+        if mode.is_sanitised {
+            kiln.env("CXX", concat!(env!("CARGO_MANIFEST_DIR"), "/tests/programs/sanitised.sh"));
+            kiln.env("SANITISED_CXX", &compiler.program);
+        }
     }
     let text = fs::read_to_string(source)?;
     let libraries = Dotnet::find()?.libraries_named_in(&text);
