@@ -10,6 +10,7 @@ mod fuzz;
 mod game;
 mod measure;
 mod page;
+mod readers;
 mod rebuild;
 mod roslyn;
 mod scaling;
@@ -41,6 +42,8 @@ enum Task {
     Conformance(test::Conformance),
     /// Compare generated programs with `dotnet`, and shrink what differs
     Fuzz(fuzz::Options),
+    /// Feed damaged assemblies and PDBs to kiln's readers, guided by coverage
+    FuzzReaders(readers::Options),
     /// Run sixteen threads that allocate, lock, throw and await, and watch their results and memory
     Soak(soak::Options),
     /// Measure how compile time grows with the size of a method, a type or a program
@@ -102,6 +105,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Test => test::everything(&dotnet),
         Task::Conformance(selection) => test::conformance(&selection),
         Task::Fuzz(options) => fuzz::compare(&options),
+        Task::FuzzReaders(options) => readers::fuzz(&dotnet, &options),
         Task::Soak(options) => soak::soak(&options),
         Task::Scaling(options) => scaling::report(&dotnet, &options),
         Task::Targets => test::targets(),
