@@ -50,7 +50,14 @@ pub fn fuzz(dotnet: &Dotnet, options: &Options) -> Result<()> {
         while seconds < options.seconds as f64 {
             let left = format!("-max_total_time={}", (options.seconds as f64 - seconds).ceil());
             let mut batch = command();
-            batch.current_dir(&folder).args(["corpus", "-runs=100000", "-verbosity=0", "-print_final_stats=1", &left]);
+            batch.current_dir(&folder).args([
+                "corpus",
+                "-runs=40000",
+                "-verbosity=0",
+                "-print_funcs=0",
+                "-print_final_stats=1",
+                &left,
+            ]);
             let ended = measure(&mut batch).with_context(|| format!("the input is in {}", folder.display()))?;
             let count = ended.stderr.lines().find_map(|line| line.strip_prefix("stat::number_of_executed_units:"));
             runs += count.context("libFuzzer gave no count")?.trim().parse::<u64>()?;

@@ -264,6 +264,10 @@ pub fn argument_storage(method: Method) -> kiln_types::Result<Vec<Type>> {
 
 fn argument_types(method: Method) -> kiln_types::Result<Vec<Ty>> {
     let (signature, owner) = (method.signature()?, method.owner());
+    if signature.has_this == method.is_static() {
+        let message = "its flags and its signature disagree on whether it is static".into();
+        return Err(kiln_types::TypeError::InvalidType { name: method.to_string(), message });
+    }
     let this = signature.has_this.then(|| if owner.is_value_type() { owner.by_ref() } else { owner });
     Ok(this.into_iter().chain(signature.parameters.iter().copied()).collect())
 }

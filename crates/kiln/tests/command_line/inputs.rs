@@ -53,6 +53,21 @@ fn an_obfuscated_debug_build_for_an_old_framework_runs_as_on_dotnet() {
 }
 
 #[test]
+fn a_method_that_is_both_static_and_not_is_named() {
+    const IL_FOR_PUBLIC_STATIC: [u8; 4] = [0, 0, 0x96, 0];
+    const STATIC: u8 = 0x10;
+    let folder = Folder::with_assemblies();
+    let mut library = fs::read(folder.path("lib/Greeter.dll")).unwrap();
+    let flags = library.windows(4).position(|window| window == IL_FOR_PUBLIC_STATIC).unwrap();
+    library[flags + 2] &= !STATIC;
+    folder.write("bin/Greeter.dll", library);
+    fails(
+        &mut folder.kiln(&["build", "bin/app.dll", "--dev"]),
+        &["Greeter.Text()", "disagree on whether it is static"],
+    );
+}
+
+#[test]
 fn a_path_may_hold_what_compilers_and_shells_give_a_meaning() {
     let awkward = "-a;b=c, 'é' $(d) %20 #/@x";
     let source = format!("./{awkward}/-main; 1.cs");
