@@ -55,10 +55,16 @@ impl Expectation {
 }
 
 fn apply(pattern: Method, types: &[Ty]) -> Option<Method> {
-    let (parameters, mut found) = (&pattern.signature().ok()?.parameters, vec![None; pattern.generic_arity()]);
-    (parameters.len() == types.len() && unify(parameters, types, &mut found)).then_some(())?;
-    let instance = pattern.instantiate(&found.into_iter().collect::<Option<Vec<_>>>()?).ok()?;
-    (instance.context().first_violation(pattern.arguments()) == Ok(None)).then_some(instance)
+    instantiate_to_fit(pattern, &pattern.signature().ok()?.parameters, types)
+}
+
+/// The instantiation of a generic method of a plain type in which these parts of its signature are `types`.
+pub fn instantiate_to_fit(method: Method, parts: &[Ty], types: &[Ty]) -> Option<Method> {
+    let mut found = vec![None; method.generic_arity()];
+    (method.owner().arguments().is_empty() && parts.len() == types.len() && unify(parts, types, &mut found))
+        .then_some(())?;
+    let instance = method.instantiate(&found.into_iter().collect::<Option<Vec<_>>>()?).ok()?;
+    (instance.context().first_violation(method.arguments()) == Ok(None)).then_some(instance)
 }
 
 fn unify(patterns: &[Ty], types: &[Ty], found: &mut [Option<Ty>]) -> bool {

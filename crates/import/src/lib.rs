@@ -21,7 +21,7 @@ mod traits;
 pub use asynchronous::TaskPart;
 pub use effort::Effort;
 pub use emit::is_made_at_run_time;
-pub use expectations::Expectation;
+pub use expectations::{Expectation, instantiate_to_fit};
 pub use failure::describe;
 pub use frames::{Frame, FrameText};
 pub use interop::Export;

@@ -8,7 +8,7 @@ use kiln_import::{Importer, Origin, signature_of};
 use kiln_ir::descriptor::can_have_objects;
 use kiln_ir::{FunctionId, Members, Role};
 use kiln_metadata::rows;
-use kiln_types::{Assembly, Context, Method, Ty, TyKind};
+use kiln_types::{Assembly, Context, Method, Signature, Ty, TyKind};
 
 /// A property may have a deeper instantiation of its own class as its type.
 pub(crate) const DEEPEST_DATA: u32 = 6;
@@ -26,6 +26,12 @@ impl Hints {
         self.named.iter().map(|&(_, ty)| ty).collect()
     }
 
+    /// Of the delegates that code hands over as a plain `Delegate`.
+    pub fn handlers(&self) -> Vec<&'static Signature> {
+        let handlers = self.reflected.iter().filter(|(members, _)| *members == Members::Signature);
+        handlers.filter_map(|(_, handler)| handler.method("Invoke").ok()?.signature().ok()).collect()
+    }
+
     /// The types that may get to `library` as values: named by code that knows it, or bound to a handler.
     fn given_to(&self, library: Assembly, entry: Assembly) -> Vec<Ty> {
         let knows = |user: &Assembly| {
@@ -35,9 +41,11 @@ impl Hints {
         let mut users: Set<Assembly> = self.named.iter().map(|&(user, _)| user).collect();
         users.retain(knows);
         let named = self.named.iter().filter(|(user, _)| users.contains(user)).map(|&(_, ty)| ty);
-        let handlers = self.reflected.iter().filter(|(members, _)| *members == Members::Signature);
-        let signatures = handlers.filter_map(|(_, handler)| handler.method("Invoke").ok()?.signature().ok());
-        named.chain(signatures.flat_map(|found| found.parameters.iter().chain([&found.result])).copied()).collect()
+        named
+            .chain(
+                self.handlers().into_iter().flat_map(|found| found.parameters.iter().chain([&found.result])).copied(),
+            )
+            .collect()
     }
 }
 
@@ -195,6 +203,15 @@ impl<'a> Guesses<'a> {
             self.add_object(method.owner());
         } else if method.is_virtual() && method.owner().is_value_type() && !method.owner().is_byref_like() {
             self.add_function(FunctionId { method, role: Role::Unboxing });
+        }
+    }
+
+    pub fn add_call(&mut self, method: Method) {
+        match method.slot_declaration() {
+            Ok(selector) if method.is_virtual() && !method.owner().is_value_type() => {
+                self.items.push(Item::Selector(selector))
+            }
+            _ => self.add_method(method),
         }
     }
 

@@ -4,6 +4,7 @@
 //! type that has it can exist. Dependencies come from the very IR that is printed.
 
 mod expected;
+mod handlers;
 mod hierarchy;
 mod instructions;
 mod program;

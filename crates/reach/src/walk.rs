@@ -1,6 +1,7 @@
 //! The work list.
 
 use crate::expected::Hints;
+use crate::handlers::helpers;
 use crate::services::services;
 use crate::type_test::{Needs, type_test_of};
 use crate::{Hierarchy, Item, Map, Program, Refused, Set, writes};
@@ -142,6 +143,7 @@ impl Walk<'_> {
         let items = crate::expected::expected(self.importer, &self.program, &self.hints);
         self.expect(items);
         while self.expect(services(self.importer, &self.program, &self.hints.reflected)) {}
+        self.expect(helpers(self.importer, &self.program, &self.hints.handlers()));
     }
 
     /// Whether that reached anything new.

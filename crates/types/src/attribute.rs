@@ -60,7 +60,7 @@ impl Assembly {
         })
     }
 
-    pub(crate) fn find_attribute(self, parent: u32, namespace: &str, name: &str) -> Option<Attribute> {
+    pub fn find_attribute(self, parent: u32, namespace: &str, name: &str) -> Option<Attribute> {
         self.attributes_of(Token(parent)).find(|attribute| attribute.type_name == (namespace, name))
     }
 }

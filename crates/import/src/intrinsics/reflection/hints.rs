@@ -3,7 +3,10 @@
 use crate::Linkage;
 use crate::emit::{Emitter, Typed};
 use kiln_ir::{Members, Op, Type};
-use kiln_types::{AttributeValue, Method};
+use kiln_types::{Attribute, AttributeValue, Method};
+
+const ANALYSIS: &str = "System.Diagnostics.CodeAnalysis";
+const ANNOTATION: &str = "DynamicallyAccessedMembersAttribute";
 
 /// Values of `DynamicallyAccessedMemberTypes`.
 const ANY_CONSTRUCTORS: i64 = 0b111;
@@ -17,11 +20,16 @@ impl Emitter<'_> {
         if self.importer.settings.linkage != Linkage::Open || callee.assembly() == universe.corelib() {
             return;
         }
+        for (parameter, &ty) in callee.definition().arguments().iter().zip(callee.arguments()) {
+            for &members in wanted_members(callee.assembly().find_attribute(parameter.token(), ANALYSIS, ANNOTATION)) {
+                self.emit(Op::Reflected(members, ty), Type::Void, &[]);
+            }
+        }
         let Ok(signature) = callee.signature() else { return };
         let given = arguments.iter().skip(usize::from(signature.has_this)).zip(&signature.parameters);
         for (sequence, (argument, &parameter)) in (1..).zip(given) {
             if let Some(ty) = self.constant_type(argument.value) {
-                for &members in wanted_members(callee, sequence) {
+                for &members in wanted_members(callee.parameter_attribute(sequence, ANALYSIS, ANNOTATION)) {
                     self.emit(Op::Reflected(members, ty), Type::Void, &[]);
                 }
             } else if let Some(ty) = argument.ty.filter(|ty| parameter == universe.known.delegate && ty.is_delegate()) {
@@ -32,9 +40,7 @@ impl Emitter<'_> {
 }
 
 /// What a parameter's annotation for the trimmer says. One that asks for everything seldom calls methods.
-fn wanted_members(method: Method, sequence: u16) -> &'static [Members] {
-    let attribute =
-        method.parameter_attribute(sequence, "System.Diagnostics.CodeAnalysis", "DynamicallyAccessedMembersAttribute");
+fn wanted_members(attribute: Option<Attribute>) -> &'static [Members] {
     match attribute.and_then(|attribute| attribute.arguments().ok()).unwrap_or_default().fixed[..] {
         [AttributeValue::Integer(kinds)] if kinds & ANY_CONSTRUCTORS == 0 => &[],
         [AttributeValue::Integer(kinds)] if kinds & PUBLIC_METHODS == 0 || kinds == ALL => &[Members::Constructors],
