@@ -2,6 +2,7 @@
 
 mod applications;
 mod bench;
+mod chart;
 mod commands;
 mod demo;
 mod dist;
@@ -65,6 +66,8 @@ enum Task {
     Game,
     /// Compare the speed of the workloads in bench with CoreCLR's
     Bench(bench::Options),
+    /// Draw the README's chart from the table in docs/performance.md
+    Chart,
     /// Compare the pauses of a game's loop over a large heap with CoreCLR's
     Frames,
     /// Compare the requests per second of an ASP.NET Core API with CoreCLR's
@@ -115,6 +118,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Browser => page::test_in_browser(),
         Task::Game => game::compare(&dotnet),
         Task::Bench(options) => bench::compare(&dotnet, &options),
+        Task::Chart => chart::write(),
         Task::Frames => frames::compare(&dotnet),
         Task::Web => web::compare(&dotnet),
         Task::Rebuild => rebuild::report(&dotnet),

@@ -36,7 +36,7 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
         dotnet,
         assembly,
         native,
-        references: files_in(&dotnet.reference_pack, "dll")?,
+        references: files_in(&dotnet.reference_pack.join("ref/net10.0"), "dll")?,
         folder: TempDir::new()?,
     };
     fs::write(race.folder.path().join("usings.cs"), USINGS.map(|name| format!("global using {name};\n")).concat())?;
@@ -101,6 +101,9 @@ impl Race<'_> {
             let path = self.folder.path().join(name);
             Ok(fs::read(&path).and_then(|bytes| fs::remove_file(&path).map(|()| bytes))?)
         };
-        Ok((run.elapsed.as_secs_f64(), [take("program.dll")?, take("program.pdb")?, run.stdout.into_bytes()]))
+        // On `dotnet` too, the order of some warnings changes from run to run.
+        let mut messages: Vec<_> = run.stdout.lines().collect();
+        messages.sort_unstable();
+        Ok((run.elapsed.as_secs_f64(), [take("program.dll")?, take("program.pdb")?, messages.join("\n").into_bytes()]))
     }
 }
