@@ -27,7 +27,7 @@ pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 /// The importer reads these for the other passes.
 pub const LIBRARY_COUNTS: &str = "library-counts";
 
-/// From this pass on, simplification inlines such calls too.
+/// The other reshaping passes inline such calls too, when they simplify.
 pub(crate) const HOT_CALLS: &str = "hot-calls";
 
 /// The steps before the passes.

@@ -31,6 +31,8 @@ pub(crate) struct Site {
     pub in_loop: bool,
     /// See [`kiln_ir::Position::heat`].
     pub heat: f32,
+    /// Heat that comes from an inlined callee may tell only of its other callers.
+    pub trusts_heat: bool,
     pub effort: Effort,
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
@@ -182,7 +184,7 @@ impl dyn Surroundings + '_ {
             }
         }
         let is_hot = site.heat >= HOT && !site.is_cold && self.inlines_hot_calls();
-        if is_hot && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
+        if is_hot && site.trusts_heat && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
             return true;
         }
         let is_wanted = self.traits(callee).wants_inlining;

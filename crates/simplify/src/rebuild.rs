@@ -10,6 +10,9 @@ use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 
+/// Beyond this, a method that is not known to be hot keeps its room for its own calls.
+const LARGEST_UNCOUNTED_CALLER: usize = 600;
+
 pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &Function) -> Function {
     let mut out = Builder::like(source);
     let parameters = out.parameters();
@@ -21,6 +24,7 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         is_cold,
         in_loop: false,
         heat: 0.0,
+        trusts_heat: surroundings.traits(id).past.is_hot() || source.instructions().count() <= LARGEST_UNCOUNTED_CALLER,
         effort: surroundings.traits(id).effort,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
