@@ -38,7 +38,7 @@ pub struct Options {
     /// Builds open programs, as reflection would
     #[arg(long)]
     open: bool,
-    /// Builds with a profile, trained on the next seed
+    /// Also builds with a profile, trained on the next seed
     #[arg(long)]
     pgo: bool,
 }
@@ -49,6 +49,7 @@ type Figures = [f64; 4];
 struct Built {
     assembly: PathBuf,
     executable: PathBuf,
+    guided: Option<PathBuf>,
     seconds: f64,
 }
 
@@ -66,7 +67,7 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
     let kiln = release_kiln()?;
 
     println!("Ratios are CoreCLR's figure over kiln's, so above 1 kiln is ahead. Builds start from an empty cache.\n");
-    print_row("workload", ["kiln us", "round", "first", "allocated", "memory", "build s", "size KB"]);
+    print_row("workload", ["kiln us", "round", "pgo", "first", "allocated", "memory", "build s", "size KB"]);
     let (mut means, mut failures) = (Vec::new(), 0);
     for (folder, milliseconds, sources) in folders {
         let mut ratios = Vec::new();
@@ -89,8 +90,11 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
                 Err(error) => println!("{name:38} not built: {error:#}"),
             }
         }
+        let (ratios, guided): (Vec<_>, Vec<_>) = ratios.into_iter().unzip();
         let mean = geometric_mean(&ratios).map_or("none".to_owned(), |mean| format!("{mean:.2}x"));
-        means.push(format!("{folder:14}{mean:>7}  ({} of {} workloads)", ratios.len(), sources.len()));
+        let guided = geometric_mean(&guided.into_iter().flatten().collect::<Vec<_>>());
+        let guided = guided.map_or(String::new(), |mean| format!(", {mean:.2}x with a profile"));
+        means.push(format!("{folder:14}{mean:>7}{guided}  ({} of {} workloads)", ratios.len(), sources.len()));
     }
     println!(
         "\nGeometric mean of round time, a workload counting for at most {GREATEST_RATIO}x:\n{}",
@@ -113,35 +117,47 @@ pub fn assembly_of(dotnet: &Dotnet, workload: &Path) -> Result<PathBuf> {
 /// Both sides get the same assembly.
 fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path, options: &Options) -> Result<Built> {
     let assembly = assembly_of(dotnet, source)?;
-    let executable = scratch.join("workload");
-    let mut command = Command::new(kiln);
-    command.env("KILN_CACHE", scratch).arg("build").args(options.open.then_some("--open"));
-    command.arg(&assembly).arg("-o").arg(&executable);
-    if options.pgo {
-        command.args(["--pgo", "--", &(options.seed + 1).to_string(), TRAINING_MILLISECONDS]);
+    let build_as = |executable: &Path, more: &[&str]| {
+        let mut command = Command::new(kiln);
+        command.env("KILN_CACHE", scratch).arg("build").args(options.open.then_some("--open"));
+        measure(command.arg(&assembly).arg("-o").arg(executable).args(more))
+    };
+    let (executable, guided) = (scratch.join("workload"), options.pgo.then(|| scratch.join("guided")));
+    let seconds = build_as(&executable, &[])?.elapsed.as_secs_f64();
+    if let Some(guided) = &guided {
+        build_as(guided, &["--pgo", "--", &(options.seed + 1).to_string(), TRAINING_MILLISECONDS])?;
     }
-    let build = measure(&mut command)?;
-    Ok(Built { assembly, executable, seconds: build.elapsed.as_secs_f64() })
+    Ok(Built { assembly, executable, guided, seconds })
 }
 
-/// Prints the workload's row, and returns its ratio of round times.
-fn race(dotnet: &Dotnet, name: &str, built: &Built, milliseconds: u32, options: &Options) -> Result<f64> {
+/// Prints the workload's row, and returns its ratios of round times: by default, and with a profile.
+fn race(
+    dotnet: &Dotnet,
+    name: &str,
+    built: &Built,
+    milliseconds: u32,
+    options: &Options,
+) -> Result<(f64, Option<f64>)> {
     let arguments = [options.seed.to_string(), milliseconds.to_string()];
-    let (mut coreclr, mut kiln) = (Vec::new(), Vec::new());
-    // Interleaved, so that a change in the machine's speed falls on both.
+    let (mut coreclr, mut kiln, mut guided) = (Vec::new(), Vec::new(), Vec::new());
+    // Interleaved, so that a change in the machine's speed falls on all.
     for _ in 0..options.runs {
         let (expected, figures) = sample(dotnet.command().arg(&built.assembly).args(&arguments)).context("CoreCLR")?;
         coreclr.push(figures);
-        let (checksum, figures) = sample(Command::new(&built.executable).args(&arguments)).context("kiln")?;
-        kiln.push(figures);
-        ensure!(checksum == expected, "kiln gave {checksum} and CoreCLR {expected}");
+        for (executable, runs) in [&built.executable].into_iter().chain(&built.guided).zip([&mut kiln, &mut guided]) {
+            let (checksum, figures) = sample(Command::new(executable).args(&arguments)).context("kiln")?;
+            runs.push(figures);
+            ensure!(checksum == expected, "kiln gave {checksum} and CoreCLR {expected}");
+        }
     }
     let (coreclr, kiln) = (medians(&coreclr), medians(&kiln));
+    let guided = built.guided.as_ref().map(|_| ratio(coreclr[0], medians(&guided)[0]));
     let ratios: Figures = std::array::from_fn(|index| ratio(coreclr[index], kiln[index]));
     let [round, first, allocated, memory] = ratios.map(|ratio| format!("{ratio:.2}"));
+    let pgo = guided.map_or("-".into(), |ratio| format!("{ratio:.2}"));
     let (seconds, size) = (format!("{:.1}", built.seconds), stripped_kilobytes(&built.executable)?.to_string());
-    print_row(name, [&kiln[0].to_string(), &round, &first, &allocated, &memory, &seconds, &size]);
-    Ok(ratios[0])
+    print_row(name, [&kiln[0].to_string(), &round, &pgo, &first, &allocated, &memory, &seconds, &size]);
+    Ok((ratios[0], guided))
 }
 
 /// The checksum line and the figures of one run.
@@ -153,7 +169,7 @@ fn sample(command: &mut Command) -> Result<(String, Figures)> {
     Ok((run.stdout.trim_end().to_owned(), figures))
 }
 
-fn print_row(name: &str, cells: [&str; 7]) {
+fn print_row(name: &str, cells: [&str; 8]) {
     println!("{name:38}{}", cells.map(|cell| format!("{cell:>10}")).concat());
 }
 

@@ -71,7 +71,7 @@ enum Task {
     /// Compare the pauses of a game's loop over a large heap with CoreCLR's
     Frames,
     /// Compare the requests per second of an ASP.NET Core API with CoreCLR's
-    Web,
+    Web(web::Options),
     /// Time rebuilds after small edits, and hello world's start
     Rebuild,
     /// Make the archive and the NuGet package, in target/dist
@@ -120,7 +120,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Bench(options) => bench::compare(&dotnet, &options),
         Task::Chart => chart::write(),
         Task::Frames => frames::compare(&dotnet),
-        Task::Web => web::compare(&dotnet),
+        Task::Web(options) => web::compare(&dotnet, &options),
         Task::Rebuild => rebuild::report(&dotnet),
         Task::Dist => dist::make(&dotnet).map(drop),
         Task::Shipping { filter } => shipping::test(&dotnet, filter),

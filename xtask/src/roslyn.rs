@@ -15,7 +15,6 @@ const USINGS: [&str; 6] =
 /// The large input has these workloads so many times over.
 const WORKLOADS: [&str; 3] = ["bench/abstractions", "bench/applications", "bench/compute"];
 const COPIES: usize = 10;
-/// The server's time has stopped falling by then.
 const WARM_UP_RUNS: usize = 12;
 
 #[derive(clap::Args)]

@@ -10,17 +10,25 @@ use std::net::TcpStream;
 use std::process::{Child, Command, Stdio};
 
 const PATHS: [&str; 2] = ["/products/42", "/products?aisle=fruit&page=2"];
-/// CoreCLR's rate has stopped rising by then.
 const WARM_UP_SECONDS: u32 = 15;
 const SECONDS: u32 = 3;
 const RUNS: usize = 3;
 
-pub fn compare(dotnet: &Dotnet) -> Result<()> {
+#[derive(clap::Args)]
+pub struct Options {
+    /// Compare the server that an earlier run built
+    #[arg(long)]
+    reuse: bool,
+}
+
+pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
     setup::asp_net_core(dotnet)?;
     setup::wrk()?;
     let (project, executable) = (root().join("bench/web/Api.csproj"), built("web/api")?);
     let assembly = ProjectBuild::new(&project, false, false, dotnet, &Cache::open()?)?.run()?.path;
-    run(Command::new(release_kiln()?).arg("build").arg(&assembly).arg("-o").arg(&executable))?;
+    if !options.reuse {
+        run(Command::new(release_kiln()?).arg("build").arg(&assembly).arg("-o").arg(&executable))?;
+    }
     let servers = [Server::start(dotnet.command().arg(assembly))?, Server::start(&mut Command::new(executable))?];
     for path in PATHS {
         ensure!(servers[0].answer(path)? == servers[1].answer(path)?, "the two servers answer {path} differently");
