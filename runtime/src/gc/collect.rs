@@ -87,6 +87,9 @@ fn collect_stopped(threads: &[Thread], request: Request) {
 
     let Heap { blocks, policy, statistics } = heap;
     policy.start_cycle(allocating);
+    if marker.work.is_some() {
+        policy.shorten_cycle(allocating);
+    }
     blocks.trim(match request {
         Request::Shrink => 0,
         Request::Generation(OLDEST_GENERATION) => blocks.in_use + policy.room_to_grow(blocks.occupied),

@@ -183,6 +183,11 @@ impl Policy {
         self.budget = (nursery - nursery / 64 * self.phase).max(threads * NURSERY_PER_THREAD);
     }
 
+    /// The pauses of a background marking have more to do, above all its last, so they get fewer survivors.
+    pub fn shorten_cycle(&mut self, threads: usize) {
+        self.budget = self.budget.min(SMALLEST_NURSERY.max(threads * NURSERY_PER_THREAD));
+    }
+
     /// What the heap is likely to grow by before the next full collection.
     pub fn room_to_grow(&self, occupied: usize) -> usize {
         self.nursery + self.full_threshold.saturating_sub(occupied + self.pressure)
