@@ -337,11 +337,15 @@ KILN_FLOAT_FUNCTION(ceiling, __builtin_ceil)
 KILN_FLOAT_FUNCTION(truncate, __builtin_trunc)
 KILN_FLOAT_FUNCTION(round_to_even, __builtin_nearbyint)
 
-// clang 23 takes `0.0 / (double)i * 2.5` to be zero even where `i` is 0, so it must not see the dividend.
+extern "C" const float kiln_one;
+
 template <class Float>
-KILN_INLINE Float divide_zero(Float x, Float y) {
-    volatile Float hidden = x;
-    return hidden / y;
+KILN_INLINE Float divide(Float x, Float y) {
+#if __clang_major__ >= 23
+    // It takes `0.0 / (double)i * 2.5` to be zero even where `i` is 0, unless the divisor might be NaN.
+    y *= kiln_one;
+#endif
+    return x / y;
 }
 
 KILN_INLINE double remainder(double x, double y) { return __builtin_fmod(x, y); }

@@ -10,6 +10,10 @@ use core::sync::atomic::AtomicBool;
 use core::sync::atomic::Ordering::{Acquire, Release};
 use kiln_abi::{ProcessorFeature, ProgramImage};
 
+/// For `kiln::divide`, which needs a number that the C++ compiler cannot see.
+#[unsafe(export_name = "kiln_one")]
+static ONE: f32 = 1.0;
+
 type Start = extern "C" fn(Thread, c_int, *mut *mut c_char) -> c_int;
 
 /// Runs the program on the calling thread and returns its exit code.

@@ -189,27 +189,13 @@ impl Printer<'_, '_> {
         if self.function[value].ty.is_integer() { self.value(value) } else { self.exactly_typed(value) }
     }
 
-    /// Whether the number is a constant zero, or is scaled or converted from one.
-    fn may_fold_to_zero(&self, value: Value, depth: u32) -> bool {
-        const DEEPEST: u32 = 4;
-        match self.function[value].op {
-            Op::Constant(Constant::F32(bits)) => f32::from_bits(bits) == 0.0,
-            Op::Constant(Constant::F64(bits)) => f64::from_bits(bits) == 0.0,
-            Op::Constant(constant) => constant.is_zero(),
-            Op::Unary(_) | Op::Convert(_) | Op::Binary(Binary::Multiply | Binary::Divide) if depth < DEEPEST => {
-                self.function[value].operands.iter().any(|&operand| self.may_fold_to_zero(operand, depth + 1))
-            }
-            _ => false,
-        }
-    }
-
     fn binary(&mut self, op: Binary, ty: Type, x: Value, y: Value) -> Expression {
         let operator = match op {
             Binary::Remainder if ty.is_float() => {
                 return Expression::atom(format!("kiln::remainder({})", self.arguments(false, &[x, y])));
             }
-            Binary::Divide if ty.is_float() && self.may_fold_to_zero(x, 0) => {
-                return Expression::atom(format!("kiln::divide_zero({})", self.arguments(false, &[x, y])));
+            Binary::Divide if ty.is_float() && !matches!(self.function[y].op, Op::Constant(_)) => {
+                return Expression::atom(format!("kiln::divide({})", self.arguments(false, &[x, y])));
             }
             Binary::Add => "+",
             Binary::Subtract => "-",
