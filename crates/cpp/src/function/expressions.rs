@@ -194,7 +194,7 @@ impl Printer<'_, '_> {
             Binary::Remainder if ty.is_float() => {
                 return Expression::atom(format!("kiln::remainder({})", self.arguments(false, &[x, y])));
             }
-            Binary::Divide if ty.is_float() && !matches!(self.function[y].op, Op::Constant(_)) => {
+            Binary::Divide if !ty.is_integer() && !matches!(self.function[y].op, Op::Constant(_)) => {
                 return Expression::atom(format!("kiln::divide({})", self.arguments(false, &[x, y])));
             }
             Binary::Add => "+",
