@@ -19,6 +19,7 @@ mod setup;
 mod shipping;
 mod soak;
 mod test;
+mod train;
 mod web;
 
 use anyhow::Result;
@@ -72,6 +73,8 @@ enum Task {
     Frames,
     /// Compare the requests per second of an ASP.NET Core API with CoreCLR's
     Web(web::Options),
+    /// Make the class library's profile again, in crates/profile
+    Train,
     /// Time rebuilds after small edits, and hello world's start
     Rebuild,
     /// Make the archive and the NuGet package, in target/dist
@@ -121,6 +124,7 @@ fn perform(task: Task) -> Result<()> {
         Task::Chart => chart::write(),
         Task::Frames => frames::compare(&dotnet),
         Task::Web(options) => web::compare(&dotnet, &options),
+        Task::Train => train::library(&dotnet),
         Task::Rebuild => rebuild::report(&dotnet),
         Task::Dist => dist::make(&dotnet).map(drop),
         Task::Shipping { filter } => shipping::test(&dotnet, filter),

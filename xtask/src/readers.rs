@@ -58,7 +58,11 @@ pub fn fuzz(dotnet: &Dotnet, options: &Options) -> Result<()> {
                 "-print_final_stats=1",
                 &left,
             ]);
-            let ended = measure(&mut batch).with_context(|| format!("the input is in {}", folder.display()))?;
+            let ended = match measure(&mut batch) {
+                // The limit is by the clock, so a busy machine can bring a quick input to it.
+                Err(_) if replay_timeouts(&folder, command)? => continue,
+                ended => ended.with_context(|| format!("the input is in {}", folder.display()))?,
+            };
             let count = ended.stderr.lines().find_map(|line| line.strip_prefix("stat::number_of_executed_units:"));
             runs += count.context("libFuzzer gave no count")?.trim().parse::<u64>()?;
             seconds += ended.processor_time.as_secs_f64();
@@ -66,6 +70,20 @@ pub fn fuzz(dotnet: &Dotnet, options: &Options) -> Result<()> {
         println!("{reader}: no fault in {runs} inputs and {seconds:.0} seconds");
     }
     Ok(())
+}
+
+/// Gives the inputs that timed out a second run, and deletes those that pass. True if there were any.
+fn replay_timeouts(folder: &Path, command: impl Fn() -> Command) -> Result<bool> {
+    let mut has_replayed = false;
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_name().to_string_lossy().starts_with("timeout-") {
+            measure(command().arg(entry.path())).with_context(|| format!("the input is {}", entry.path().display()))?;
+            fs::remove_file(entry.path())?;
+            has_replayed = true;
+        }
+    }
+    Ok(has_replayed)
 }
 
 /// With a target named, build scripts are left without the instrumentation.

@@ -3,7 +3,7 @@
 use crate::commands::{release_kiln, root};
 use crate::measure::{Measurement, measure, stripped_kilobytes};
 use anyhow::{Context, Result, ensure};
-use kiln_toolchain::{Cache, Compilation, Dotnet, files_in};
+use kiln_toolchain::{Cache, Compilation, Dotnet};
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -78,7 +78,7 @@ fn cold_csc_seconds(dotnet: &Dotnet, folder: &Path) -> Result<f64> {
     let mut csc = dotnet.command();
     csc.current_dir(folder).arg(dotnet.roslyn_dir().join("csc.dll"));
     csc.args(["-nologo", "-noconfig", "-optimize", "app.cs", "usings.cs"]);
-    let references = files_in(&dotnet.reference_pack.join("ref/net10.0"), "dll")?;
+    let references = dotnet.reference_assemblies()?;
     best_seconds(csc.args(references.iter().map(|path| format!("-reference:{}", path.display()))), 5)
 }
 

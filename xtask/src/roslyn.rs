@@ -31,13 +31,7 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
         let build = measure(kiln.args(["build", "--timings"]).arg(&assembly).arg("-o").arg(&native))?;
         println!("{}Built in {:.0?}, with at most {} MB", build.stderr, build.elapsed, build.peak_kilobytes / 1000);
     }
-    let race = Race {
-        dotnet,
-        assembly,
-        native,
-        references: files_in(&dotnet.reference_pack.join("ref/net10.0"), "dll")?,
-        folder: TempDir::new()?,
-    };
+    let race = Race { dotnet, assembly, native, references: dotnet.reference_assemblies()?, folder: TempDir::new()? };
     fs::write(race.folder.path().join("usings.cs"), USINGS.map(|name| format!("global using {name};\n")).concat())?;
     race.on_small_programs()?;
     race.against_a_warm_server()

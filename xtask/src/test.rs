@@ -19,7 +19,7 @@ pub struct Conformance {
 pub fn everything(dotnet: &Dotnet) -> Result<()> {
     run(cargo().args(["fmt", "--all", "--check"]))?;
     let format = ["format", "whitespace", ".", "--folder", "--verify-no-changes", "--include"];
-    run(dotnet.command().args(format).args(["overlay/", "samples/", "weaver/"]))?;
+    run(dotnet.command().args(format).args(["overlay/", "samples/", "weaver/", "crates/profile/training/"]))?;
     run(Command::new(setup::program("shellcheck")?).args([".ci/run", "weaver/csc.sh"]))?;
     page::check()?;
     setup::cmake()?;

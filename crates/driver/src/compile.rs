@@ -164,7 +164,9 @@ pub fn load(request: &Request, linkage: Linkage) -> Result<Loaded> {
         profiling: match (request.hooks.counters.clone(), request.profile) {
             (Some(counters), _) => Profiling::Counting(Box::new(move |method, probe| counters.place(method, probe))),
             (None, Some(profile)) => Profiling::Guided(kiln_profile::guide(profile, universe)),
-            (None, None) if options.runs(kiln_optimise::LIBRARY_COUNTS) => Profiling::Guided(Box::<Typical>::default()),
+            (None, None) if options.runs(kiln_optimise::LIBRARY_COUNTS) => {
+                Profiling::Guided(Box::new(Typical::new([universe.corelib(), overlay])))
+            }
             (None, None) => Profiling::Off,
         },
     };

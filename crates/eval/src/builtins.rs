@@ -1,31 +1,15 @@
 //! The functions of the C++ header and of the runtime that affect nothing but the memory that they are given.
 
-use crate::datum::{Bytes, Datum};
+use crate::datum::Datum;
 use crate::interpreter::described_by;
 use crate::machine::{Machine, Outcome, stop};
 use crate::numbers::{self, float, float_of, integer};
+use crate::vectors;
 use kiln_abi::object_layout::ARRAY_DATA_OFFSET;
-use kiln_ir::{Binary, Condition, Constant, Lane, Type};
+use kiln_ir::{Binary, Condition, Type};
 
 /// Copying or filling this many bytes counts as one step.
 const BYTES_PER_STEP: usize = 64;
-
-/// The few operations on a vector that scalar code brings with it.
-pub(crate) fn read_lane(name: &str, vector: Type, ty: Type, operands: &[Datum]) -> Outcome<Datum> {
-    let (Type::Vector(lane, _), "simd::element" | "x86::truncate_to_int32" | "x86::truncate_to_int64") = (vector, name)
-    else {
-        return stop(format!("calls {name}"));
-    };
-    let index = operands.get(1).map_or(Ok(0), Datum::integer)? as usize;
-    let element = operands[0].aggregate()?.get(index.wrapping_mul(lane.size().into()), storage_of(lane))?;
-    if name == "simd::element" {
-        return Ok(element);
-    }
-    match float_of(&element)? {
-        number if number.abs() <= i32::MAX.into() => Ok(integer(ty, number as i64)),
-        _ => stop("converts a large float in the processor's own way"),
-    }
-}
 
 pub(crate) fn run(machine: &mut impl Machine, full_name: &str, ty: Type, operands: &[Datum]) -> Outcome<Datum> {
     let (name, template) = full_name.split_once('<').unwrap_or((full_name, ""));
@@ -70,7 +54,7 @@ pub(crate) fn run(machine: &mut impl Machine, full_name: &str, ty: Type, operand
             machine.store(address, storage, &updated(name, ty, &old, value, rest.first())?).map(|()| old)
         }
 
-        ("simd::broadcast" | "simd::create", _) => vector(ty, operands, name == "simd::broadcast"),
+        ("simd::broadcast" | "simd::create", _) => vectors::create(ty, operands, name == "simd::broadcast"),
         ("fused_multiply_add", [x, y, z]) => {
             let (x, y, z) = (float_of(x)?, float_of(y)?, float_of(z)?);
             float(ty, if ty == Type::F32 { (x as f32).mul_add(y as f32, z as f32).into() } else { x.mul_add(y, z) })
@@ -112,34 +96,4 @@ fn updated(operation: &str, ty: Type, old: &Datum, value: &Datum, expected: Opti
         (_, Some(expected)) if numbers::compare(Condition::Equal, old, expected)?.integer()? == 0 => Ok(old.clone()),
         _ => Ok(value.clone()),
     }
-}
-
-fn storage_of(lane: Lane) -> Type {
-    match lane {
-        Lane::I8 => Type::I8,
-        Lane::U8 => Type::U8,
-        Lane::I16 => Type::I16,
-        Lane::U16 => Type::U16,
-        Lane::I32 | Lane::U32 => Type::I32,
-        Lane::I64 | Lane::U64 => Type::I64,
-        Lane::F32 => Type::F32,
-        Lane::F64 => Type::F64,
-    }
-}
-
-/// A vector that starts with `lanes`, and goes on with zeros or with the same again.
-fn vector(ty: Type, lanes: &[Datum], repeats: bool) -> Outcome<Datum> {
-    let Type::Vector(lane, size) = ty else { return stop("computes with vectors") };
-    let storage = storage_of(lane);
-    let mut bytes = Bytes::zeroed(size.into());
-    let count = if repeats { usize::MAX } else { lanes.len() };
-    for (offset, value) in (0..size.into()).step_by(lane.size().into()).zip(lanes.iter().cycle().take(count)) {
-        let value = match value.number()? {
-            Constant::I32(number) if storage.is_float() => float(storage, number.into())?,
-            Constant::I32(number) => integer(storage, number.into()),
-            _ => value.clone(),
-        };
-        bytes.set(offset, storage, &value)?;
-    }
-    Ok(Datum::Aggregate(bytes))
 }

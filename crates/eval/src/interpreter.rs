@@ -1,8 +1,8 @@
 //! Runs functions one instruction at a time. It stops where an exception would be thrown.
 
 use crate::datum::{Bytes, Datum};
-use crate::machine::{Machine, Outcome, stop};
-use crate::{builtins, numbers};
+use crate::machine::{Machine, Outcome, Stop, stop};
+use crate::{builtins, numbers, vectors};
 use cranelift_entity::SecondaryMap;
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
 use kiln_import::Importer;
@@ -20,7 +20,11 @@ pub(crate) struct Interpreter<'a, M> {
 struct Frame<'a> {
     function: &'a Function,
     values: SecondaryMap<Value, Option<Datum>>,
+    /// Stands in for the result of an instruction that stops.
+    recover: Recovery,
 }
+
+type Recovery = fn(Stop, Type) -> Outcome<Datum>;
 
 impl<M: Machine> Interpreter<'_, M> {
     pub fn call(&mut self, id: FunctionId, arguments: &[Datum]) -> Outcome<Datum> {
@@ -29,13 +33,22 @@ impl<M: Machine> Interpreter<'_, M> {
             let target = described_by(&self.machine, target)?;
             return self.is_instance(object, target.nullable_argument().unwrap_or(target));
         }
+        self.enter(id, arguments, |stop, _| Err(stop))
+    }
+
+    /// Takes zero for whatever the function cannot find out, so what it does is only likely.
+    pub fn rehearse(&mut self, id: FunctionId) -> Outcome<Datum> {
+        self.enter(id, &[], |_, ty| Ok(Datum::zero(ty)))
+    }
+
+    fn enter(&mut self, id: FunctionId, arguments: &[Datum], recover: Recovery) -> Outcome<Datum> {
         let function = self.machine.body(id)?;
         if function.parameters().len() != arguments.len() {
             return stop("calls a function with the wrong arguments");
         }
         self.machine.enter_frame()?;
         let values = SecondaryMap::with_capacity(function.values.len());
-        let result = self.run(&mut Frame { function: &function, values }, arguments.into());
+        let result = self.run(&mut Frame { function: &function, values, recover }, arguments.into());
         self.machine.leave_frame();
         result
     }
@@ -50,7 +63,8 @@ impl<M: Machine> Interpreter<'_, M> {
             }
             for &value in &block.instructions {
                 let operands = self.values(frame, &function[value].operands)?;
-                frame.values[value] = Some(self.execute(function, &function[value], &operands)?);
+                let result = self.execute(function, &function[value], &operands);
+                frame.values[value] = Some(result.or_else(|stop| (frame.recover)(stop, function[value].ty))?);
             }
             let terminator = &block.terminator;
             let operand = terminator.operand.map_or(Ok(Datum::VOID), |operand| self.value(frame, operand))?;
@@ -147,9 +161,7 @@ impl<M: Machine> Interpreter<'_, M> {
                 Constant::Function(callee) => self.call(callee, arguments),
                 _ => stop("calls what is not a function"),
             },
-            (Op::Builtin(builtin), [Datum::Aggregate(_), ..]) => {
-                builtins::read_lane(builtin.name, first_type(), ty, operands)
-            }
+            (Op::Builtin(builtin), [Datum::Aggregate(_), ..]) => vectors::run(builtin.name, first_type(), ty, operands),
             (Op::Builtin(builtin), _) => builtins::run(machine, builtin.name, ty, operands),
             (Op::CallNative(native), _) => builtins::run(machine, native.symbol.unwrap_or("native code"), ty, operands),
             (Op::ThreadStatic(field), _) => stop(format!("uses the thread-static field {field}")),

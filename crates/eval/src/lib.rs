@@ -10,6 +10,7 @@ mod machine;
 mod model;
 mod numbers;
 mod statics;
+mod vectors;
 
 pub use machine::Stop;
 pub use statics::{InitialValues, Statics};

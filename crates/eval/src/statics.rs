@@ -21,6 +21,7 @@ pub struct Statics {
 #[derive(Default)]
 struct Known {
     outcomes: FxHashMap<Ty, Outcome<&'static InitialValues>>,
+    likely_classes: FxHashMap<Ty, FxHashMap<Field, Ty>>,
     bodies: FxHashMap<FunctionId, Arc<Function>>,
 }
 
@@ -43,6 +44,22 @@ impl Statics {
     /// What the static constructor of `ty` has left, if it need not run any more.
     pub fn values_of(&self, importer: &Importer, ty: Ty) -> Option<&'static InitialValues> {
         self.evaluate(importer, ty)?.ok()
+    }
+
+    /// The class of the object that a constructor which stays for run time will probably leave in a field.
+    pub fn likely_class(&self, importer: &Importer, field: Field) -> Option<Ty> {
+        let (ty, constructor) = (field.owner(), importer.class_constructor(field.owner())?);
+        let known = &mut *self.known.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner);
+        if !known.likely_classes.contains_key(&ty) {
+            let constructors = &mut Constructors { importer, known };
+            let mut interpreter = Interpreter { importer, machine: Model::new(constructors, ty) };
+            // What it has stored before it stops is as likely.
+            _ = interpreter.rehearse(constructor.into());
+            let classes = ty.fields().iter().filter_map(|&field| Some((field, interpreter.machine.class_in(field)?)));
+            let classes = classes.collect();
+            known.likely_classes.insert(ty, classes);
+        }
+        known.likely_classes[&ty].get(&field).copied()
     }
 }
 

@@ -4,7 +4,7 @@
 
 use crate::Importer;
 use kiln_ir::builtins::{COUNT, COUNT_TARGET};
-use kiln_ir::{Constant, Function, FunctionId, HOT, Op, Position, Role, Type};
+use kiln_ir::{Constant, Function, FunctionId, HOT, Op, Role, Type};
 use kiln_types::Method;
 use rustc_hash::FxHashMap;
 use std::fmt::Display;
@@ -39,8 +39,10 @@ pub enum Past {
     Idle,
     HotBeforeEdit,
     Ran(&'static Record),
-    /// There was none, but this is what the method does in the programs that its maker has tried. It is hot there.
+    /// There was none, but the method is hot in other programs, and does this there.
     Typical(&'static Record),
+    /// Likewise, in this very instantiation.
+    Trained(&'static Record),
 }
 
 #[derive(Debug)]
@@ -63,12 +65,12 @@ impl Past {
     pub fn is_hot(self) -> bool {
         match self {
             Self::Unknown | Self::Idle => false,
-            Self::HotBeforeEdit | Self::Typical(_) => true,
+            Self::HotBeforeEdit | Self::Typical(_) | Self::Trained(_) => true,
             Self::Ran(record) => record.is_hot(),
         }
     }
 
-    /// Whether it was hot in this program.
+    /// Whether it was hot in this program, or is in any that uses it much.
     pub fn is_surely_hot(self) -> bool {
         self.is_hot() && !matches!(self, Self::Typical(_))
     }
@@ -78,7 +80,7 @@ impl Past {
     }
 
     pub fn record(self) -> Option<&'static Record> {
-        if let Self::Ran(record) | Self::Typical(record) = self { Some(record) } else { None }
+        if let Self::Ran(record) | Self::Typical(record) | Self::Trained(record) = self { Some(record) } else { None }
     }
 }
 
@@ -109,7 +111,7 @@ impl Importer {
         }
         let source = self.overlay.replacement(id.method).ok().flatten().unwrap_or(id.method);
         let own = self.past_of_il(source);
-        if !matches!(own, Past::Ran(_)) {
+        if !matches!(own, Past::Ran(_) | Past::Trained(_)) {
             return own;
         }
         // All but the start of an async method is in its machine.
@@ -119,18 +121,13 @@ impl Importer {
         }
     }
 
-    pub(crate) fn past_of_il(&self, method: Method) -> Past {
+    pub fn past_of_il(&self, method: Method) -> Past {
         match &self.settings.profiling {
             Profiling::Guided(guide) if matches!(method.body(), Ok(Some(_))) => {
                 guide.past(method, self.origin(method.assembly()).is_user())
             }
             _ => Past::Unknown,
         }
-    }
-
-    /// The lasting names of the classes or methods that the indirect call at `position` went to, with their shares.
-    pub fn observed_targets(&self, position: Position) -> Option<&'static [(String, f32)]> {
-        self.past_of_il(position.method).record()?.targets.get(&position.offset).map(Vec::as_slice)
     }
 
     pub fn interpreted_in_training(&self) -> &[Method] {

@@ -48,6 +48,7 @@ impl Builder {
         let mut builder = Self::new(&source.types_of(source.parameters()), source.result);
         (builder.function.keeps_frame, builder.function.remarks) = (source.keeps_frame, source.remarks.clone());
         (builder.function.inlined_calls, builder.function.heat) = (source.inlined_calls.clone(), source.heat);
+        builder.function.takes_hot_calls = source.takes_hot_calls;
         builder.function.declare_parameters_like(Function::ENTRY, source, Function::ENTRY);
         builder
     }

@@ -39,6 +39,8 @@ pub struct Function {
     pub inlined_calls: Vec<InlinedCall>,
     /// How often a training run entered it, like [`Position::heat`].
     pub heat: f32,
+    /// The pass for hot calls has begun with it, so simplifying it inlines those.
+    pub takes_hot_calls: bool,
 }
 
 /// Why an optimisation was not made.
@@ -153,6 +155,7 @@ impl Function {
             remarks: Vec::new(),
             inlined_calls: Vec::new(),
             heat: 0.0,
+            takes_hot_calls: false,
         };
         function.add_block(parameters);
         function

@@ -9,6 +9,8 @@ use crate::{Cause, Image, Pdb, Place, Reader, Result};
 /// The minor version of a CodeView entry whose PDB is portable.
 const PORTABLE: u16 = 0x504D;
 const EMBEDDED_PORTABLE_PDB: u32 = 17;
+/// A few hundred kilobytes could otherwise unpack to gigabytes.
+const LARGEST_EMBEDDED_PDB: u32 = 256 << 20;
 
 /// Where the compiler wrote an assembly's PDB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,6 +56,9 @@ impl<'a> Image<'a> {
         let mut reader = self.debug_data(entry, "the embedded PDB")?;
         reader.expect("signature", u32::from_le_bytes(*b"MPDB"))?;
         let size = reader.u32()?;
+        if size > LARGEST_EMBEDDED_PDB {
+            return Err(reader.invalid("size, past 256 MB, for an embedded PDB", size));
+        }
         match decompress_to_vec_with_limit(reader.rest(), size as usize) {
             Ok(pdb) if pdb.len() == size as usize => Ok(Some(pdb)),
             _ => Err(reader.invalid("compressed data for a PDB of size", size)),

@@ -4,6 +4,7 @@
 //! memory is not followed, so the sets are only *likely*, and what relies on them keeps a general way out.
 
 use cranelift_entity::EntitySet;
+use kiln_eval::Statics;
 use kiln_import::Importer;
 use kiln_ir::*;
 use kiln_reach::Program;
@@ -40,10 +41,12 @@ pub(crate) struct Flow {
     sets: FxHashMap<Node, Kinds>,
     /// The virtual methods that each function is a target of.
     selectors: FxHashMap<FunctionId, Vec<Method>>,
+    /// What the user's static constructors will leave in read-only fields.
+    static_classes: FxHashMap<Field, Ty>,
 }
 
 impl Flow {
-    pub fn of(importer: &Importer, program: &Program) -> Self {
+    pub fn of(importer: &Importer, statics: &Statics, program: &Program) -> Self {
         let mut flow = Self::default();
         for (&selector, known) in &program.selectors {
             known.targets.iter().for_each(|&target| flow.selectors.entry(target).or_default().push(selector));
@@ -54,6 +57,14 @@ impl Flow {
             .values()
             .flat_map(|function| function.values.keys().filter_map(|value| function.constant(value)));
         for constant in in_data.chain(in_code) {
+            if let Constant::Static(field) = constant
+                && field.is_read_only()
+                && importer.origin(field.owner().assembly()).is_user()
+                && let Some(class) = statics.likely_class(importer, field)
+                && program.constructed.contains(&class)
+            {
+                flow.static_classes.insert(field, class);
+            }
             let Some((&id, function)) =
                 (if let Constant::Function(id) = constant { program.functions.get_key_value(&id) } else { None })
             else {
@@ -207,7 +218,10 @@ impl Reader<'_> {
                 let index = self.function.parameters().iter().position(|&parameter| parameter == value)?;
                 self.own_names().map(|callee| Node::Parameter(callee, index)).collect()
             }
-            Op::Load(..) => vec![self.node_at(operands[0])?],
+            Op::Load(..) => match self.function.constant(operands[0]) {
+                Some(Constant::Static(field)) => return Some(vec![(*self.flow.static_classes.get(&field)?, None)]),
+                _ => vec![self.node_at(operands[0])?],
+            },
             Op::Extract(field) => vec![Node::Field(field)],
             Op::Call(callee) => vec![Node::Result(Callee::Function(callee))],
             Op::CallVirtual(selector) => {

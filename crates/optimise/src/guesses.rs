@@ -239,8 +239,8 @@ fn plan(
         },
     };
     let all = match observed::targets(program, function, call) {
-        Some(observed) => Plan::weighed(known, observed),
-        None => known,
+        Some(observed) if observed.is_own || known.is_none() => Plan::weighed(known, observed.guesses),
+        _ => known,
     };
     let mut plan = all.ok_or_else(|| match &what {
         Some(what) => format!("{what} has more than {MOST_TARGETS} targets"),

@@ -2,7 +2,7 @@
 
 use crate::guesses::Guess;
 use crate::snapshot::Snapshot;
-use kiln_import::lasting_name;
+use kiln_import::{Past, lasting_name};
 use kiln_ir::{Function, FunctionId, Op, Role, Value};
 use kiln_reach::Program;
 use kiln_simplify::accepts;
@@ -28,10 +28,18 @@ impl Names {
     }
 }
 
-/// The likeliest first. `None` if the call was not counted.
-pub(crate) fn targets(program: &Snapshot, function: &Function, call: Value) -> Option<Vec<Guess>> {
+pub(crate) struct Observed {
+    /// The likeliest first.
+    pub guesses: Vec<Guess>,
+    /// Whether the run was one of this program.
+    pub is_own: bool,
+}
+
+/// `None` if the call was not counted.
+pub(crate) fn targets(program: &Snapshot, function: &Function, call: Value) -> Option<Observed> {
     let (call, mut guesses) = (&function[call], Vec::<Guess>::new());
-    for (name, share) in program.importer.observed_targets(call.position?)? {
+    let past = program.importer.past_of_il(call.position?.method);
+    for (name, share) in past.record()?.targets.get(&call.position?.offset)? {
         let found = if let Op::CallVirtual(selector) = call.op {
             let required = program.importer.receiver_type(selector);
             let mut classes = program.names().classes.get(name).into_iter().flatten();
@@ -49,5 +57,5 @@ pub(crate) fn targets(program: &Snapshot, function: &Function, call: Value) -> O
         }
     }
     guesses.sort_by(|a, b| b.share.unwrap_or_default().total_cmp(&a.share.unwrap_or_default()));
-    Some(guesses)
+    Some(Observed { guesses, is_own: matches!(past, Past::Ran(_)) })
 }

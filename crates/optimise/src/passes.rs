@@ -27,9 +27,6 @@ pub(crate) const STATIC_CONSTRUCTORS: &str = "static-constructors";
 /// The importer reads these for the other passes.
 pub const LIBRARY_COUNTS: &str = "library-counts";
 
-/// The other reshaping passes inline such calls too, when they simplify.
-pub(crate) const HOT_CALLS: &str = "hot-calls";
-
 /// The steps before the passes.
 pub const SIMPLIFY: &str = "simplify";
 pub(crate) const SIMPLIFY_AGAIN: &str = "simplify-again";
@@ -40,7 +37,7 @@ pub const ASYNC: &str = "async";
 /// These may change what a function uses, so reachability runs again after them.
 pub(crate) const RESHAPING: &[Pass] = &[
     Pass { name: "escape", is_optional: true, run: crate::escape::replace_objects },
-    Pass { name: HOT_CALLS, is_optional: true, run: crate::hot_calls::inline },
+    Pass { name: "hot-calls", is_optional: true, run: crate::hot_calls::inline },
     Pass { name: "guesses", is_optional: true, run: crate::guesses::guess_targets },
     Pass { name: ASYNC, is_optional: true, run: async_tasks::elide },
     Pass { name: "exits", is_optional: true, run: crate::exits::inline_ways_out },

@@ -70,7 +70,7 @@ impl<'a> Snapshot<'a> {
     }
 
     pub fn flow(&self) -> &Flow {
-        self.flow.get_or_init(|| Flow::of(self.importer, self.program))
+        self.flow.get_or_init(|| Flow::of(self.importer, self.statics, self.program))
     }
 
     pub fn names(&self) -> &Names {
@@ -122,10 +122,6 @@ impl Surroundings for Snapshot<'_> {
 
     fn callee(&self, id: FunctionId) -> Option<Simplified> {
         self.summary(id).filter(|_| !self.facts.is_recursive(id)).map(|summary| summary.0.clone())
-    }
-
-    fn inlines_hot_calls(&self) -> bool {
-        self.options.runs(crate::passes::HOT_CALLS)
     }
 
     fn world(&self) -> Option<&dyn World> {

@@ -77,6 +77,12 @@ impl Profile {
 }
 
 impl MethodCounts {
+    /// What a branch did in a few turns says little about another program.
+    pub fn forget_rare_branches(&mut self) {
+        const FEWEST_TURNS: u64 = 100;
+        self.branches.retain(|_, ways| ways.values().any(|&count| count >= FEWEST_TURNS));
+    }
+
     pub fn add(&mut self, other: Self) {
         self.calls = self.calls.saturating_add(other.calls);
         add_all(&mut self.blocks, other.blocks);

@@ -34,7 +34,7 @@ pub fn guide(profile: &Profile, universe: &'static Universe) -> Box<dyn Guide> {
     })
 }
 
-fn hot_runs(mut counts: Vec<u64>) -> u64 {
+pub(crate) fn hot_runs(mut counts: Vec<u64>) -> u64 {
     counts.sort_unstable_by(|a, b| b.cmp(a));
     let mut left = counts.iter().map(|&count| count as f64).sum::<f64>() * HOT_SHARE;
     let last = counts.into_iter().find(|&count| {

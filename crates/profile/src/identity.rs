@@ -6,9 +6,8 @@ use kiln_types::Method;
 
 /// A digest of the opcodes and branch targets, which stays the same when tokens and constants change.
 pub fn shape(method: Method) -> String {
-    let code = method.body().ok().flatten().and_then(|body| il::decode(body.code).ok()).unwrap_or_default();
     let mut bytes = Vec::new();
-    for instruction in code.into_iter().map(il::Instruction::canonical) {
+    for instruction in method.readable_instructions().into_iter().map(il::Instruction::canonical) {
         bytes.extend((instruction.opcode as u16).to_le_bytes());
         bytes.extend([instruction.offset].iter().chain(instruction.targets()).flat_map(|offset| offset.to_le_bytes()));
     }

@@ -3,10 +3,12 @@
 //! Everything is in terms of IL, so one profile serves every target and C++ compiler. `docs/profiles.md` has the format.
 
 mod counters;
+mod embedded;
 mod file;
 mod flow;
 mod guide;
 mod identity;
+mod library;
 mod typical;
 
 pub use counters::Counters;

@@ -1,42 +1,48 @@
-//! Guides a build that has no profile by the counts that come inside the class library's assemblies.
-//!
-//! They tell of other programs, so nothing is taken to be idle, and no way of a branch to be impossible.
+//! Guides a build that has no profile by what the class library did in other programs.
 
-use crate::file::MethodCounts;
-use crate::flow;
-use crate::guide::record;
+use crate::embedded::Embedded;
+use crate::library::LIBRARY;
 use kiln_import::{Guide, Past, Record};
-use kiln_ir::SELDOM;
-use kiln_metadata::il::{self, Instruction};
 use kiln_types::{Assembly, Method};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
-/// Counting stopped once a method had been recompiled, after some 65,000 calls, so all the busy ones have about that many.
-const HOT_RUNS: f32 = 8000.0;
-const MOST_CALLS: f32 = 65_000.0;
-const FEWEST_TURNS: u64 = 100;
+/// The share of a call's runs that is expected to go where the other programs' went.
+const TRUST: f32 = 0.9;
 
-/// The counted edges of each instantiation, by the method's token.
-type Counted = FxHashMap<u32, Vec<Vec<(u32, u32, u64)>>>;
-
-#[derive(Default)]
-pub struct Typical(Mutex<Known>);
+pub struct Typical {
+    /// Every program has these, so more effort there would slow every build.
+    core: [Assembly; 2],
+    known: Mutex<Known>,
+}
 
 #[derive(Default)]
 struct Known {
-    assemblies: FxHashMap<Assembly, Counted>,
+    embedded: Embedded,
     definitions: FxHashMap<Method, Past>,
+    instantiations: FxHashMap<Method, Past>,
+}
+
+impl Typical {
+    pub fn new(core: [Assembly; 2]) -> Self {
+        Self { core, known: Mutex::default() }
+    }
 }
 
 impl Guide for Typical {
-    fn past(&self, method: Method, _: bool) -> Past {
-        let Known { assemblies, definitions } = &mut *self.0.lock();
-        *definitions.entry(method.definition()).or_insert_with(|| {
-            let counted = assemblies.entry(method.assembly()).or_insert_with(|| counted_in(method.assembly()));
-            let record = counted.get(&method.token()).and_then(|instantiations| record_of(method, instantiations));
-            record.map_or(Past::Unknown, |record| Past::Typical(Box::leak(Box::new(record))))
-        })
+    fn past(&self, method: Method, is_users: bool) -> Past {
+        let Known { embedded, definitions, instantiations } = &mut *self.known.lock();
+        let is_trained = !is_users && !self.core.contains(&method.assembly());
+        let in_general = *definitions.entry(method.definition()).or_insert_with(|| {
+            let record =
+                is_trained.then(|| LIBRARY.for_definition(method)).flatten().or_else(|| embedded.record(method));
+            record.map_or(Past::Unknown, |record| Past::Typical(hedged(record)))
+        });
+        if !is_trained || !in_general.is_hot() {
+            return in_general;
+        }
+        let trained = || LIBRARY.for_instantiation(method).map_or(in_general, |record| Past::Trained(hedged(record)));
+        *instantiations.entry(method).or_insert_with(trained)
     }
 
     fn interpreted(&self) -> &[Method] {
@@ -44,22 +50,8 @@ impl Guide for Typical {
     }
 }
 
-/// The counts only give advice, so a table that cannot be read counts as none.
-fn counted_in(assembly: Assembly) -> Counted {
-    let mut counted = Counted::default();
-    for counts in assembly.metadata().edge_counts().unwrap_or_default() {
-        counted.entry(counts.method.0).or_default().push(counts.edges);
-    }
-    counted
-}
-
-fn record_of(method: Method, instantiations: &[Vec<(u32, u32, u64)>]) -> Option<Record> {
-    let body = method.body().ok().flatten().filter(|body| body.clauses.is_empty())?;
-    let code: Vec<_> = il::decode(body.code).ok()?.into_iter().map(Instruction::canonical).collect();
-    let mut sum = MethodCounts::default();
-    instantiations.iter().filter_map(|edges| flow::complete(&code, edges)).for_each(|counts| sum.add(counts));
-    sum.branches.retain(|_, ways| ways.values().any(|&count| count >= FEWEST_TURNS));
-    let mut record = record(&sum, HOT_RUNS * (sum.calls as f32 / MOST_CALLS).max(1.0));
-    record.branches.values_mut().flatten().for_each(|way| way.1 = way.1.max(SELDOM));
-    record.is_hot().then_some(record)
+/// Like the types that it describes, a record lasts to the end of the process.
+fn hedged(mut record: Record) -> &'static Record {
+    record.targets.values_mut().flatten().for_each(|target| target.1 *= TRUST);
+    Box::leak(Box::new(record))
 }

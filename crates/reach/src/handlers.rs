@@ -5,7 +5,7 @@
 use crate::expected::Guesses;
 use crate::{Item, Program};
 use kiln_import::{Importer, instantiate_to_fit};
-use kiln_metadata::il::{self, Instruction, Opcode, Operand};
+use kiln_metadata::il::{Instruction, Opcode, Operand};
 use kiln_types::{Member, Method, Signature};
 
 pub(crate) fn helpers(importer: &Importer, program: &Program, handlers: &[&Signature]) -> Vec<Item> {
@@ -31,7 +31,7 @@ pub(crate) fn helpers(importer: &Importer, program: &Program, handlers: &[&Signa
 }
 
 fn named_in(method: Method) -> Vec<Method> {
-    let code = method.body().ok().flatten().and_then(|body| il::decode(body.code).ok()).unwrap_or_default();
+    let code = method.readable_instructions();
     let token_of =
         |instruction: Option<&Instruction>, opcode| match instruction.filter(|it| it.opcode == opcode)?.operand {
             Operand::Token(token) => Some(token),

@@ -142,8 +142,9 @@ impl Walk<'_> {
     fn guess(&mut self) {
         let items = crate::expected::expected(self.importer, &self.program, &self.hints);
         self.expect(items);
-        while self.expect(services(self.importer, &self.program, &self.hints.reflected)) {}
-        self.expect(helpers(self.importer, &self.program, &self.hints.handlers()));
+        while self.expect(services(self.importer, &self.program, &self.hints.reflected))
+            || self.expect(helpers(self.importer, &self.program, &self.hints.handlers()))
+        {}
     }
 
     /// Whether that reached anything new.

@@ -31,8 +31,9 @@ pub(crate) struct Site {
     pub in_loop: bool,
     /// See [`kiln_ir::Position::heat`].
     pub heat: f32,
-    /// Heat that comes from an inlined callee may tell only of its other callers.
-    pub trusts_heat: bool,
+    pub takes_hot_calls: bool,
+    /// What such a method does only once, such as making an iterator, can decide how its loops compile.
+    pub in_hot_method: bool,
     pub effort: Effort,
     pub in_async_start: bool,
     /// How many inlined bodies enclose it.
@@ -146,10 +147,10 @@ fn call_size(arguments: usize) -> usize {
 
 impl dyn Surroundings + '_ {
     /// The callee's simplified form, if it is worth a look and does not depend on the caller's.
-    pub(crate) fn inspect(&self, callee: FunctionId) -> Option<Simplified> {
+    pub(crate) fn inspect(&self, callee: FunctionId, site: Site) -> Option<Simplified> {
         let traits = self.traits(callee);
         let is_generic = !callee.method.arguments().is_empty() || !callee.method.owner().arguments().is_empty();
-        let is_hot = traits.past.is_hot() && self.inlines_hot_calls();
+        let is_hot = traits.past.is_hot() && site.takes_hot_calls;
         let is_short = traits.il_size <= LONGEST_IL || is_generic || traits.wants_inlining || is_hot;
         let is_debuggable = self.profile() == Profile::Dev && traits.origin.is_user();
         if traits.forbids_inlining || traits.never_returns || is_debuggable || !is_short {
@@ -183,12 +184,13 @@ impl dyn Surroundings + '_ {
                 return true;
             }
         }
-        let is_hot = site.heat >= HOT && !site.is_cold && self.inlines_hot_calls();
-        if is_hot && site.trusts_heat && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
+        let is_hot = site.heat >= HOT && !site.is_cold && site.takes_hot_calls;
+        if is_hot && caller_size <= LARGEST_CALLER && shape.suits_hot_call() {
             return true;
         }
         let is_wanted = self.traits(callee).wants_inlining;
-        let effort = if site.heat > 0.0 && site.heat < TEPID { Effort::Core } else { site.effort };
+        let effort =
+            if site.heat > 0.0 && site.heat < TEPID && !site.in_hot_method { Effort::Core } else { site.effort };
         let (usual, in_loop, when_wanted) = match effort {
             Effort::Core => (6, 30, 40),
             Effort::Library | Effort::Sparing => (20, 60, 150),

@@ -58,10 +58,6 @@ pub trait Surroundings {
         self.world().filter(|world| !world.is_open())
     }
 
-    fn inlines_hot_calls(&self) -> bool {
-        false
-    }
-
     /// A copy of `callee` that gains from what `caller` knows about these arguments.
     fn copy_for(&self, _callee: FunctionId, _caller: &Function, _arguments: &[Value]) -> Option<FunctionId> {
         None

@@ -10,7 +10,8 @@ use kiln_import::Effort;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
 
-/// Beyond this, a method that is not known to be hot keeps its room for its own calls.
+/// Beyond this, a method that is not known to be hot keeps its room for its own calls: heat that comes from an inlined
+/// callee may tell only of its other callers.
 const LARGEST_UNCOUNTED_CALLER: usize = 600;
 
 pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &Function) -> Function {
@@ -20,11 +21,14 @@ pub(crate) fn rebuild(surroundings: &dyn Surroundings, id: FunctionId, source: &
         out.assume_not_null(parameters[0]);
     }
     let is_cold = id.method.name() == ".cctor" || id.role == Role::NullReceiver;
+    let trusts_heat =
+        || surroundings.traits(id).past.is_hot() || source.instructions().count() <= LARGEST_UNCOUNTED_CALLER;
     let site = Site {
         is_cold,
         in_loop: false,
         heat: 0.0,
-        trusts_heat: surroundings.traits(id).past.is_hot() || source.instructions().count() <= LARGEST_UNCOUNTED_CALLER,
+        takes_hot_calls: source.takes_hot_calls && trusts_heat(),
+        in_hot_method: surroundings.traits(id).past.is_surely_hot(),
         effort: surroundings.traits(id).effort,
         in_async_start: id.role == Role::AsyncStart,
         nesting: 0,
@@ -147,7 +151,7 @@ impl<'a> Copier<'a> {
         {
             return self.call(copy, ty, arguments, site);
         }
-        let body = site.admits(callee).then(|| self.surroundings.inspect(callee)).flatten();
+        let body = site.admits(callee).then(|| self.surroundings.inspect(callee, site)).flatten();
         if let Some(body) = &body
             && !std::ptr::eq(&*body.function, self.source)
             && self.surroundings.should_inline(callee, body, site, &self.out.function, arguments)

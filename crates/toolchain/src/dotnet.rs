@@ -1,7 +1,7 @@
 //! Finding the .NET 10 SDK.
 
 use crate::cache::Key;
-use crate::folders::{entries, program_folders, setting, tool_folder};
+use crate::folders::{entries, files_in, program_folders, setting, tool_folder};
 use anyhow::{Context, Result, ensure};
 use semver::Version;
 use std::path::{Path, PathBuf};
@@ -61,6 +61,14 @@ impl Dotnet {
             framework_dir,
             runtime_version: runtime_version.to_string(),
         })
+    }
+
+    pub fn reference_assemblies(&self) -> Result<Vec<PathBuf>> {
+        files_in(&self.reference_pack.join("ref/net10.0"), "dll")
+    }
+
+    pub fn analyzers(&self) -> Result<Vec<PathBuf>> {
+        files_in(&self.reference_pack.join("analyzers/dotnet/cs"), "dll")
     }
 
     /// The class library's folder, and then those of `others`, such as `Microsoft.AspNetCore.App`.

@@ -2,7 +2,6 @@
 
 use crate::cache::{Cache, Key};
 use crate::dotnet::Dotnet;
-use crate::folders::files_in;
 use crate::process::run;
 use anyhow::{Context, Result, ensure};
 use std::fs;
@@ -82,8 +81,8 @@ impl Compilation {
     pub fn library(dotnet: &Dotnet, cache: &Cache, sources: &[PathBuf], references: &[PathBuf]) -> Result<Self> {
         let first = sources.first().context("there is no C# file to compile")?;
         let mut options = vec!["-target:library".to_owned(), PROGRAM_SYMBOLS.to_owned()];
-        for (option, folder) in [("reference", "ref/net10.0"), ("analyzer", "analyzers/dotnet/cs")] {
-            for assembly in files_in(&dotnet.reference_pack.join(folder), "dll")? {
+        for (option, assemblies) in [("reference", dotnet.reference_assemblies()?), ("analyzer", dotnet.analyzers()?)] {
+            for assembly in assemblies {
                 options.push(format!("-{option}:{}", quoted(&assembly)?));
             }
         }

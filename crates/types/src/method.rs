@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use kiln_metadata::flags::{access, impl_map, method, method_impl};
-use kiln_metadata::{Body, Token, rows};
+use kiln_metadata::{Body, Token, il, rows};
 
 use crate::emitted::BodyCell;
 use crate::intern::{Instances, cached, empty_cells, handle, hash_number, hash_text, hash_types, leak};
@@ -369,5 +369,10 @@ impl Method {
             return self.emitted_body().map(|body| self.assembly().read(|_| Body::parse(body.bytes, 0))).transpose();
         }
         self.assembly().read(|image| image.body(self.row().token))
+    }
+
+    /// None if it has no body, or one that cannot be read.
+    pub fn readable_instructions(self) -> Vec<il::Instruction> {
+        self.body().ok().flatten().and_then(|body| il::decode(body.code).ok()).unwrap_or_default()
     }
 }

@@ -61,25 +61,36 @@ impl Log {
         self.0
     }
 
+    pub fn addresses(self) -> impl Iterator<Item = usize> {
+        (0..self.0).map(line_at)
+    }
+
     /// Watches the lines again without visiting them.
     pub fn forget(&mut self) {
-        self.lines(0..self.0).for_each(drop);
+        self.addresses().for_each(watch);
         self.0 = 0;
     }
 
     /// Watches some of the lines again, yielding their addresses.
     pub fn lines(self, indexes: Range<usize>) -> impl Iterator<Item = usize> {
         let space = space();
-        let line_at = |index: usize| space.base + space.log.at(index * LINE).load(Relaxed) as usize * LINE;
         indexes.map(move |index| {
             // The lines are scattered, and so are the young objects that they refer to.
             prefetch_line(space, line_at(index + 12));
             prefetch_young_targets(space, line_at(index + 4));
             let line = line_at(index);
-            space.lines.at(line).store(line_state::WATCHED, Relaxed);
+            watch(line);
             line
         })
     }
+}
+
+fn line_at(index: usize) -> usize {
+    space().base + space().log.at(index * LINE).load(Relaxed) as usize * LINE
+}
+
+fn watch(line: usize) {
+    space().lines.at(line).store(line_state::WATCHED, Relaxed);
 }
 
 fn prefetch_line(space: &Space, line: usize) {

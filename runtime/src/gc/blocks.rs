@@ -33,12 +33,14 @@ pub enum Block {
     LargeTail,
 }
 
-/// One bit for each block of a chunk.
+/// The masks have one bit for each block.
 #[derive(Clone, Copy)]
 struct Chunk {
     free: u64,
     /// Used since the system last cleared it.
     dirty: u64,
+    /// For how many collections in a row all its blocks have been free.
+    idle: u8,
 }
 
 /// Who asks for a block, which decides how full it may be.
@@ -190,7 +192,7 @@ impl Blocks {
         }
         while self.blocks.len() < first + count {
             platform::include_in_core_dumps(self.extent().end, CHUNK);
-            self.chunks.push(Chunk { free: !0, dirty: 0 });
+            self.chunks.push(Chunk { free: !0, dirty: 0, idle: 0 });
             self.blocks.extend([Block::Free; BLOCKS_PER_CHUNK]);
         }
         let range = extent(first, count);
@@ -200,6 +202,7 @@ impl Blocks {
             let was_dirty = chunk.dirty & bit != 0;
             chunk.free &= !bit;
             chunk.dirty |= bit;
+            chunk.idle = 0;
             if was_dirty {
                 dirty.end = extent(index, 1).end;
             } else {
@@ -372,13 +375,12 @@ impl Blocks {
         self.first_free_chunk = self.first_free_chunk.min(first / BLOCKS_PER_CHUNK);
     }
 
-    /// Gives free chunks back to the system, from the top, until about `wanted` bytes remain committed.
-    pub fn trim(&mut self, wanted: usize) {
+    /// Gives back to the system, from the top, chunks that have been free for `patience` collections, until about `wanted`
+    /// bytes remain committed.
+    pub fn trim(&mut self, wanted: usize, patience: u8) {
         for (index, chunk) in self.chunks.iter_mut().enumerate().rev() {
-            if self.committed <= wanted + CHUNK {
-                break;
-            }
-            if chunk.free == !0 && chunk.dirty != 0 {
+            chunk.idle = chunk.idle.saturating_add(u8::from(chunk.free == !0));
+            if chunk.idle > patience && chunk.dirty != 0 && self.committed > wanted + CHUNK {
                 self.committed -= chunk.dirty.count_ones() as usize * BLOCK;
                 chunk.dirty = 0;
                 let range = extent(index * BLOCKS_PER_CHUNK, BLOCKS_PER_CHUNK);

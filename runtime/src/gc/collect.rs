@@ -14,6 +14,9 @@ use super::{Object, Thread, globals, roots, space, stress, team, verify, world};
 use crate::platform::{self, Mutex};
 use kiln_abi::handle_kind;
 
+/// For so many collections a free chunk keeps its pages. A heap that swings would fault them in again and again.
+const PATIENCE: u8 = 64;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Request {
     /// The allocation budget is spent.
@@ -66,7 +69,6 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     }
 
     let mut log = Log::take();
-    heap.policy.note_use(heap.blocks.in_use);
     let ends_marking = if need == Need::Full {
         if marker.work.take().is_some() {
             heap.blocks.drop_background_marks();
@@ -78,7 +80,9 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     } else {
         let promoted = collect_in_pause(heap, threads, Scope::Young, log);
         heap.statistics.old_size += promoted as u64;
-        heap.policy.after_young_collection(promoted, log.len(), heap.blocks.occupied);
+        let ran = started - globals().start_nanoseconds - heap.statistics.elapsed_nanoseconds;
+        let running_per_pause = ran / (platform::monotonic_nanoseconds() - started).max(1);
+        heap.policy.after_young_collection(promoted, log.len(), heap.blocks.occupied, running_per_pause);
         (need == Need::Background || marker.work.is_some()) && advance_marking(heap, &mut marker, threads, log)
     };
     if heap.blocks.close_reserve() {
@@ -86,15 +90,13 @@ fn collect_stopped(threads: &[Thread], request: Request) {
     }
 
     let Heap { blocks, policy, statistics } = heap;
-    policy.start_cycle(allocating);
-    if marker.work.is_some() {
-        policy.shorten_cycle(allocating);
+    policy.start_cycle(allocating, marker.work.is_some());
+    let wanted = blocks.in_use + policy.room_to_grow(blocks.occupied);
+    match request {
+        Request::Shrink => blocks.trim(0, 0),
+        Request::Generation(OLDEST_GENERATION) => blocks.trim(wanted, 0),
+        _ => blocks.trim(wanted, PATIENCE),
     }
-    blocks.trim(match request {
-        Request::Shrink => 0,
-        Request::Generation(OLDEST_GENERATION) => blocks.in_use + policy.room_to_grow(blocks.occupied),
-        _ => policy.recent_peak().max(blocks.in_use + policy.room_to_grow(blocks.occupied)),
-    });
 
     let generation = match request {
         Request::Generation(generation) if !ends_marking => generation,
@@ -159,7 +161,7 @@ fn advance_marking(heap: &mut Heap, marker: &mut Marker, threads: &[Thread], log
     let may_end = tracer.work.is_done() || due == usize::MAX;
     // An object whose line is still free there has yet to be scanned.
     let marked = tracer.space;
-    log.lines(0..log.len()).filter(|&line| !marked.is_line_free(line)).for_each(|line| tracer.visit_line(line));
+    log.addresses().filter(|&line| !marked.is_line_free(line)).for_each(|line| tracer.visit_line(line));
 
     let handles =
         may_end.then(|| keep_roots(&mut tracer, &roots::pinned_by_threads(threads, blocks, true), Scope::Full));

@@ -16,8 +16,10 @@ const WORK_PER_TRACER: usize = 512 << 10;
 const MOST_TRACERS: usize = 8;
 /// A logged line costs as much as so many bytes of survivors.
 const WORK_PER_LINE: usize = 128;
-/// What a young collection aims at when pauses come first. It takes about a millisecond.
+/// What a young collection aims at when pauses come first.
 const LOW_LATENCY_WORK: usize = 512 << 10;
+/// A program that runs or sleeps this many times as long as it pauses gains more from short pauses than from few.
+const LEISURELY: u64 = 12;
 
 /// What a pause must collect.
 #[derive(Clone, Copy, PartialEq, Debug)]
@@ -59,8 +61,6 @@ pub struct Policy {
     /// That size at the start of a background marking, and how much it grew during the last one.
     marking_start: usize,
     marking_growth: usize,
-    /// The largest size of the heap, fading a little with each collection.
-    recent_peak: usize,
 }
 
 impl Policy {
@@ -79,7 +79,6 @@ impl Policy {
             is_sparse: false,
             marking_start: 0,
             marking_growth: 0,
-            recent_peak: 0,
         }
     }
 
@@ -133,7 +132,13 @@ impl Policy {
     }
 
     /// A small nursery stays in the cache; a large one gives objects time to die.
-    pub fn after_young_collection(&mut self, promoted: usize, logged_lines: usize, occupied: usize) {
+    pub fn after_young_collection(
+        &mut self,
+        promoted: usize,
+        logged_lines: usize,
+        occupied: usize,
+        running_per_pause: u64,
+    ) {
         self.promoted = promoted;
         if !self.wants_collection() {
             return;
@@ -141,6 +146,8 @@ impl Policy {
         if self.latency == Latency::Low {
             let fitting = self.spent / (self.expected_work(logged_lines) + 1).div_ceil(LOW_LATENCY_WORK / 16) * 16;
             self.nursery = fitting.clamp(SMALLEST_NURSERY / 8, SMALLEST_NURSERY);
+        } else if promoted > self.spent / 16 && running_per_pause >= LEISURELY {
+            self.nursery = (self.nursery / 4).max(SMALLEST_NURSERY);
         } else if promoted > self.spent / 16 {
             self.nursery = (self.nursery * 2).min((occupied / 4).clamp(NURSERY_CEILING.0, NURSERY_CEILING.1));
         } else if promoted < self.spent / 256 {
@@ -175,32 +182,19 @@ impl Policy {
     }
 
     /// Takes how many threads allocated in the last cycle. Each core that they use has a cache to fill.
-    pub fn start_cycle(&mut self, threads: usize) {
+    pub fn start_cycle(&mut self, threads: usize, is_marking: bool) {
         self.spent = 0;
         // A fixed budget can fall into step with the program's own cycle, and always end when the most is alive.
         self.phase = (self.phase + 5) % 13;
         let nursery = self.nursery.max(threads.min(self.cores()).saturating_sub(1) * 2 * SMALLEST_NURSERY);
+        // The pauses of a background marking have more to do, above all its last, so they get fewer survivors.
+        let nursery = if is_marking { SMALLEST_NURSERY } else { nursery };
         self.budget = (nursery - nursery / 64 * self.phase).max(threads * NURSERY_PER_THREAD);
-    }
-
-    /// The pauses of a background marking have more to do, above all its last, so they get fewer survivors.
-    pub fn shorten_cycle(&mut self, threads: usize) {
-        self.budget = self.budget.min(SMALLEST_NURSERY.max(threads * NURSERY_PER_THREAD));
     }
 
     /// What the heap is likely to grow by before the next full collection.
     pub fn room_to_grow(&self, occupied: usize) -> usize {
         self.nursery + self.full_threshold.saturating_sub(occupied + self.pressure)
-    }
-
-    /// Takes the size of the heap just before a sweep.
-    pub fn note_use(&mut self, in_use: usize) {
-        self.recent_peak = in_use.max(self.recent_peak - self.recent_peak / 128);
-    }
-
-    /// A heap that swings between two sizes should keep its pages, or it would fault them in again and again.
-    pub fn recent_peak(&self) -> usize {
-        self.recent_peak
     }
 }
 
@@ -214,7 +208,7 @@ mod tests {
         policy.change_pressure(100 << 20);
         assert!(policy.wants_collection() && policy.need(0) == Need::Full);
         policy.after_full_collection(0, 0);
-        policy.start_cycle(1);
+        policy.start_cycle(1, false);
         assert!(!policy.wants_collection() && policy.need(0) == Need::Young);
     }
 
@@ -238,8 +232,16 @@ mod tests {
     fn low_latency_shrinks_a_nursery_of_which_much_survives() {
         let mut policy = Policy { latency: Latency::Low, ..Policy::new() };
         policy.charge(4 << 20);
-        policy.after_young_collection((2 << 20) - 1, 0, 0);
+        policy.after_young_collection((2 << 20) - 1, 0, 0, 1);
         assert_eq!(policy.nursery, 1 << 20);
+    }
+
+    #[test]
+    fn a_program_that_seldom_pauses_gets_a_small_nursery_however_much_survives() {
+        let mut policy = Policy { nursery: 16 << 20, ..Policy::new() };
+        policy.charge(16 << 20);
+        policy.after_young_collection(8 << 20, 0, 100 << 20, 30);
+        assert_eq!(policy.nursery, 4 << 20);
     }
 
     #[test]
@@ -248,8 +250,8 @@ mod tests {
         let mut settle = |survival_percent: usize, occupied| {
             for _ in 0..100 {
                 policy.charge(policy.budget);
-                policy.after_young_collection(policy.budget * survival_percent / 100, 0, occupied);
-                policy.start_cycle(1);
+                policy.after_young_collection(policy.budget * survival_percent / 100, 0, occupied, 1);
+                policy.start_cycle(1, false);
             }
             policy.nursery >> 20
         };

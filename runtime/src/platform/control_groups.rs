@@ -4,6 +4,7 @@ use super::physical_memory;
 use alloc::ffi::CString;
 use alloc::string::String;
 use alloc::vec::Vec;
+use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 type Read<'a> = &'a dyn Fn(&[&str]) -> Option<String>;
 type ReadInGroup<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -15,7 +16,12 @@ pub(super) fn processor_quota() -> Option<u32> {
 
 /// The bytes that the process may use, if that is less than the machine has.
 pub fn container_memory() -> Option<usize> {
-    memory_limit(&read).filter(|&limit| limit < physical_memory())
+    /// 0 until it has been read.
+    static LIMIT: AtomicUsize = AtomicUsize::new(0);
+    if LIMIT.load(Relaxed) == 0 {
+        LIMIT.store(memory_limit(&read).unwrap_or(usize::MAX), Relaxed);
+    }
+    Some(LIMIT.load(Relaxed)).filter(|&limit| limit < physical_memory())
 }
 
 pub fn container_memory_in_use() -> Option<usize> {

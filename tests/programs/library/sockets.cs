@@ -63,6 +63,32 @@ Show("datagram", () => $"{message.ReceivedBytes} {message.SocketFlags} {message.
 Show("bad protocol", () => new Socket(AddressFamily.InterNetwork, SocketType.Stream, ProtocolType.Spx));
 Show("address bytes", () => new IPEndPoint(IPAddress.Parse("fe80::1%3"), 80).Serialize() is var bytes ? $"{bytes} {new IPEndPoint(0, 0).Create(bytes)}" : null);
 
+// Under load idle workers look for events. Those must still arrive when the workers then block, waiting for them.
+using Socket busy = Bound(SocketType.Stream);
+busy.Listen();
+int[] echoed = await Task.WhenAll(Enumerable.Range(0, 8).Select(async _ =>
+{
+    using var near = new Socket(SocketType.Stream, ProtocolType.Tcp);
+    near.Connect(busy.LocalEndPoint!);
+    using Socket far = busy.Accept();
+    Task echoing = Task.Run(async () =>
+    {
+        for (var one = new byte[1]; await far.ReceiveAsync(one) > 0;) await far.SendAsync(one);
+    });
+    int sum = 0;
+    var answer = new byte[1];
+    for (int turn = 1; turn <= 200; turn++)
+    {
+        await near.SendAsync(new[] { (byte)turn });
+        Task<int> arrival = near.ReceiveAsync(answer);
+        sum += (turn % 50 == 0 ? arrival.Result : await arrival) * answer[0];
+    }
+    near.Shutdown(SocketShutdown.Send);
+    await echoing;
+    return sum;
+}));
+Show("under load", () => string.Join(" ", echoed));
+
 string name = "kiln-test-" + Environment.ProcessId;
 using (var pipe = new NamedPipeServerStream(name, PipeDirection.InOut, 1, PipeTransmissionMode.Byte, PipeOptions.CurrentUserOnly))
 using (var other = new NamedPipeClientStream(name))

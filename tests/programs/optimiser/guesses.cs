@@ -53,6 +53,19 @@ static class Program
         return sum;
     }
 
+    static class Configured
+    {
+        public static readonly IStep Usual = Environment.GetEnvironmentVariable("NO_SUCH_VARIABLE") is null ? new Halve() : new Negate();
+        public static readonly IStep Surprising = Environment.GetEnvironmentVariable("PATH") is null ? new Halve() : new Negate();
+    }
+
+    // The constructor stays for run time, and what it cannot know at compile time counts as null.
+    // ir-has: unlikely
+    [MethodImpl(Own)] static int ThroughLateStatic(int x) => Configured.Usual.Apply(x);
+
+    // ir-has: unlikely
+    [MethodImpl(Own)] static int ThroughMisjudgedStatic(int x) => Configured.Surprising.Apply(x);
+
     static int Repeat(IStep step, Func<int, int> after, int x, int times) => times == 0 ? x : after(Repeat(step, after, step.Apply(x), times - 1));
 
     // ir-has: call copy(class "Halve", object
@@ -67,6 +80,7 @@ static class Program
         foreach (IStep step in new IStep[] { new AddOne(), new Double(), new Negate(), new Halve(), new Invert(), new Scale(3) })
             Console.WriteLine(ManyClasses(step));
         Console.WriteLine($"{Copied(new Halve(), 4)} {NotCopied(new Negate(), x => x * 2, 3)} {CachedInClosure(2, 3)}");
+        Console.WriteLine($"{ThroughLateStatic(10)} {ThroughMisjudgedStatic(10)}");
         var holder = new Holder();
         Console.WriteLine($"{ThroughField(holder, 5)} {ThroughField(holder, 0)} {ThroughDelegate(holder)}");
         Twin twin = Unsafe.As<Twin>(Launder(holder));

@@ -32,6 +32,15 @@ static class Program
 
     // ir-has: 16383
     [MethodImpl(NoInlining)]
+    static void FromTheEnd(int[] a, int[] b, int from, int to)
+    {
+        var best = new int[100];
+        for (int i = 99; i >= from; i--) best[i] = Math.Max(best[i], best[i - from] + to);
+        best.CopyTo(a, 0);
+    }
+
+    // ir-has: 16383
+    [MethodImpl(NoInlining)]
     static void Inclusive(int[] a, int[] b, int from, int to) { for (int i = from; i <= to; i += 2) a[i - from] += b[2 * i] + 1; }
 
     // ir-has: 16383
@@ -165,7 +174,7 @@ static class Program
 
     static void Main()
     {
-        Action<int[], int[], int, int>[] loops = [Shifted, Backwards, Inclusive, Unsigned, Wide, Strided, Sometimes, Spans, Caught, Resumed];
+        Action<int[], int[], int, int>[] loops = [Shifted, Backwards, FromTheEnd, Inclusive, Unsigned, Wide, Strided, Sometimes, Spans, Caught, Resumed];
         int[] ends = [int.MinValue, -3, -1, 0, 2, 9, 16_386, Long - 1, Long, int.MaxValue - 1, int.MaxValue];
         foreach (var loop in loops)
             foreach (int[]? b in new[] { null, Numbers(10), Numbers(Long + 5) })

@@ -31,6 +31,7 @@ static class Tables
     public static readonly Node Ring = new() { Name = new string('r', 40) };
     public static readonly object?[] Slots = new object?[3];
     public static readonly Vector128<short> Lanes = Vector128.Create((short)-3);
+    public static readonly Vector256<short> Rearranged = Vector256.Create(Lanes.WithElement(2, (short)9), Vector256.Create((short)4).WithElement(9, (short)5).GetUpper());
     public static readonly (sbyte, ushort, float, ulong) Narrow = (-5, 65_535, 1f / 3, (ulong)1e19);
     public static readonly int Drawn = new Random(42).Next(1000) + Vector128.Create(1, 2, 3, 4)[2];
     public static int Counter = 7, NeverWritten = 11;
@@ -159,6 +160,7 @@ static class Program
         Console.WriteLine($"{Constants()} {Element(255):X} {Tables.Zeros.Length} {Tables.Zeros[^1]} {Tables.Grid[1, 2]} {Tables.Jagged[0][1]}");
         Console.WriteLine($"{Tables.Origin} {Tables.Boxed} {Tables.Kind} {Tables.Lanes[7]} {Tables.Narrow} {Tables.Ring.Next!.Next!.Name}");
         Console.WriteLine($"{Numbers()["two"]} {Collections.Primes.Contains(5)} {Collections.Squares[2]} {Collections.Derived} {Tables.Drawn}");
+        Console.WriteLine($"{Tables.Rearranged} {Tables.Rearranged.GetLower()}");
         Console.WriteLine(string.IsInterned(Tables.Ring.Name!) is null);
         Tables.Counter++;
         Tables.Crc[1] = 99;

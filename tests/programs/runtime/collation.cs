@@ -31,3 +31,21 @@ foreach (string name in new[] { "", "en-US", "tr-TR" })
     Console.WriteLine(casing.ToUpper(Letters) + " " + casing.ToLower(Letters));
 }
 Console.WriteLine(string.Join(" ", new[] { ("ı", "I"), ("ſ", "S"), ("ж", "Ж") }.Select(pair => pair.Item1.Equals(pair.Item2, StringComparison.OrdinalIgnoreCase))));
+
+// All pairs of characters, and of short texts that mix cases, marks and characters that ICU ignores.
+string[] singles = [.. Enumerable.Range(0, 130).Select(code => ((char)code).ToString())];
+string[] parts = ["", "a", "A", "l", "L", "=", "-", "7", "\0", "\u0301", "\u0338", "\u00B7"];
+string[] mixed = [.. from x in parts from y in parts from z in parts[..3] select x + y + z];
+string[] longer = [.. from x in parts[..5] from y in parts[^5..] from z in parts[..3] select "ab" + x + y + z];
+foreach (string name in new[] { "", "en-GB", "en-US-POSIX", "da-DK" })
+    foreach (CompareOptions option in options[..2])
+        Console.WriteLine(string.Join(" ", new[] { singles, mixed }.Select(texts => Digest(texts, (x, y) => CompareInfo.GetCompareInfo(name).Compare(x, y, option)))));
+Console.WriteLine(Digest(longer, string.CompareOrdinal));
+
+static long Digest(string[] texts, Comparison<string> order)
+{
+    long digest = 0;
+    foreach (string x in texts)
+        foreach (string y in texts) digest = digest * 31 + order(x, y);
+    return digest;
+}

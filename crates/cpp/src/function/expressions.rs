@@ -189,12 +189,21 @@ impl Printer<'_, '_> {
         if self.function[value].ty.is_integer() { self.value(value) } else { self.exactly_typed(value) }
     }
 
+    fn may_be_zero_by_zero(&self, x: Value, y: Value) -> bool {
+        let is_nonzero = match self.function.constant(x) {
+            Some(Constant::F32(bits)) => f32::from_bits(bits) != 0.0,
+            Some(Constant::F64(bits)) => f64::from_bits(bits) != 0.0,
+            _ => false,
+        };
+        !is_nonzero && self.function.constant(y).is_none()
+    }
+
     fn binary(&mut self, op: Binary, ty: Type, x: Value, y: Value) -> Expression {
         let operator = match op {
             Binary::Remainder if ty.is_float() => {
                 return Expression::atom(format!("kiln::remainder({})", self.arguments(false, &[x, y])));
             }
-            Binary::Divide if !ty.is_integer() && !matches!(self.function[y].op, Op::Constant(_)) => {
+            Binary::Divide if !ty.is_integer() && self.may_be_zero_by_zero(x, y) => {
                 return Expression::atom(format!("kiln::divide({})", self.arguments(false, &[x, y])));
             }
             Binary::Add => "+",

@@ -315,7 +315,7 @@ impl Printer<'_, '_> {
     }
 }
 
-/// Told any odds at all, clang keeps a branch where a conditional move would not be mispredicted.
+/// Within these odds the C++ compiler is told none, and stays free to choose a conditional move.
 const EVEN_ODDS: std::ops::Range<f32> = 0.15..0.85;
 
 /// Never quite certain, since the next run may differ.

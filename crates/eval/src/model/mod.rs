@@ -12,7 +12,7 @@ use crate::statics::Constructors;
 use cranelift_entity::PrimaryMap;
 use kiln_abi::object_layout::HEADER_SIZE;
 use kiln_ir::{Constant, Function, FunctionId, Type, descriptor};
-use kiln_types::Ty;
+use kiln_types::{Field, Ty};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -58,6 +58,13 @@ impl<'a, 'importer> Model<'a, 'importer> {
         let (regions, symbols, frames) = Default::default();
         let steps_left = if is_users { USER_STEPS } else { LIBRARY_STEPS };
         Self { constructors, owner, is_users, regions, symbols, frames, steps_left, bytes_left: ALLOCATED_BYTES }
+    }
+
+    /// The class of the object that a static field of the owner now holds.
+    pub fn class_in(&mut self, field: Field) -> Option<Ty> {
+        let region = *self.symbols.get(&Constant::Static(field)).filter(|_| Type::of_field(field) == Type::Ref)?;
+        let object = self.load(&Datum::Address(region, 0), Type::Ref).ok()?;
+        self.class_of(&object).ok()
     }
 
     fn add_region(&mut self, kind: Kind, size: u64) -> Region {

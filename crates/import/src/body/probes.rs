@@ -2,7 +2,7 @@
 
 use super::{Part, Translator};
 use crate::{Past, Probe};
-use kiln_ir::{HOT, Type};
+use kiln_ir::{HOT, SELDOM, Type};
 use std::sync::Arc;
 
 impl Translator<'_> {
@@ -28,7 +28,9 @@ impl Translator<'_> {
     pub(super) fn odds_of(&self, targets: &[u32]) -> Option<Arc<[f32]>> {
         let ways = self.past.record()?.branches.get(&self.instruction().offset)?;
         let share = |target: &u32| ways.iter().find(|way| way.0 == *target).map_or(0.0, |way| way.1);
-        Some(targets.iter().map(share).collect())
+        // A way that other programs never took, this one may.
+        let least = if matches!(self.past, Past::Ran(_)) { 0.0 } else { SELDOM };
+        Some(targets.iter().map(|target| share(target).max(least)).collect())
     }
 
     fn count(&mut self, probe: Probe) {

@@ -4,7 +4,7 @@ use super::costs::Costs;
 use super::{Finding, Holder, Kind, Site};
 use crate::{Compiled, Map, Set};
 use kiln_import::Origin;
-use kiln_metadata::il::{self, Instruction, Opcode, Operand};
+use kiln_metadata::il::{Instruction, Opcode, Operand};
 use kiln_types::{Method, Ty};
 
 pub fn find(compiled: &Compiled, holder: &Holder, costs: &Costs) -> impl Iterator<Item = Finding> + use<> {
@@ -28,8 +28,10 @@ pub fn find(compiled: &Compiled, holder: &Holder, costs: &Costs) -> impl Iterato
             !is_called && compiled.importer().traits(method.into()).il_size > 0
         };
         if sources.contains(&method) || is_whole() {
-            let code = method.body().ok().flatten().and_then(|body| il::decode(body.code).ok()).unwrap_or_default();
-            code.into_iter().for_each(|instruction| _ = survey.instruction(method, instruction));
+            method
+                .readable_instructions()
+                .into_iter()
+                .for_each(|instruction| _ = survey.instruction(method, instruction));
         }
     }
     survey.findings.into_iter()

@@ -56,6 +56,11 @@ fn an_embedded_pdb_gives_lines_and_names() -> Result<()> {
     assert_eq!(first.span.map(|span| (span.start_line, span.start_column)), Some((8, 9)));
     assert!(pdb.document_path(first.document)?.ends_with("/Sample.cs"));
     assert_eq!(pdb.local_names(main)?.iter().map(|local| local.name).collect::<Vec<_>>(), ["total", "argument"]);
+
+    let mut swollen = bytes.clone();
+    let size_at = bytes.windows(4).position(|part| part == b"MPDB").unwrap() + 4;
+    swollen[size_at..][..4].fill(0xFF);
+    assert!(Image::parse(&swollen)?.embedded_pdb().unwrap_err().to_string().contains("past 256 MB"));
     Ok(())
 }
 

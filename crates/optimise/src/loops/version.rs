@@ -115,8 +115,9 @@ fn is_unrolled(function: &Function, cfg: &Cfg, found: &Loop, race: Race) -> bool
     let edges = entries.flat_map(|&source| &function[source].terminator.edges);
     edges.filter(|edge| edge.target == found.header).all(|edge| {
         let span = function.integer(edge.arguments[index]).zip(function.integer(race.bound));
-        span.zip(race.step)
-            .is_some_and(|((from, to), step)| from.abs_diff(to) <= (step * UNROLLED_TURNS).unsigned_abs())
+        // A loop that counts down from an array's end starts near its bound too, but moves away from it.
+        let turns = span.zip(race.step).and_then(|((from, to), step)| to.checked_sub(from)?.checked_div(step));
+        turns.is_some_and(|turns| (0..=UNROLLED_TURNS).contains(&turns))
     })
 }
 

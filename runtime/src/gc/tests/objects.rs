@@ -194,6 +194,22 @@ fn scattered_survivors_are_compacted_and_memory_goes_back() {
 }
 
 #[test]
+fn free_memory_goes_back_only_once_it_has_been_idle() {
+    run(|thread| {
+        collect(thread, Request::Shrink);
+        let committed_after = |collections| {
+            (0..collections).for_each(|_| collect(thread, Request::Generation(0)));
+            HEAP.lock().blocks.committed
+        };
+        let roots: Vec<_> = (0..1000).map(|_| Root::strong(array(thread, BYTES, 100_000))).collect();
+        drop(roots);
+        collect(thread, Request::Background);
+        let kept = committed_after(20);
+        assert!(kept > 100_000_000 && committed_after(100) < kept / 2);
+    });
+}
+
+#[test]
 fn a_native_thread_is_attached_when_it_calls_in_and_its_frames_are_roots() {
     use crate::gc::thread::{kiln_enter_managed, kiln_leave_managed};
 

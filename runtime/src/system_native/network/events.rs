@@ -58,8 +58,19 @@ unsafe extern "C" fn SystemNative_TryChangeSocketEventRegistration(
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn SystemNative_WaitForSocketEvents(port: Handle, buffer: *mut Event, count: *mut c_int) -> c_int {
+    wait(port, buffer, count, -1)
+}
+
+/// Does not wait, and gives the count. An error is left for the thread that does wait.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn kiln_socket_events_ready(port: Handle, buffer: *mut Event, mut count: c_int) -> c_int {
+    wait(port, buffer, &mut count, 0);
+    count
+}
+
+unsafe fn wait(port: Handle, buffer: *mut Event, count: *mut c_int, milliseconds: c_int) -> c_int {
     let natives = buffer.cast::<epoll_event>();
-    let error = counted(retry(|| libc::epoll_wait(port as c_int, natives, *count, -1)) as isize, count);
+    let error = counted(retry(|| libc::epoll_wait(port as c_int, natives, *count, milliseconds)) as isize, count);
     // The portable events are the larger, so converting from the last overwrites none that is yet to be read.
     for index in (0..*count as usize).rev() {
         let epoll_event { events, u64: data } = natives.add(index).read();

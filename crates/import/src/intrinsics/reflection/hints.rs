@@ -32,7 +32,9 @@ impl Emitter<'_> {
                 for &members in wanted_members(callee.parameter_attribute(sequence, ANALYSIS, ANNOTATION)) {
                     self.emit(Op::Reflected(members, ty), Type::Void, &[]);
                 }
-            } else if let Some(ty) = argument.ty.filter(|ty| parameter == universe.known.delegate && ty.is_delegate()) {
+            } else if let Some(ty) = argument.ty.filter(|ty| parameter == universe.known.delegate && ty.is_delegate())
+                && callee.assembly() != self.method.assembly()
+            {
                 self.emit(Op::Reflected(Members::Signature, ty), Type::Void, &[]);
             }
         }
