@@ -8,14 +8,18 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 /// Each folder, with the milliseconds that CoreCLR needs there to reach its fully optimised code.
-const FOLDERS: [(&str, u32); 6] = [
+const FOLDERS: [(&str, u32); 7] = [
     ("abstractions", 3000),
     ("applications", 3000),
     ("collector", 3000),
     ("compute", 3000),
     ("library", 5000),
+    ("ordinary", 5000),
     ("reflection", 3000),
 ];
+
+/// The folders whose mean is the headline figure.
+const HEADLINE: [&str; 3] = ["abstractions", "compute", "library"];
 
 /// The most that one workload counts for in a mean.
 const GREATEST_RATIO: f64 = 10.0;
@@ -24,12 +28,12 @@ const TRAINING_MILLISECONDS: &str = "300";
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Only the workloads whose FOLDER/NAME contains this text
-    filter: Option<String>,
+    /// Only the workloads whose FOLDER/NAME contains one of these texts
+    filters: Vec<String>,
     /// Runs on each side; the median of each figure is used
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// The length of a run [default: 3000, and 5000 for library; with less, CoreCLR is not warm]
+    /// The length of a run [default: 3000, and 5000 for library and ordinary; with less, CoreCLR is not warm]
     #[arg(long)]
     milliseconds: Option<u32>,
     /// Decides the workloads' inputs
@@ -46,6 +50,13 @@ pub struct Options {
 /// Microseconds of a round and of the first round, bytes allocated by a round, and peak kilobytes.
 type Figures = [f64; 4];
 
+#[derive(Clone)]
+struct Ratios {
+    round: f64,
+    guided: Option<f64>,
+    memory: f64,
+}
+
 struct Built {
     assembly: PathBuf,
     executable: PathBuf,
@@ -54,21 +65,21 @@ struct Built {
 }
 
 pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
-    let filter = options.filter.as_deref().unwrap_or_default();
+    let filters = &options.filters;
     let mut folders = Vec::new();
     for (folder, milliseconds) in FOLDERS {
         let mut sources = files_in(&root().join("bench").join(folder), "cs")?;
-        sources.retain(|source| name_of(source).contains(filter));
+        sources.retain(|source| filters.is_empty() || filters.iter().any(|filter| name_of(source).contains(filter)));
         if !sources.is_empty() {
             folders.push((folder, options.milliseconds.unwrap_or(milliseconds), sources));
         }
     }
-    ensure!(!folders.is_empty(), "no workload in bench/ has {filter:?} in its name");
+    ensure!(!folders.is_empty(), "no workload in bench/ has one of {filters:?} in its name");
     let kiln = release_kiln()?;
 
     println!("Ratios are CoreCLR's figure over kiln's, so above 1 kiln is ahead. Builds start from an empty cache.\n");
     print_row("workload", ["kiln us", "round", "pgo", "first", "allocated", "memory", "build s", "size KB"]);
-    let (mut means, mut failures) = (Vec::new(), 0);
+    let (mut means, mut headline, mut failures) = (Vec::new(), Vec::new(), 0);
     for (folder, milliseconds, sources) in folders {
         let mut ratios = Vec::new();
         for source in &sources {
@@ -90,16 +101,18 @@ pub fn compare(dotnet: &Dotnet, options: &Options) -> Result<()> {
                 Err(error) => println!("{name:38} not built: {error:#}"),
             }
         }
-        let (ratios, guided): (Vec<_>, Vec<_>) = ratios.into_iter().unzip();
-        let mean = geometric_mean(&ratios).map_or("none".to_owned(), |mean| format!("{mean:.2}x"));
-        let guided = geometric_mean(&guided.into_iter().flatten().collect::<Vec<_>>());
-        let guided = guided.map_or(String::new(), |mean| format!(", {mean:.2}x with a profile"));
-        means.push(format!("{folder:14}{mean:>7}{guided}  ({} of {} workloads)", ratios.len(), sources.len()));
+        means.push((folder.to_owned(), ratios.clone()));
+        headline.extend(ratios.into_iter().filter(|_| HEADLINE.contains(&folder)));
     }
-    println!(
-        "\nGeometric mean of round time, a workload counting for at most {GREATEST_RATIO}x:\n{}",
-        means.join("\n")
-    );
+    means.push((HEADLINE.join(", "), headline));
+    println!("\nGeometric means, a workload counting for at most {GREATEST_RATIO}:");
+    print_row("folder", ["workloads", "round", "pgo", "memory"]);
+    for (name, all) in means.iter().filter(|(_, all)| !all.is_empty()) {
+        let mean =
+            |ratio: fn(&Ratios) -> Option<f64>| cell(geometric_mean(&all.iter().filter_map(ratio).collect::<Vec<_>>()));
+        let count = all.len().to_string();
+        print_row(name, [&count, &mean(|one| Some(one.round)), &mean(|one| one.guided), &mean(|one| Some(one.memory))]);
+    }
     ensure!(failures == 0, "{failures} of the workloads failed");
     Ok(())
 }
@@ -130,14 +143,8 @@ fn build(dotnet: &Dotnet, kiln: &Path, source: &Path, scratch: &Path, options: &
     Ok(Built { assembly, executable, guided, seconds })
 }
 
-/// Prints the workload's row, and returns its ratios of round times: by default, and with a profile.
-fn race(
-    dotnet: &Dotnet,
-    name: &str,
-    built: &Built,
-    milliseconds: u32,
-    options: &Options,
-) -> Result<(f64, Option<f64>)> {
+/// Prints the workload's row.
+fn race(dotnet: &Dotnet, name: &str, built: &Built, milliseconds: u32, options: &Options) -> Result<Ratios> {
     let arguments = [options.seed.to_string(), milliseconds.to_string()];
     let (mut coreclr, mut kiln, mut guided) = (Vec::new(), Vec::new(), Vec::new());
     // Interleaved, so that a change in the machine's speed falls on all.
@@ -153,11 +160,10 @@ fn race(
     let (coreclr, kiln) = (medians(&coreclr), medians(&kiln));
     let guided = built.guided.as_ref().map(|_| ratio(coreclr[0], medians(&guided)[0]));
     let ratios: Figures = std::array::from_fn(|index| ratio(coreclr[index], kiln[index]));
-    let [round, first, allocated, memory] = ratios.map(|ratio| format!("{ratio:.2}"));
-    let pgo = guided.map_or("-".into(), |ratio| format!("{ratio:.2}"));
+    let [round, first, allocated, memory] = ratios.map(|ratio| cell(Some(ratio)));
     let (seconds, size) = (format!("{:.1}", built.seconds), stripped_kilobytes(&built.executable)?.to_string());
-    print_row(name, [&kiln[0].to_string(), &round, &pgo, &first, &allocated, &memory, &seconds, &size]);
-    Ok((ratios[0], guided))
+    print_row(name, [&kiln[0].to_string(), &round, &cell(guided), &first, &allocated, &memory, &seconds, &size]);
+    Ok(Ratios { round: ratios[0], guided, memory: ratios[3] })
 }
 
 /// The checksum line and the figures of one run.
@@ -169,7 +175,11 @@ fn sample(command: &mut Command) -> Result<(String, Figures)> {
     Ok((run.stdout.trim_end().to_owned(), figures))
 }
 
-fn print_row(name: &str, cells: [&str; 8]) {
+fn cell(ratio: Option<f64>) -> String {
+    ratio.map_or("-".into(), |ratio| format!("{ratio:.2}"))
+}
+
+fn print_row<const CELLS: usize>(name: &str, cells: [&str; CELLS]) {
     println!("{name:38}{}", cells.map(|cell| format!("{cell:>10}")).concat());
 }
 
