@@ -18,7 +18,6 @@ pub mod type_def {
     pub const ABSTRACT: u32 = 0x80;
     pub const SEALED: u32 = 0x100;
     pub const BEFORE_FIELD_INIT: u32 = 0x10_0000;
-    pub const FORWARDER: u32 = 0x20_0000;
 }
 
 /// The access level in `Field::flags` and `MethodDef::flags`.
@@ -46,8 +45,6 @@ pub mod method {
     pub const FINAL: u16 = 0x20;
     pub const VIRTUAL: u16 = 0x40;
     pub const NEW_SLOT: u16 = 0x100;
-    /// Can be overridden only where it is accessible.
-    pub const STRICT: u16 = 0x200;
     pub const ABSTRACT: u16 = 0x400;
     pub const SPECIAL_NAME: u16 = 0x800;
     pub const RUNTIME_SPECIAL_NAME: u16 = 0x1000;
