@@ -13,7 +13,7 @@ namespace Kiln;
 /// algorithm gives the library's result.
 /// </summary>
 [Replaces("System.Linq.Enumerable+EnumerableSorter`2", "System.Linq")]
-public static class NumberOrdering<TElement, TKey>
+public static class NumberOrdering<TElement, TKey> where TElement : notnull where TKey : notnull
 {
     private const int Fewest = 16;
 
