@@ -11,8 +11,8 @@ use std::process::{Child, Command, Stdio};
 
 const PATHS: [&str; 2] = ["/products/42", "/products?aisle=fruit&page=2"];
 const WARM_UP_SECONDS: u32 = 15;
-const SECONDS: u32 = 3;
-const RUNS: usize = 3;
+const SECONDS: u32 = 1;
+const RUNS: usize = 15;
 
 #[derive(clap::Args)]
 pub struct Options {
