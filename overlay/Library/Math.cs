@@ -1,4 +1,5 @@
 using System;
+using System.Runtime.CompilerServices;
 
 namespace Kiln;
 
@@ -7,6 +8,21 @@ namespace Kiln;
 [Replaces(typeof(Math))]
 public static unsafe class MathOverlay
 {
+    // The library branches on the sign, which is seldom predictable.
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static int Abs(int value)
+    {
+        if (value == int.MinValue) Math.ThrowNegateTwosCompOverflow();
+        return (value ^ value >> 31) - (value >> 31);
+    }
+
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static long Abs(long value)
+    {
+        if (value == long.MinValue) Math.ThrowNegateTwosCompOverflow();
+        return (value ^ value >> 63) - (value >> 63);
+    }
+
     [RuntimeImport("acos", Pure = true)] public static extern double Acos(double x);
     [RuntimeImport("acosh", Pure = true)] public static extern double Acosh(double x);
     [RuntimeImport("asin", Pure = true)] public static extern double Asin(double x);

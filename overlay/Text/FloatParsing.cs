@@ -28,16 +28,29 @@ public static class FloatParsing
         return end != 0 && SkipSpaces(text, end) == text.Length;
     }
 
-    /// <summary>Reads an optional minus, digits, and an optional point with more digits. Gives where that ends, or 0.</summary>
+    /// <summary>Gives where the number ends, or 0.</summary>
     [MethodImpl(MethodImplOptions.AggressiveInlining)]
     internal static int Read<TChar, TFloat>(ReadOnlySpan<TChar> text, int at, char point, out TFloat value)
         where TChar : unmanaged, IUtfChar<TChar>
         where TFloat : unmanaged, IBinaryFloatParseAndFormatInfo<TFloat>
     {
         value = default;
-        bool isNegative = At(text, at) == '-';
-        ulong digits = 0;
-        int first = at + (isNegative ? 1 : 0), end = AddDigits(text, first, ref digits), count = end - first, places = 0;
+        int end = ReadDigits(text, at, point, out bool isNegative, out ulong digits, out int places);
+        if (end == 0 || !TryRound(digits, places, out value))
+        {
+            return 0;
+        }
+        value = TFloat.BitsToFloat(TFloat.FloatToBits(value) | (isNegative ? 1UL << 8 * Unsafe.SizeOf<TFloat>() - 1 : 0));
+        return end;
+    }
+
+    /// <summary>Reads an optional minus, digits, and an optional point with more digits. Gives where that ends, or 0.</summary>
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    internal static int ReadDigits<TChar>(ReadOnlySpan<TChar> text, int at, char point, out bool isNegative, out ulong digits, out int places)
+        where TChar : unmanaged, IUtfChar<TChar>
+    {
+        (isNegative, digits, places) = (At(text, at) == '-', 0, 0);
+        int first = at + (isNegative ? 1 : 0), end = AddDigits(text, first, ref digits), count = end - first;
         if (count != 0 && At(text, end) == point)
         {
             int fraction = end + 1;
@@ -45,12 +58,7 @@ public static class FloatParsing
             places = end - fraction;
             count = places == 0 ? 0 : count + places;
         }
-        if (count is 0 or > MostDigits || !TryRound(digits, places, out value))
-        {
-            return 0;
-        }
-        value = TFloat.BitsToFloat(TFloat.FloatToBits(value) | (isNegative ? 1UL << 8 * Unsafe.SizeOf<TFloat>() - 1 : 0));
-        return end;
+        return count is 0 or > MostDigits ? 0 : end;
     }
 
     [MethodImpl(MethodImplOptions.AggressiveInlining)]

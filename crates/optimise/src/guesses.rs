@@ -24,9 +24,9 @@ const SMALLEST_SHARE: f32 = 0.08;
 const ROUNDS: usize = 3;
 const LARGEST_CALLER: usize = 400;
 /// Up to this size, later rounds still guess at the calls in loops.
-const LARGEST_CALLER_WITH_LOOPS: usize = 3000;
-/// Escape analysis inlines too, so guessing starts once more after it.
-const WAVES: usize = 2;
+const LARGEST_CALLER_WITH_LOOPS: usize = 10_000;
+/// Escape analysis inlines too, so guessing starts again after it.
+const WAVES: usize = 3;
 
 /// The code of every delegate that is created from a constant, with the delegate's type, by that type's definition.
 pub(crate) struct DelegateTargets(FxHashMap<Ty, Vec<(Ty, FunctionId)>>);

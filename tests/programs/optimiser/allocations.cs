@@ -7,6 +7,7 @@ sealed class Bid : IRanked { public int Rank { get; set; } }
 interface IPicker { T Pick<T>(T a, T b) where T : IRanked => a.Rank > b.Rank ? a : b; }
 sealed class Highest : IPicker { }
 struct Lowest : IPicker { public T Pick<T>(T a, T b) where T : IRanked => a.Rank < b.Rank ? a : b; }
+static class Auction { public static IReadOnlyList<Bid> Bids = null!; }
 static class Squares { public static readonly int[] Table = [0, 1, 4, 9]; }
 
 static class Program
@@ -37,6 +38,7 @@ static class Program
 
     [MethodImpl(NoInlining)] static int Async(int x) => (int)SumAsync(x).GetAwaiter().GetResult();
     [MethodImpl(NoInlining)] static int Static(int x) => Squares.Table[x % 4];
+    [MethodImpl(NoInlining)] static int Enumerated(int x) { foreach (Bid bid in Auction.Bids) x += bid.Rank; return x + Auction.Bids.Sum(bid => bid.Rank); }
     [MethodImpl(NoInlining)] static int Kept(int x) { kept = new Bid { Rank = x }; return x; }
 
     [MethodImpl(NoInlining)]
@@ -58,6 +60,8 @@ static class Program
         Report("live handler", 0, LiveHandler);
         Report("async", 0, Async);
         Report("static table", 0, Static);
+        Auction.Bids = new List<Bid> { Make<Bid>(3), Make<Bid>(4) };
+        Report("list behind an interface", 0, Enumerated);
         Report("kept", 16, Kept);
         Console.WriteLine(kept is Bid { Rank: 100 });
     }

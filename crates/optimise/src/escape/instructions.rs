@@ -134,7 +134,9 @@ impl Evaluator<'_> {
             _ => return None,
         };
         let result = self.out.constant(constant);
-        Some(self.classify(result, Abstract::Literal))
+        // What is found out about the class must last through joins, or a later test would take paths for other classes.
+        let tells_class = matches!(op, Op::DescriptorOf | Op::IsInstance(_) | Op::IsExactly(_));
+        Some(self.classify(result, if tells_class { Abstract::Known } else { Abstract::Literal }))
     }
 
     pub fn leave_for_run_time(
@@ -145,6 +147,10 @@ impl Evaluator<'_> {
         operands: &[Abstract],
     ) -> Result<Abstract, Excess> {
         self.budget.spend(state, 1)?;
+        let is_address =
+            |value| matches!(self.out.function.constant(value), Some(Constant::Descriptor(_) | Constant::Function(_)));
+        let tests_target =
+            operands.iter().any(|operand| matches!(*operand, Abstract::Known(known) if is_address(known)));
         let operands: Operands = operands.iter().map(|operand| self.residualise(state, operand, &Use(op))).collect();
         let handler = state.handler_depth().filter(|_| op.may_throw()).map(|depth| (depth, self.out.add_block(&[])));
         self.out.unwind = handler.map(|(_, pad)| pad.into());
@@ -156,7 +162,12 @@ impl Evaluator<'_> {
             let unwound = State { frames: state.frames[..depth].to_vec(), objects: state.objects.clone() };
             self.tasks.push(Task { block: pad, state: unwound, edge: Some(1) });
         }
-        Ok(self.classify(result, if matches!(op, Op::Compare(_)) { Abstract::Literal } else { Abstract::Residual }))
+        let plain = match op {
+            Op::Compare(_) if tests_target => Abstract::Known,
+            Op::Compare(_) => Abstract::Literal,
+            _ => Abstract::Residual,
+        };
+        Ok(self.classify(result, plain))
     }
 }
 
