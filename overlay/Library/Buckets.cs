@@ -45,6 +45,7 @@ public static class DictionaryBuckets<TKey, TValue> where TKey : notnull where T
     }
 
     [ShortCut]
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static bool Resize(Dictionary<TKey, TValue> self, int newSize, bool forceNewHashCodes)
     {
         if (forceNewHashCodes) return false;
@@ -83,6 +84,7 @@ public static class SetBuckets<T> where T : notnull
     }
 
     [ShortCut]
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static bool Resize(HashSet<T> self, int newSize, bool forceNewHashCodes)
     {
         if (forceNewHashCodes) return false;

@@ -115,8 +115,11 @@ pub(crate) fn started_by(method: Method) -> Option<std::result::Result<Machine, 
             (opcode, _) => matches!(opcode, Ldloca | Ldarg | Ldobj | LdcI4 | Stfld | Ldflda | Ret),
         }
     };
+    let task = machine.task.owner().method("get_Task").and_then(|getter| Ok(getter.signature()?.result));
     Some(if !machine.ty.is_value_type() {
         Err("it was compiled without optimisation")
+    } else if task.ok() != Some(method.signature().ok()?.result) {
+        Err("it returns something other than its builder's task")
     } else if !body.clauses.is_empty() || !il::decode(body.code).ok()?.into_iter().all(only_fills_and_starts) {
         Err("it does more than start its state machine")
     } else {

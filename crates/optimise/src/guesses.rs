@@ -285,6 +285,11 @@ fn virtual_targets(
 ) -> Option<Plan> {
     let certain = targets(program, function, selector, receiver, MOST_TARGETS);
     let classes = flow.kinds(receiver).map(|kinds| kinds.into_iter().map(|kind| kind.0).collect::<Vec<_>>());
+    if let Some(&usual) = classes.iter().flatten().find(|&&class| is_default_string_comparer(class))
+        && let Ok(target) = program.importer.resolve(usual, selector)
+    {
+        return Some(Plan { guesses: vec![Guess::for_classes(target, &[usual])], rest: Rest::Likely });
+    }
     let likely = classes.and_then(|classes| group_by_target(program.importer, selector, &classes, MOST_TARGETS));
     let likely = likely
         .filter(|likely| !likely.is_empty() && certain.as_ref().is_none_or(|certain| likely.len() < certain.len()));
@@ -297,6 +302,14 @@ fn virtual_targets(
     let rest = if likely.is_some() { Rest::Unlikely } else { Rest::Nothing };
     let guess = |(target, classes): (FunctionId, Vec<Ty>)| Guess::for_classes(target, &classes);
     Some(Plan { guesses: likely.or(certain)?.into_iter().map(guess).collect(), rest })
+}
+
+/// Any table of strings may come to have one of several comparers, but nearly all keep this one.
+fn is_default_string_comparer(class: Ty) -> bool {
+    class.name() == "OrdinalComparer"
+        && class
+            .declaring_type()
+            .is_some_and(|outer| outer.is("System.Collections.Generic", "NonRandomizedStringEqualityComparer"))
 }
 
 fn delegate_targets(
