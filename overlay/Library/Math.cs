@@ -23,6 +23,14 @@ public static unsafe class MathOverlay
         return (value ^ value >> 63) - (value >> 63);
     }
 
+    [ShortCut]
+    [MethodImpl(MethodImplOptions.AggressiveInlining)]
+    public static bool Sign(double value, out int sign)
+    {
+        sign = Unsafe.BitCast<bool, byte>(value > 0) - Unsafe.BitCast<bool, byte>(value < 0);
+        return !double.IsNaN(value);
+    }
+
     [RuntimeImport("acos", Pure = true)] public static extern double Acos(double x);
     [RuntimeImport("acosh", Pure = true)] public static extern double Acosh(double x);
     [RuntimeImport("asin", Pure = true)] public static extern double Asin(double x);

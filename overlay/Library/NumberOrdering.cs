@@ -34,6 +34,7 @@ public static class NumberOrdering<TElement, TKey> where TElement : notnull wher
     }
 
     [ShortCut]
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static bool QuickSort(EnumerableSorter<TElement, TKey> self, int[] keys, int lo, int hi)
     {
         if (!IsNumber || hi - lo < Fewest || !IsUnseen<TKey>(self))
@@ -70,6 +71,7 @@ public static class NumberOrdering<TElement, TKey> where TElement : notnull wher
 
     /// <summary>For <c>Take</c>. The library reads only the places that it asked for.</summary>
     [ShortCut]
+    [MethodImpl(MethodImplOptions.NoInlining)]
     public static bool PartialQuickSort(EnumerableSorter<TElement, TKey> self, int[] map, int left, int right, int minIdx, int maxIdx)
     {
         if (!IsNumber || left != 0 || maxIdx >= MostLeaders || !IsUnseen<TKey>(self))

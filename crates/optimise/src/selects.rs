@@ -6,6 +6,7 @@
 use cranelift_entity::SecondaryMap;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::*;
+use kiln_types::Ty;
 
 /// `[condition, x, y]` Like `select`, but the C++ compiler is told to make no branch of it.
 const CHOOSE: Builtin = Builtin::new("choose", Effects::Pure);
@@ -13,6 +14,8 @@ const CHOOSE: Builtin = Builtin::new("choose", Effects::Pure);
 const DEAREST: usize = 8;
 /// A branch whose rarer side a training run took less often than this is predicted well enough.
 const LEAST_SHARE: f32 = 0.05;
+/// How far back to look for a read that shows an object to have a field.
+const BLOCKS_SEARCHED: usize = 4;
 
 pub(crate) fn replace_branches(function: &mut Function) {
     let cfg = Cfg::new(function);
@@ -21,7 +24,8 @@ pub(crate) fn replace_branches(function: &mut Function) {
         cfg.predecessors[block].len() == 1 && function[block].parameters.is_empty() && !cold.contains(block)
     };
     let mut replacements = SecondaryMap::new();
-    for &block in cfg.order.iter().filter(|&&block| !cold.contains(block)) {
+    // Inner branches first, so that `a && b` has one left when its turn comes.
+    for &block in cfg.order.iter().rev().filter(|&&block| !cold.contains(block)) {
         let terminator = &function[block].terminator;
         if terminator.exit == Exit::Branch
             && match terminator.share(0) {
@@ -31,7 +35,9 @@ pub(crate) fn replace_branches(function: &mut Function) {
             && terminator.successors().all(|successor| !cold.contains(successor))
         {
             let fork = share_openings(function, block, &is_side, &mut replacements);
-            convert(function, fork, &is_side);
+            let earlier = std::iter::successors(Some(block), |&block| cfg.dominator(block)).take(BLOCKS_SEARCHED);
+            let read: Vec<_> = earlier.flat_map(|block| fields_read(function, block)).collect();
+            convert(function, fork, &is_side, &read);
         }
     }
     function.replace_uses(&replacements);
@@ -127,8 +133,24 @@ fn pad_of(function: &Function, block: Block, value: Value) -> Option<Edge> {
     (terminator.exit == Exit::Guard && instructions.last() == Some(&value)).then(|| terminator.edges[1].clone())
 }
 
-/// Runs both sides of the branch and chooses among their results, where they are cheap and then meet.
-fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
+/// The object that a load reads a field of, and the class that declares the field.
+fn field_read(function: &Function, load: Value) -> Option<(Value, Ty)> {
+    let (Op::Load(_, Access::Plain), &[address]) = (function[load].op, &function[load].operands[..]) else {
+        return None;
+    };
+    let (Op::FieldAddress(field), &[object]) = (function[address].op, &function[address].operands[..]) else {
+        return None;
+    };
+    (function[object].ty == Type::Ref).then_some((object, field.owner()))
+}
+
+fn fields_read(function: &Function, block: Block) -> impl Iterator<Item = (Value, Ty)> {
+    function[block].instructions.iter().filter_map(|&value| field_read(function, value))
+}
+
+/// Runs both sides of the branch and chooses among their results, where they are cheap and then meet. An object that has
+/// been `read` as a class has all that class's fields, whichever way the branch goes.
+fn convert(function: &mut Function, fork: Block, is_side: &IsSide, read: &[(Value, Ty)]) {
     let Terminator { operand: Some(condition), ref edges, .. } = function[fork].terminator else { return };
     let [(mut work, mut end), (other_work, other_end)] = [0, 1].map(|edge| match &edges[edge] {
         edge if is_side(function, edge.target) => {
@@ -136,6 +158,7 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
         }
         edge => (Vec::new(), Terminator::jump(edge.clone())),
     });
+    let first_side = work.len();
     work.extend(other_work);
     let meet = matches!(end.exit, Exit::Jump | Exit::Return)
         && end.exit == other_end.exit
@@ -146,7 +169,7 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
     }
     let differing: Vec<(Value, Value)> = end.uses().zip(other_end.uses()).filter(|(x, y)| x != y).collect();
     let is_number = |&(x, _): &(Value, Value)| function[x].ty.is_integer() || function[x].ty.is_float();
-    let cost: Option<usize> = work.iter().map(|&value| cost_ahead(function, value)).sum();
+    let cost: Option<usize> = work.iter().map(|&value| cost_ahead(function, value, &work, read)).sum();
     if !differing.iter().all(is_number) || cost.is_none_or(|cost| cost + differing.len() > DEAREST) {
         return;
     }
@@ -155,7 +178,16 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
             function[side] = BlockData::default();
         }
     }
-    function[fork].instructions.extend(work);
+    for (index, value) in work.into_iter().enumerate() {
+        if let Op::Overflows(_) = function[value].op {
+            // For the other side it adds or subtracts nothing, so that its check cannot fail there.
+            let term = function[value].operands[1];
+            let (ty, zero) = (function[term].ty, function.add_constant(Constant::zero(function[term].ty)));
+            let choice = if index < first_side { [condition, term, zero] } else { [condition, zero, term] };
+            function[value].operands[1] = function.append(fork, Op::Builtin(CHOOSE), ty, &choice);
+        }
+        function[fork].instructions.push(value);
+    }
     let results = end.operand.iter_mut().chain(end.edges.iter_mut().flat_map(|edge| &mut edge.arguments));
     for (result, other) in results.zip(other_end.uses()).filter(|(result, other)| **result != *other) {
         *result = function.append(fork, Op::Builtin(CHOOSE), function[other].ty, &[condition, *result, other]);
@@ -164,11 +196,15 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide) {
 }
 
 /// `None` for what is slow, or is safe only on its own side of the branch.
-fn cost_ahead(function: &Function, value: Value) -> Option<usize> {
+fn cost_ahead(function: &Function, value: Value, work: &[Value], read: &[(Value, Ty)]) -> Option<usize> {
     use Binary::*;
     let Instruction { op, ty, ref operands, .. } = function[value];
     match op {
+        Op::FieldAddress(field) => read.contains(&(operands[0], field.owner())).then_some(0),
+        Op::Check(_) => work.contains(&overflow_ruled_out(function, operands[0])?).then_some(0),
         _ if !ty.is_integer() && !ty.is_float() => None,
+        Op::Load(..) => read.contains(&field_read(function, value)?).then_some(1),
+        Op::Builtin(CHOOSE) | Op::Overflows(Overflow::Add | Overflow::Subtract) => Some(1),
         Op::Binary(Divide | DivideUnsigned | Remainder | RemainderUnsigned) => {
             let divisor = function.integer(operands[1]).filter(|&divisor| divisor > 0)?;
             Some(if divisor.count_ones() == 1 { 2 } else { 4 })
@@ -178,4 +214,12 @@ fn cost_ahead(function: &Function, value: Value) -> Option<usize> {
         Op::Unary(_) | Op::Binary(_) | Op::Compare(_) | Op::Convert(_) => Some(1),
         _ => None,
     }
+}
+
+/// The overflow that a check is against, as in the sums and counts of LINQ. Nothing after it is unsafe without it.
+fn overflow_ruled_out(function: &Function, holds: Value) -> Option<Value> {
+    let (Op::Compare(Condition::Equal), &[test, zero]) = (function[holds].op, &function[holds].operands[..]) else {
+        return None;
+    };
+    (matches!(function[test].op, Op::Overflows(_)) && function.integer(zero) == Some(0)).then_some(test)
 }

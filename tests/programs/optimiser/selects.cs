@@ -40,6 +40,19 @@ static class Program
         catch (IndexOutOfRangeException) { return -2; }
     }
 
+    // Reading the price shows that the weight can be read.
+    // ir-has: choose
+    [MethodImpl(NoInlining)]
+    static int Light(Item? item, int count) => item!.Price < count && item.Weight < count ? count + 1 : count;
+
+    // ir-has: choose
+    [MethodImpl(NoInlining)]
+    static int OverflowsOnOneSide(int sum, int count) => count > 4 ? checked(sum + count) : sum;
+
+    // ir-has: choose
+    [MethodImpl(NoInlining)]
+    static int OverflowsOnTheOther(int sum, int count) => count > 4 ? sum : checked(sum + count);
+
     // ir-lacks: choose
     [MethodImpl(NoInlining)]
     static int CaughtApart(Item? item, int count)
@@ -98,6 +111,12 @@ static class Program
             {
                 Try(() => Discounted(item, count));
                 Try(() => Caught(item is null ? null : numbers, count, count) + Caught(numbers, count - 1, count));
+                Try(() => Light(item, count));
+                Try(() => OverflowsOnOneSide(int.MaxValue, count));
+                Try(() => OverflowsOnTheOther(int.MaxValue, count));
+                Try(() => Math.Sign(item is null ? double.NaN : count - 4.0) + Math.Abs(count - 4) + (int)Math.Abs(count - 5L));
+                Try(() => Math.Abs(int.MinValue + count));
+                Try(() => (int)Math.Abs(long.MinValue + count));
                 Try(() => CaughtApart(item, count));
                 Try(() => ChecksOneSide(item, count));
                 Try(() => ChecksOthers(item, new Item(), count) + ChecksOthers(new Item(), item, 9));

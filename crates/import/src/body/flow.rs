@@ -147,7 +147,7 @@ impl Translator<'_> {
             .iter()
             .map(|&target| (*blocks.entry(target).or_insert_with(|| self.out.add_block(&[]))).into())
             .collect();
-        let odds = self.odds_of(targets);
+        let odds = self.odds_of(operand, targets);
         self.out.terminate(Terminator { odds, ..Terminator::new(exit, Some(operand), edges) });
         for target in targets {
             if let Some(block) = blocks.remove(target) {

@@ -105,7 +105,7 @@ impl Translator<'_> {
             LdindRef | LdelemRef | StindRef | StelemRef => Type::Ref,
             _ => {
                 let ty = self.type_operand()?;
-                return if ty.is_void() { invalid("memory of type void") } else { Ok((Type::of(ty)?, Some(ty))) };
+                return Ok((Type::of(ty)?, Some(ty)));
             }
         };
         Ok((storage, None))

@@ -240,7 +240,13 @@ impl<'a> Translator<'a> {
     fn type_operand(&self) -> Result<Ty> {
         let ty = self.out.method.type_operand(self.token())?;
         self.out.check_usable(Member::Type(ty))?;
-        if ty.is_open() { invalid(format!("{ty} is not a complete type")) } else { Ok(ty) }
+        let needs_no_value =
+            matches!(self.instruction().opcode, Opcode::Sizeof | Opcode::Isinst | Opcode::Castclass | Opcode::Newarr);
+        match ty {
+            _ if ty.is_open() => invalid(format!("{ty} is not a complete type")),
+            _ if ty.is_void() && !needs_no_value => invalid("a value of type void"),
+            _ => Ok(ty),
+        }
     }
 
     fn field_operand(&self) -> Result<Field> {

@@ -2,7 +2,7 @@
 
 use super::{Part, Translator};
 use crate::{Past, Probe};
-use kiln_ir::{HOT, SELDOM, Type};
+use kiln_ir::{Function, HOT, Op, SELDOM, Type, Value};
 use std::sync::Arc;
 
 impl Translator<'_> {
@@ -25,8 +25,12 @@ impl Translator<'_> {
     }
 
     /// For the current instruction, which goes to one of these offsets.
-    pub(super) fn odds_of(&self, targets: &[u32]) -> Option<Arc<[f32]>> {
+    pub(super) fn odds_of(&self, operand: Value, targets: &[u32]) -> Option<Arc<[f32]>> {
         let ways = self.past.record()?.branches.get(&self.instruction().offset)?;
+        // What other programs' predicates answered says nothing about this one's.
+        if !matches!(self.past, Past::Ran(_)) && comes_from_delegate(&self.out.function, operand) {
+            return None;
+        }
         let share = |target: &u32| ways.iter().find(|way| way.0 == *target).map_or(0.0, |way| way.1);
         // A way that other programs never took, this one may.
         let least = if matches!(self.past, Past::Ran(_)) { 0.0 } else { SELDOM };
@@ -39,4 +43,13 @@ impl Translator<'_> {
             self.out.emit(count, Type::Void, &[number]);
         }
     }
+}
+
+fn comes_from_delegate(function: &Function, value: Value) -> bool {
+    let is_derived = |value: &Value| matches!(function[*value].op, Op::Compare(_) | Op::Convert(_));
+    let sources = std::iter::successors(Some(value), |value| is_derived(value).then(|| function[*value].operands[0]));
+    sources.map(|source| function[source].op).any(|op| match op {
+        Op::Call(callee) => callee.method.owner().is_delegate(),
+        _ => op == Op::CallIndirect,
+    })
 }

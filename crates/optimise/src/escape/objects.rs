@@ -1,11 +1,11 @@
 //! Virtual objects: their fields, and creating them after all.
 
 use super::evaluator::Evaluator;
-use super::state::{Abstract, Cell, Object, Path, State, Virtual};
+use super::state::{Abstract, Cell, Object, Path, Purpose, State, Virtual};
 use super::verdicts::Treatment;
 use kiln_abi::object_layout::{ARRAY_DATA_OFFSET, HEADER_SIZE};
 use kiln_ir::*;
-use kiln_types::TyKind;
+use kiln_types::{Field, Ty, TyKind};
 use std::fmt::Display;
 use std::rc::Rc;
 
@@ -33,7 +33,9 @@ impl Evaluator<'_> {
         }
         let cells = self.cells_of(op, length).filter(|cells| cells.len() <= MOST_CELLS)?;
         let zero = |cell: &Cell| {
-            (if cell.holds_state { Abstract::Known } else { Abstract::Literal })(self.out.zero(cell.storage))
+            (if cell.purpose != Purpose::Data { Abstract::Known } else { Abstract::Literal })(
+                self.out.zero(cell.storage),
+            )
         };
         let contents = cells.iter().map(zero).collect();
         let (object, position) = (state.objects.len(), self.out.position);
@@ -59,10 +61,10 @@ impl Evaluator<'_> {
                 layout_of(class)
                     .fields
                     .iter()
-                    .for_each(|&(field, offset)| self.add_field(&root, field, offset, &mut cells));
+                    .for_each(|&(field, offset)| self.add_field(&root, class, field, offset, &mut cells));
             }
             Op::Box(ty) => {
-                self.add_cells(root.then(Op::BoxData, 0, HEADER_SIZE), Type::of(ty).ok()?, false, &mut cells)
+                self.add_cells(root.then(Op::BoxData, 0, HEADER_SIZE), Type::of(ty).ok()?, Purpose::Data, &mut cells)
             }
             Op::NewArray(array) if (0..=LONGEST_ARRAY).contains(&length) => {
                 let TyKind::Array(element) = array.kind() else { return None };
@@ -71,7 +73,7 @@ impl Evaluator<'_> {
                     self.add_cells(
                         elements.then(Op::Index(storage), index, index as u32 * storage.size()),
                         storage,
-                        false,
+                        Purpose::Data,
                         &mut cells,
                     );
                 }
@@ -81,15 +83,22 @@ impl Evaluator<'_> {
         Some(cells)
     }
 
-    fn add_field(&self, owner: &Path, field: kiln_types::Field, offset: u32, cells: &mut Vec<Cell>) {
-        let holds_state = self.program.escape_summaries().holds_state(field);
-        self.add_cells(owner.then(Op::FieldAddress(field), 0, offset), Type::of_field(field), holds_state, cells);
+    fn add_field(&self, owner: &Path, class: Ty, field: Field, offset: u32, cells: &mut Vec<Cell>) {
+        let summaries = self.program.escape_summaries();
+        let purpose = match summaries.holds_state(field) {
+            true if summaries.is_counter(field, class) => Purpose::Counter,
+            true => Purpose::State,
+            false => Purpose::Data,
+        };
+        self.add_cells(owner.then(Op::FieldAddress(field), 0, offset), Type::of_field(field), purpose, cells);
     }
 
-    fn add_cells(&self, path: Path, storage: Type, holds_state: bool, cells: &mut Vec<Cell>) {
+    fn add_cells(&self, path: Path, storage: Type, purpose: Purpose, cells: &mut Vec<Cell>) {
         match storage.plain_fields() {
-            Some(fields) => fields.iter().for_each(|&(field, offset)| self.add_field(&path, field, offset, cells)),
-            None => cells.push(Cell { path, storage, holds_state }),
+            Some(fields) => {
+                fields.iter().for_each(|&(field, offset)| self.add_field(&path, field.owner(), field, offset, cells))
+            }
+            None => cells.push(Cell { path, storage, purpose }),
         }
     }
 
@@ -137,9 +146,10 @@ impl Evaluator<'_> {
         }
         if storage.plain_fields().is_none() {
             let cell = find_cell(object, offset, storage)?;
+            let holds_state = object.cells[cell].purpose == Purpose::State;
             object.contents[cell] = match self.narrow(object.cells[cell].storage, value) {
-                Abstract::Literal(state) if object.cells[cell].holds_state => Abstract::Known(state),
-                Abstract::Known(flag) if !object.cells[cell].holds_state && self.out.ty(flag) == Type::I32 => {
+                Abstract::Literal(state) if holds_state => Abstract::Known(state),
+                Abstract::Known(flag) if !holds_state && self.out.ty(flag) == Type::I32 => {
                     self.classify(flag, Abstract::Literal)
                 }
                 other => other,

@@ -60,7 +60,17 @@ pub struct Virtual {
 pub struct Cell {
     pub path: Path,
     pub storage: Type,
-    pub holds_state: bool,
+    pub purpose: Purpose,
+}
+
+/// Which of a cell's constants are worth a copy of the code.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Data,
+    State,
+    /// A state that is also an index. Only its first zero counts, or a loop's first turn would be copied, and enter the
+    /// loop in the middle.
+    Counter,
 }
 
 #[derive(Clone)]

@@ -1,15 +1,17 @@
 //! What escape analysis needs to know about the whole program.
 
 use super::source::Source;
-use kiln_ir::{Constant, Exit, Function, FunctionId, Instruction, Op, Type, Value};
+use kiln_ir::{Binary, Constant, Exit, Function, FunctionId, Instruction, Op, Type, Value};
 use kiln_reach::Program;
-use kiln_types::Field;
+use kiln_types::{Field, Ty};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) struct Summaries {
     /// The definitions of the integer fields that are set to several different constants, as a state machine's is.
     state_fields: FxHashSet<Field>,
+    /// The definitions of fields, each with that of a type whose methods add to it.
+    counters: FxHashSet<(Field, Ty)>,
     /// The functions that can return an object that they have just created.
     factories: FxHashSet<FunctionId>,
     sources: FxHashMap<FunctionId, OnceLock<Arc<Source>>>,
@@ -18,11 +20,16 @@ pub(crate) struct Summaries {
 impl Summaries {
     pub fn of(program: &Program) -> Self {
         let sources = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        Self { state_fields: find_state_fields(program), factories: find_factories(program), sources }
+        let (state_fields, counters) = (find_state_fields(program), find_counters(program));
+        Self { state_fields, counters, factories: find_factories(program), sources }
     }
 
     pub(super) fn holds_state(&self, field: Field) -> bool {
         self.state_fields.contains(&field.definition())
+    }
+
+    pub(super) fn is_counter(&self, field: Field, class: Ty) -> bool {
+        self.counters.contains(&(field.definition(), class.definition()))
     }
 
     pub(super) fn is_factory(&self, id: FunctionId) -> bool {
@@ -48,6 +55,20 @@ fn find_state_fields(program: &Program) -> FxHashSet<Field> {
         }
     }
     fields
+}
+
+fn find_counters(program: &Program) -> FxHashSet<(Field, Ty)> {
+    let counter = |function: &Function, store: &Instruction| {
+        let (Op::Store(Type::I32, _), &[address, stored]) = (store.op, &store.operands[..]) else { return None };
+        let (Op::FieldAddress(field), Op::Binary(Binary::Add)) = (function[address].op, function[stored].op) else {
+            return None;
+        };
+        Some((field.definition(), store.position?.method.owner().definition()))
+    };
+    let functions = program.functions.values();
+    functions
+        .flat_map(|function| function.instructions().filter_map(move |value| counter(function, &function[value])))
+        .collect()
 }
 
 fn find_factories(program: &Program) -> FxHashSet<FunctionId> {
