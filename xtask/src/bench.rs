@@ -10,7 +10,7 @@ use std::process::Command;
 /// Each folder, with the milliseconds that CoreCLR needs there to reach its fully optimised code.
 const FOLDERS: [(&str, u32); 7] = [
     ("abstractions", 3000),
-    ("applications", 3000),
+    ("applications", 5000),
     ("collector", 3000),
     ("compute", 3000),
     ("library", 5000),

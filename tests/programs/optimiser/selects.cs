@@ -43,7 +43,11 @@ static class Program
     // Reading the price shows that the weight can be read.
     // ir-has: choose
     [MethodImpl(NoInlining)]
-    static int Light(Item? item, int count) => item!.Price < count && item.Weight < count ? count + 1 : count;
+    static int Light(Item? item, int count)
+    {
+        if (item!.Price < count && item.Weight < count) count += 3;
+        return count * count;
+    }
 
     // ir-has: choose
     [MethodImpl(NoInlining)]
