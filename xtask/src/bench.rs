@@ -33,7 +33,7 @@ pub struct Options {
     /// Runs on each side; the median of each figure is used
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// The length of a run [default: 3000, and 5000 for library and ordinary; with less, CoreCLR is not warm]
+    /// The length of a run [default: 3000 or 5000, by folder; with less, CoreCLR is not warm]
     #[arg(long)]
     milliseconds: Option<u32>,
     /// Decides the workloads' inputs
