@@ -68,6 +68,7 @@ impl Marker {
 
 fn serve() {
     platform::name_thread("kiln marker".chars());
+    platform::give_way_on_waking();
     let mut marker = MARKER.lock();
     loop {
         while MUST_REST.load(Relaxed) || !marker.has_work() {

@@ -2,7 +2,7 @@
 
 use super::object::Object;
 use super::space::{BLOCK, CHUNK, LINE, block_flag, line_state};
-use super::{side_words, space, stress};
+use super::{pager, side_words, space, stress};
 use crate::platform;
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -15,6 +15,9 @@ const BLOCKS_PER_CHUNK: usize = CHUNK / BLOCK;
 const LARGEST_RESERVE: usize = 4 << 20;
 /// How much of that one failure gives out.
 const RESERVE_STEP: usize = 8 * BLOCK;
+/// A heap of so many chunks keeps the pages of the next few ready.
+const SMALLEST_FOR_PAGER: usize = 16;
+const CHUNKS_AHEAD: usize = 2;
 const _: () = assert!(BLOCKS_PER_CHUNK == u64::BITS as usize);
 
 #[derive(Clone, Copy, PartialEq)]
@@ -190,10 +193,10 @@ impl Blocks {
         if self.in_use + count * BLOCK > limit || (first + count) * BLOCK > space().size {
             return None;
         }
-        while self.blocks.len() < first + count {
-            platform::include_in_core_dumps(self.extent().end, CHUNK);
-            self.chunks.push(Chunk { free: !0, dirty: 0, idle: 0 });
-            self.blocks.extend([Block::Free; BLOCKS_PER_CHUNK]);
+        let next_chunk = (first + count).div_ceil(BLOCKS_PER_CHUNK);
+        self.grow_to(next_chunk);
+        if next_chunk >= SMALLEST_FOR_PAGER {
+            self.page_in(next_chunk..(next_chunk + CHUNKS_AHEAD).min(ordinary_limit() / CHUNK));
         }
         let range = extent(first, count);
         let mut dirty = range.start..range.start;
@@ -212,6 +215,29 @@ impl Blocks {
         self.in_use += count * BLOCK;
         self.taken.push(first as u32);
         Some((first, Grant { range, used_lines: 0, dirty }))
+    }
+
+    fn grow_to(&mut self, chunks: usize) {
+        while self.chunks.len() < chunks {
+            // This waits while the pager is at work, so it is done seldom.
+            if self.chunks.is_empty() || self.chunks.len().is_power_of_two() {
+                platform::include_in_core_dumps(self.extent().end, self.extent().len().max(CHUNK));
+            }
+            self.chunks.push(Chunk { free: !0, dirty: 0, idle: 0 });
+            self.blocks.extend([Block::Free; BLOCKS_PER_CHUNK]);
+        }
+    }
+
+    /// The chunks then count as dirty, so that they are given back like any others.
+    fn page_in(&mut self, chunks: Range<usize>) {
+        for index in chunks {
+            self.grow_to(index + 1);
+            if self.chunks[index].dirty == 0 {
+                self.chunks[index] = Chunk { free: !0, dirty: !0, idle: 0 };
+                self.committed += CHUNK;
+                pager::request(space().base + index * CHUNK);
+            }
+        }
     }
 
     /// The first block in `indexes` that is `free` or not, else some index past them. Blocks never used are free.

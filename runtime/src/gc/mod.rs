@@ -13,6 +13,7 @@ mod finalize;
 mod handles;
 mod heap;
 mod object;
+mod pager;
 mod policy;
 mod roots;
 mod settings;

@@ -39,6 +39,12 @@ pub unsafe fn discard(start: usize, bytes: usize) {
     }
 }
 
+/// Has the system supply reserved pages now, if it can, rather than when each is first touched.
+pub fn populate(start: usize, bytes: usize) {
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(start as _, bytes, libc::MADV_POPULATE_WRITE) };
+}
+
 /// Has a core dump show this part of a reserved range.
 pub fn include_in_core_dumps(start: usize, bytes: usize) {
     // SAFETY: this advice changes no contents.

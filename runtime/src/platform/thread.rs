@@ -80,6 +80,12 @@ pub fn yield_processor() {
     unsafe { libc::sched_yield() };
 }
 
+/// From now on, when the calling thread wakes, it takes no core from a running one. Its share of time stays the same.
+pub fn give_way_on_waking() {
+    // SAFETY: the parameters are all integers, and this policy wants them zero.
+    unsafe { libc::pthread_setschedparam(libc::pthread_self(), libc::SCHED_BATCH, &core::mem::zeroed()) };
+}
+
 /// Names the calling thread with as much of `name` as the system keeps.
 pub fn name_thread(name: impl Iterator<Item = char>) {
     let mut bytes = [0; 16];
