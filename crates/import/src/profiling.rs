@@ -75,6 +75,11 @@ impl Past {
         self.is_hot() && !matches!(self, Self::Typical(_))
     }
 
+    /// Whether its counts are from a run of this very program.
+    pub fn is_own(self) -> bool {
+        matches!(self, Self::Ran(_))
+    }
+
     pub fn is_idle(self) -> bool {
         matches!(self, Self::Idle)
     }

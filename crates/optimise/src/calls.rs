@@ -1,6 +1,6 @@
 //! What the call graph says about each function.
 
-use kiln_import::{Importer, Past};
+use kiln_import::Importer;
 use kiln_ir::cfg::Cfg;
 use kiln_ir::{BlockData, Constant, Exit, Function, FunctionId, Op, Role, Value};
 use kiln_reach::{Item, Program};
@@ -122,7 +122,7 @@ fn find_cold(importer: &Importer, program: &Program) -> FxHashSet<FunctionId> {
         }
         let function: &Function = &program.functions[&id];
         let cfg = Cfg::new(function);
-        let (cold_blocks, was_counted) = (cfg.cold_blocks(function), matches!(importer.past(id), Past::Ran(_)));
+        let (cold_blocks, was_counted) = (cfg.cold_blocks(function), importer.past(id).is_own());
         for &block in &cfg.order {
             // A call that never returns may still be the program's main loop, and a pointer may be called anywhere.
             let mut is_warm = |op: Op| {

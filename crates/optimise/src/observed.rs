@@ -2,7 +2,7 @@
 
 use crate::guesses::Guess;
 use crate::snapshot::Snapshot;
-use kiln_import::{Past, lasting_name};
+use kiln_import::lasting_name;
 use kiln_ir::{Function, FunctionId, Op, Role, Value};
 use kiln_reach::Program;
 use kiln_simplify::accepts;
@@ -57,5 +57,5 @@ pub(crate) fn targets(program: &Snapshot, function: &Function, call: Value) -> O
         }
     }
     guesses.sort_by(|a, b| b.share.unwrap_or_default().total_cmp(&a.share.unwrap_or_default()));
-    Some(Observed { guesses, is_own: matches!(past, Past::Ran(_)) })
+    Some(Observed { guesses, is_own: past.is_own() })
 }

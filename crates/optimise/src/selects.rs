@@ -36,8 +36,7 @@ pub(crate) fn replace_branches(function: &mut Function) {
         {
             let fork = share_openings(function, block, &is_side, &mut replacements);
             let earlier = std::iter::successors(Some(block), |&block| cfg.dominator(block)).take(BLOCKS_SEARCHED);
-            let read: Vec<_> = earlier.flat_map(|block| fields_read(function, block)).collect();
-            convert(function, fork, &is_side, &read);
+            convert(function, fork, &is_side, earlier);
         }
     }
     function.replace_uses(&replacements);
@@ -149,8 +148,8 @@ fn fields_read(function: &Function, block: Block) -> impl Iterator<Item = (Value
 }
 
 /// Runs both sides of the branch and chooses among their results, where they are cheap and then meet. An object that has
-/// been `read` as a class has all that class's fields, whichever way the branch goes.
-fn convert(function: &mut Function, fork: Block, is_side: &IsSide, read: &[(Value, Ty)]) {
+/// been read as a class in an `earlier` block has all that class's fields, whichever way the branch goes.
+fn convert(function: &mut Function, fork: Block, is_side: &IsSide, earlier: impl Iterator<Item = Block>) {
     let Terminator { operand: Some(condition), ref edges, .. } = function[fork].terminator else { return };
     let [(mut work, mut end), (other_work, other_end)] = [0, 1].map(|edge| match &edges[edge] {
         edge if is_side(function, edge.target) => {
@@ -169,7 +168,8 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide, read: &[(Valu
     }
     let differing: Vec<(Value, Value)> = end.uses().zip(other_end.uses()).filter(|(x, y)| x != y).collect();
     let is_number = |&(x, _): &(Value, Value)| function[x].ty.is_integer() || function[x].ty.is_float();
-    let cost: Option<usize> = work.iter().map(|&value| cost_ahead(function, value, &work, read)).sum();
+    let read: Vec<_> = earlier.flat_map(|block| fields_read(function, block)).collect();
+    let cost: Option<usize> = work.iter().map(|&value| cost_ahead(function, value, &work, &read)).sum();
     if !differing.iter().all(is_number) || cost.is_none_or(|cost| cost + differing.len() > DEAREST) {
         return;
     }

@@ -1,7 +1,7 @@
 //! The places of a body that a training build counts, and that a guided build knows the counts of.
 
 use super::{Part, Translator};
-use crate::{Past, Probe};
+use crate::Probe;
 use kiln_ir::{Function, HOT, Op, SELDOM, Type, Value};
 use std::sync::Arc;
 
@@ -17,7 +17,7 @@ impl Translator<'_> {
         self.count(Probe::Block(offset));
         let heat = self.past.record().and_then(|record| record.blocks.get(&offset)).copied();
         // What other programs seldom run, this one may run all the time.
-        self.heat = heat.filter(|&heat| heat >= HOT || matches!(self.past, Past::Ran(_))).unwrap_or_default();
+        self.heat = heat.filter(|&heat| heat >= HOT || self.past.is_own()).unwrap_or_default();
     }
 
     pub(super) fn note_edge(&mut self, to: u32) {
@@ -28,12 +28,12 @@ impl Translator<'_> {
     pub(super) fn odds_of(&self, operand: Value, targets: &[u32]) -> Option<Arc<[f32]>> {
         let ways = self.past.record()?.branches.get(&self.instruction().offset)?;
         // What other programs' predicates answered says nothing about this one's.
-        if !matches!(self.past, Past::Ran(_)) && comes_from_delegate(&self.out.function, operand) {
+        if !self.past.is_own() && comes_from_delegate(&self.out.function, operand) {
             return None;
         }
         let share = |target: &u32| ways.iter().find(|way| way.0 == *target).map_or(0.0, |way| way.1);
         // A way that other programs never took, this one may.
-        let least = if matches!(self.past, Past::Ran(_)) { 0.0 } else { SELDOM };
+        let least = if self.past.is_own() { 0.0 } else { SELDOM };
         Some(targets.iter().map(|target| share(target).max(least)).collect())
     }
 

@@ -20,7 +20,7 @@ pub(crate) struct Summaries {
 impl Summaries {
     pub fn of(program: &Program) -> Self {
         let sources = program.functions.keys().map(|&id| (id, OnceLock::new())).collect();
-        let (state_fields, counters) = (find_state_fields(program), find_counters(program));
+        let (state_fields, counters) = sort_integer_fields(program);
         Self { state_fields, counters, factories: find_factories(program), sources }
     }
 
@@ -41,34 +41,27 @@ impl Summaries {
     }
 }
 
-fn find_state_fields(program: &Program) -> FxHashSet<Field> {
-    let (mut first_values, mut fields) = (FxHashMap::default(), FxHashSet::default());
+/// The state fields and the counters.
+fn sort_integer_fields(program: &Program) -> (FxHashSet<Field>, FxHashSet<(Field, Ty)>) {
+    let (mut first_values, mut states, mut counters) =
+        (FxHashMap::default(), FxHashSet::default(), FxHashSet::default());
     for function in program.functions.values() {
         for store in function.instructions().map(|value| &function[value]) {
-            if let (Op::Store(Type::I32, _), &[address, stored]) = (store.op, &store.operands[..])
-                && let (Op::FieldAddress(field), Some(Constant::I32(number))) =
-                    (function[address].op, function.constant(stored))
-                && *first_values.entry(field.definition()).or_insert(number) != number
-            {
-                fields.insert(field.definition());
+            let (Op::Store(Type::I32, _), &[address, stored]) = (store.op, &store.operands[..]) else { continue };
+            let Op::FieldAddress(field) = function[address].op else { continue };
+            let field = field.definition();
+            match function[stored].op {
+                Op::Constant(Constant::I32(number)) if *first_values.entry(field).or_insert(number) != number => {
+                    states.insert(field);
+                }
+                Op::Binary(Binary::Add) => {
+                    counters.extend(store.position.map(|position| (field, position.method.owner().definition())));
+                }
+                _ => {}
             }
         }
     }
-    fields
-}
-
-fn find_counters(program: &Program) -> FxHashSet<(Field, Ty)> {
-    let counter = |function: &Function, store: &Instruction| {
-        let (Op::Store(Type::I32, _), &[address, stored]) = (store.op, &store.operands[..]) else { return None };
-        let (Op::FieldAddress(field), Op::Binary(Binary::Add)) = (function[address].op, function[stored].op) else {
-            return None;
-        };
-        Some((field.definition(), store.position?.method.owner().definition()))
-    };
-    let functions = program.functions.values();
-    functions
-        .flat_map(|function| function.instructions().filter_map(move |value| counter(function, &function[value])))
-        .collect()
+    (states, counters)
 }
 
 fn find_factories(program: &Program) -> FxHashSet<FunctionId> {
