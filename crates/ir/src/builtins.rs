@@ -40,6 +40,8 @@ pub const BYTES_EQUAL: Builtin = Builtin::new("bytes_equal", Effects::Reads);
 pub const ON_BYTES: [Builtin; 3] = [COPY_BYTES, FILL_BYTES, BYTES_EQUAL];
 /// `[]` Marks one side of a branch as cold. It is the first instruction of that block.
 pub const UNLIKELY: Builtin = Builtin::new("unlikely", Effects::Ordered);
+/// `[number]` Gives the number, and hides from the C++ compiler where it came from.
+pub const OPAQUE: Builtin = Builtin::new("opaque", Effects::Pure);
 /// `[number]` Adds 1 to a counter of a training build.
 pub const COUNT: Builtin = Builtin::new("count", Effects::Ordered);
 /// `[number, descriptor or code]` Counts where an indirect call of a training build goes.

@@ -178,6 +178,7 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide, earlier: impl
             function[side] = BlockData::default();
         }
     }
+    let condition = hide_if_merged(function, fork, condition);
     for (index, value) in work.into_iter().enumerate() {
         if let Op::Overflows(_) = function[value].op {
             // For the other side it adds or subtracts nothing, so that its check cannot fail there.
@@ -193,6 +194,18 @@ fn convert(function: &mut Function, fork: Block, is_side: &IsSide, earlier: impl
         *result = function.append(fork, Op::Builtin(CHOOSE), function[other].ty, &[condition, *result, other]);
     }
     function[fork].terminator = end;
+}
+
+/// clang makes a branch again of a choice by a flag that several ways bring, in the hope of threading one of them.
+fn hide_if_merged(function: &mut Function, fork: Block, condition: Value) -> Value {
+    let flag = match (function[condition].op, &function[condition].operands[..]) {
+        (Op::Compare(Condition::Equal | Condition::NotEqual), &[flag, zero]) if function.integer(zero) == Some(0) => {
+            flag
+        }
+        _ => condition,
+    };
+    let is_merged = function[flag].op == Op::Parameter && !function.parameters().contains(&flag);
+    if is_merged { function.append(fork, Op::Builtin(builtins::OPAQUE), Type::I32, &[condition]) } else { condition }
 }
 
 /// `None` for what is slow, or is safe only on its own side of the branch.

@@ -5,10 +5,10 @@
 
 use crate::edges::{copy_blocks, keep_in_slots, redirect};
 use cranelift_entity::EntitySet;
+use kiln_ir::builtins::OPAQUE;
 use kiln_ir::cfg::{Cfg, Loop};
-use kiln_ir::{Block, Builtin, Effects, Exit, Function, Op, Type};
+use kiln_ir::{Block, Exit, Function, Op, Type};
 
-const OPAQUE: Builtin = Builtin::new("opaque", Effects::Pure);
 /// The C++ compiler turns a smaller `switch` into comparisons.
 const FEWEST_CASES: usize = 6;
 /// The instructions from the head of the loop to the `switch`.
