@@ -9,8 +9,8 @@ use std::process::Command;
 const NAMES: [&str; 9] =
     ["a b.*/", "\u{200b}\u{202e}", "x\n#if\\", "\"??/%s{", "\u{1}", "\u{1}", "1,[+]&", "</*'>,+", "😀`1"];
 
-fn obfuscate(mut bytes: Vec<u8>) -> Vec<u8> {
-    for (number, name) in NAMES.iter().enumerate() {
+fn rename(mut bytes: Vec<u8>, names: &[&str]) -> Vec<u8> {
+    for (number, name) in names.iter().enumerate() {
         let old = format!("Renamed{number:02}");
         while let Some(at) = bytes.windows(old.len()).position(|window| window == old.as_bytes()) {
             bytes[at..][..old.len()].fill(0);
@@ -35,7 +35,8 @@ fn obfuscated() -> Folder {
         "framework":{"name":"Microsoft.NETCore.App","version":"3.1.0"}}}"#;
     let folder = Folder::with(&[("old.runtimeconfig.json", config)]);
     for extension in ["dll", "pdb"] {
-        folder.write(&format!("old.{extension}"), obfuscate(fs::read(assembly.with_extension(extension)).unwrap()));
+        folder
+            .write(&format!("old.{extension}"), rename(fs::read(assembly.with_extension(extension)).unwrap(), &NAMES));
     }
     folder
 }
@@ -50,6 +51,16 @@ fn an_obfuscated_debug_build_for_an_old_framework_runs_as_on_dotnet() {
         let difference = similar::TextDiff::from_lines(&expected, &actual);
         assert!(actual == expected, "{profile}\n{}", difference.unified_diff());
     }
+}
+
+#[test]
+fn an_async_method_that_returns_no_task_runs_as_written() {
+    let (dotnet, cache) = (Dotnet::find().unwrap(), Cache::open().unwrap());
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/Woven.cs").into();
+    let assembly = Compilation::program(&dotnet, &cache, &[source], &[]).unwrap().run(&dotnet, &cache).unwrap().path;
+    let folder = Folder::with(&[]);
+    folder.write("woven.dll", rename(fs::read(assembly).unwrap(), &["<F>d__0", "<>t__builder"]));
+    assert_eq!(succeeds(&mut folder.kiln(&["run", "woven.dll"])), "7\n");
 }
 
 #[test]
