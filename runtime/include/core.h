@@ -25,6 +25,11 @@ using Thread = kiln::ThreadContext;
 // Managed functions share one section, so that a return address outside it is known to be native code.
 #define METHOD extern "C" __attribute__((section("kiln_methods")))
 #define NO_INLINE __attribute__((noinline))
+#if defined(__clang__)
+#define NOT_OPTIMISED __attribute__((noinline, optnone))
+#else
+#define NOT_OPTIMISED __attribute__((noinline, optimize("O0")))
+#endif
 #define RARELY_CALLED __attribute__((cold))
 #define NO_EFFECTS __attribute__((const))
 #define C_SYMBOL(name) __asm__(name)

@@ -8,6 +8,8 @@ use kiln_types::{Assembly, Method};
 /// An assembly with more methods than this runs few of them often, and full effort would multiply its code.
 const MOST_METHODS_FOR_FULL_EFFORT: u32 = 3000;
 const MOST_METHODS_FOR_RESTRAINED_EFFORT: u32 = 12_000;
+/// The time that the C++ compiler takes to optimise a function can grow with the square of its length.
+const MOST_INSTRUCTIONS_OPTIMISED: usize = 60_000;
 
 /// Methods that lead to much of the class library and that few programs run, by their types' names and their own.
 const SELDOM_RUN: [(&str, &str); 6] = [
@@ -59,6 +61,13 @@ impl Importer {
     /// Whether the function is the user's own, or the library's over one of the user's types.
     pub fn serves_user(&self, id: FunctionId) -> bool {
         self.effort(id) > Effort::Library
+    }
+
+    /// Whether the method is so long that it is likely to be a generated table, and no profile says that it is hot.
+    pub fn is_too_long_to_optimise(&self, id: FunctionId) -> bool {
+        id.method.body().is_ok_and(|body| body.is_some_and(|body| body.code.len() > MOST_INSTRUCTIONS_OPTIMISED))
+            && id.method.readable_instructions().len() > MOST_INSTRUCTIONS_OPTIMISED
+            && !self.past(id).is_surely_hot()
     }
 
     /// Whether an open program leaves the method, and what only it reaches, to the interpreter.

@@ -116,8 +116,13 @@ pub fn print<'unit>(
         names.chunks(8).for_each(|names| line!(prologue, "    {hiding}{ty}{};", names.join(separator)));
     }
     let returns = function.blocks.values().any(|block| block.terminator.exit == Exit::Return);
-    let attributes =
-        if function.keeps_frame || !returns || printer.sites.needs_frame(id) { "METHOD NO_INLINE" } else { "METHOD" };
+    let attributes = if printer.declarations.context.importer.is_too_long_to_optimise(id) {
+        "METHOD NOT_OPTIMISED"
+    } else if function.keeps_frame || !returns || printer.sites.needs_frame(id) {
+        "METHOD NO_INLINE"
+    } else {
+        "METHOD"
+    };
     let result_name = id.method.signature().map(|signature| format!("{} ", signature.result)).unwrap_or_default();
     let (mut head, parameters) = (format!("// {}\n", comment(format!("{result_name}{id}"))), parameters.join(", "));
     if printer.is_debugged() {

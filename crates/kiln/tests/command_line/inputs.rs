@@ -64,6 +64,16 @@ fn an_async_method_that_returns_no_task_runs_as_written() {
 }
 
 #[test]
+fn a_method_of_great_length_is_compiled_without_optimisation() {
+    let steps = "x = x * 31 + 7 ^ 5;\n".repeat(8000);
+    let folder = Folder::with(&[("long.cs", &format!("int x = args.Length;\n{steps}Console.Write(x);"))]);
+    let expected = (0..8000).fold(0_i32, |x, _| x.wrapping_mul(31).wrapping_add(7) ^ 5);
+    assert_eq!(succeeds(&mut folder.kiln(&["run", "long.cs"])), expected.to_string());
+    let shown = succeeds(&mut folder.kiln(&["show", "long.cs", "--method", "Program.<Main>$", "--as", "cpp"]));
+    assert!(shown.contains("METHOD NOT_OPTIMISED"));
+}
+
+#[test]
 fn a_method_that_is_both_static_and_not_is_named() {
     const IL_FOR_PUBLIC_STATIC: [u8; 4] = [0, 0, 0x96, 0];
     const STATIC: u8 = 0x10;

@@ -39,7 +39,7 @@ const ROUNDS: usize = 3;
 const ATTEMPTS: usize = 32;
 
 pub(crate) fn replace_objects(program: &Snapshot, id: FunctionId, function: &mut Function) {
-    if program.facts.is_cold(id) {
+    if program.facts.is_cold(id) || program.importer.is_too_long_to_optimise(id) {
         return;
     }
     for _ in 0..ROUNDS {

@@ -15,7 +15,7 @@ const COLD_COPIES_WITH_CONSTANTS: usize = 8;
 const MOST_COPIES: usize = 24;
 /// More live objects from one site than this are a structure that grows.
 const MOST_ALIKE: usize = 2;
-/// Each join costs time for every live value.
+/// Each join costs time for every live value and object.
 const MOST_LIVE_VALUES: usize = 256;
 
 pub type Versions = FxHashMap<(Context, Block, usize), Vec<Version>>;
@@ -51,6 +51,9 @@ impl Evaluator<'_> {
         }
         let copies = self.versions.get(&point).map_or(0, Vec::len);
         self.compact(state);
+        if state.objects.len() > MOST_LIVE_VALUES {
+            return Err(Excess::Specialisation);
+        }
         let is_cold = state.is_cold();
         let alike = |site: Site| state.virtual_objects().filter(|object| object.site == site).count();
         if let Some(growing) = state.virtual_objects().find(|object| alike(object.site) > MOST_ALIKE) {
