@@ -7,10 +7,11 @@ use crate::{Importer, Origin};
 use kiln_ir::{FunctionId, Op, Role};
 use kiln_metadata::ClauseKind;
 use kiln_metadata::il::{self, Opcode, Operand};
-use kiln_types::{Field, Method, Result, Ty};
+use kiln_types::{Field, Method, Primitive, Result, Ty};
 
 const COMPILER_SERVICES: &str = "System.Runtime.CompilerServices";
 const TASKS: &str = "System.Threading.Tasks";
+const SOURCES: &str = "System.Threading.Tasks.Sources";
 
 /// A state machine with one of the library's builders of tasks, value tasks or async iterators.
 #[derive(Clone, Copy)]
@@ -42,14 +43,40 @@ impl Machine {
         let builder_type = builder.ty().ok()?;
         let is_known = is_core(builder_type, COMPILER_SERVICES) && BUILDERS.contains(&stem(builder_type));
         let task = is_known.then(|| builder_type.field("m_task").ok())??;
-        Some(Self {
+        let machine = Self {
             ty,
             move_next: ty.method("MoveNext").ok()?,
             builder,
             task,
             result: *task.ty().ok()?.arguments().first()?,
             promise: ty.field("<>v__promiseOfValueOrEnd").ok(),
-        })
+        };
+        machine.has_usual_shape().ok()?.then_some(machine)
+    }
+
+    /// The rewrite relies on this, which the names alone do not promise.
+    fn has_usual_shape(self) -> Result<bool> {
+        let is_iterator = stem(self.builder.ty()?) == "AsyncIteratorMethodBuilder";
+        let promise_fits = match self.promise {
+            Some(promise) => {
+                let is_usual = is_of_bool(promise.ty()?, SOURCES, "ManualResetValueTaskSourceCore");
+                is_iterator && is_usual && !self.ty.is_value_type()
+            }
+            None => !is_iterator,
+        };
+        Ok(promise_fits
+            && takes_only_this(self.move_next)?
+            && self.move_next.signature()?.result.is_void()
+            && self.move_next.body()?.is_some()
+            && !self.ty.fields().iter().any(|field| field.is_static()))
+    }
+
+    /// Whether `method` is this iterator's `MoveNextAsync`.
+    pub fn is_advanced_by(self, method: Method) -> Result<bool> {
+        Ok(self.promise.is_some()
+            && method.name().ends_with(".MoveNextAsync")
+            && takes_only_this(method)?
+            && is_of_bool(method.signature()?.result, TASKS, "ValueTask"))
     }
 }
 
@@ -84,7 +111,7 @@ impl Importer {
     /// Whether an `await` makes this call only when it has no result at hand.
     pub fn awaits_slowly(&self, op: Op) -> bool {
         match op {
-            Op::CallVirtual(selector) => is_core(selector.owner(), "System.Threading.Tasks.Sources"),
+            Op::CallVirtual(selector) => is_core(selector.owner(), SOURCES),
             Op::Call(FunctionId { method, .. }) => match self.origin(method.assembly()) {
                 Origin::Overlay => matches!(method.name(), "AwaitOnCompleted" | "AwaitUnsafeOnCompleted" | "ToTask"),
                 _ => {
@@ -156,6 +183,15 @@ pub(crate) fn inspects_task(method: Method) -> bool {
     matches!(method.name(), "GetAwaiter" | "ConfigureAwait" | "get_IsCompleted" | "GetResult" | "get_Result")
         && method.assembly() == method.owner().universe().corelib()
         && method.owner().name().contains("Task")
+}
+
+fn takes_only_this(method: Method) -> Result<bool> {
+    Ok(!method.is_static() && method.generic_arity() == 0 && method.signature()?.parameters.is_empty())
+}
+
+/// Whether `ty` is the core library's `name<bool>`.
+fn is_of_bool(ty: Ty, namespace: &str, name: &str) -> bool {
+    is_core(ty, namespace) && stem(ty) == name && ty.arguments() == [ty.universe().primitive(Primitive::Bool)]
 }
 
 fn is_core(ty: Ty, namespace: &str) -> bool {

@@ -262,12 +262,24 @@ pub fn argument_storage(method: Method) -> kiln_types::Result<Vec<Type>> {
     argument_types(method)?.into_iter().map(Type::of).collect()
 }
 
+/// Refuses a method that nothing could call.
+fn check_signature(method: Method) -> kiln_types::Result<()> {
+    let signature = method.signature()?;
+    let problem = if signature.has_this == method.is_static() {
+        "its flags and its signature disagree on whether it is static"
+    } else if signature.parameters.iter().any(|parameter| parameter.is_void()) {
+        "a parameter has type void"
+    } else if method.is_static() && method.name() == "Invoke" && method.owner().is_delegate() {
+        "a delegate's Invoke is static"
+    } else {
+        return Ok(());
+    };
+    Err(kiln_types::TypeError::InvalidType { name: method.to_string(), message: problem.into() })
+}
+
 fn argument_types(method: Method) -> kiln_types::Result<Vec<Ty>> {
+    check_signature(method)?;
     let (signature, owner) = (method.signature()?, method.owner());
-    if signature.has_this == method.is_static() {
-        let message = "its flags and its signature disagree on whether it is static".into();
-        return Err(kiln_types::TypeError::InvalidType { name: method.to_string(), message });
-    }
     let this = signature.has_this.then(|| if owner.is_value_type() { owner.by_ref() } else { owner });
     Ok(this.into_iter().chain(signature.parameters.iter().copied()).collect())
 }

@@ -65,7 +65,7 @@ impl Rewrite {
             Place::Step(out.spill(Type::I32, promised))
         } else if method == machine.move_next {
             Place::Resumption
-        } else if method.name().ends_with(".MoveNextAsync") && machine.promise.is_some() {
+        } else if machine.is_advanced_by(method)? {
             Place::MoveNextAsync
         } else {
             return Ok(None);
@@ -169,7 +169,9 @@ impl Translator<'_> {
         let values: Vec<Value> =
             self.out.coerce_arguments(method, arguments)?.iter().map(|typed| typed.value).collect();
         let out = &mut self.out;
-        match (place, method.name(), &values[..]) {
+        // Another type's method only shares its name with the builder's or the promise's.
+        let name = if method.owner() == field.ty()? { method.name() } else { "" };
+        match (place, name, &values[..]) {
             (Place::MoveNextAsync, "Reset", _) => _ = out.call_helper("ResetPromise", &[], &values)?,
             (Place::Step(given), "SetResult", &[_, has_element]) if is_promise => {
                 let (is_direct, one) = (out.parameters()[1], out.i32(1));

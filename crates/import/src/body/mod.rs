@@ -262,6 +262,7 @@ impl<'a> Translator<'a> {
     fn method_named_by(&self, instruction: &Instruction) -> Result<Method> {
         let method = self.out.method.method_operand(token_of(instruction))?;
         self.out.check_usable(Member::Method(method))?;
+        crate::check_signature(method)?;
         let is_open = method.owner().is_open() || method.arguments().iter().any(|argument| argument.is_open());
         if is_open { invalid(format!("{method} lacks type arguments")) } else { Ok(method) }
     }

@@ -1,5 +1,6 @@
-// An async method as a weaver may leave it: its type is not its builder's task. The test gives the machine Roslyn's names.
+// State machines as a weaver may leave them. The test gives them Roslyn's names.
 using System.Runtime.CompilerServices;
+using System.Threading.Tasks.Sources;
 
 struct Renamed00 : IAsyncStateMachine
 {
@@ -8,10 +9,19 @@ struct Renamed00 : IAsyncStateMachine
     public void SetStateMachine(IAsyncStateMachine machine) { }
 }
 
+// An iterator whose step gives a number.
+class Renamed02
+{
+    public AsyncIteratorMethodBuilder Renamed01___;
+    public ManualResetValueTaskSourceCore<bool> Renamed03_______________;
+    public int MoveNext() => Renamed03_______________.Version + 3;
+}
+
 static class Program
 {
     public static long Total;
 
+    // Its type is not its builder's task.
     [AsyncStateMachine(typeof(Renamed00))]
     static void Forget()
     {
@@ -23,6 +33,6 @@ static class Program
     static void Main()
     {
         Forget();
-        Console.WriteLine(Total);
+        Console.WriteLine(Total + new Renamed02().MoveNext());
     }
 }

@@ -3,11 +3,18 @@
 use crate::{Folder, HELLO, fails, succeeds};
 use kiln_toolchain::{Cache, Compilation, Dotnet, Reference};
 use std::fs;
+use std::path::PathBuf;
 use std::process::Command;
 
 /// For `Renamed00` and so on. Two are the same, as an obfuscator makes those of members that differ in their types.
 const NAMES: [&str; 9] =
     ["a b.*/", "\u{200b}\u{202e}", "x\n#if\\", "\"??/%s{", "\u{1}", "\u{1}", "1,[+]&", "</*'>,+", "😀`1"];
+
+fn compiled(source: PathBuf) -> Vec<u8> {
+    let (dotnet, cache) = (Dotnet::find().unwrap(), Cache::open().unwrap());
+    let assembly = Compilation::program(&dotnet, &cache, &[source], &[]).unwrap().run(&dotnet, &cache).unwrap();
+    fs::read(assembly.path).unwrap()
+}
 
 fn rename(mut bytes: Vec<u8>, names: &[&str]) -> Vec<u8> {
     for (number, name) in names.iter().enumerate() {
@@ -54,13 +61,11 @@ fn an_obfuscated_debug_build_for_an_old_framework_runs_as_on_dotnet() {
 }
 
 #[test]
-fn an_async_method_that_returns_no_task_runs_as_written() {
-    let (dotnet, cache) = (Dotnet::find().unwrap(), Cache::open().unwrap());
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/Woven.cs").into();
-    let assembly = Compilation::program(&dotnet, &cache, &[source], &[]).unwrap().run(&dotnet, &cache).unwrap().path;
+fn state_machines_of_unusual_shape_run_as_written() {
+    let assembly = compiled(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/command_line/Woven.cs").into());
     let folder = Folder::with(&[]);
-    folder.write("woven.dll", rename(fs::read(assembly).unwrap(), &["<F>d__0", "<>t__builder"]));
-    assert_eq!(succeeds(&mut folder.kiln(&["run", "woven.dll"])), "7\n");
+    folder.write("woven.dll", rename(assembly, &["<F>d__0", "<>t__builder", "<G>d__1", "<>v__promiseOfValueOrEnd"]));
+    assert_eq!(succeeds(&mut folder.kiln(&["run", "woven.dll"])), "10\n");
 }
 
 #[test]
@@ -86,6 +91,19 @@ fn a_method_that_is_both_static_and_not_is_named() {
         &mut folder.kiln(&["build", "bin/app.dll", "--dev"]),
         &["Greeter.Text()", "disagree on whether it is static"],
     );
+}
+
+#[test]
+fn a_parameter_of_type_void_is_named() {
+    const USHORT_SBYTE_CHAR: [u8; 3] = [0x07, 0x04, 0x03];
+    const VOID: u8 = 0x01;
+    let source = "await Wait(1, 2, '3'); static async Task Wait(ushort a, sbyte b, char c) => await Task.Yield();";
+    let folder = Folder::with(&[("wait.cs", source)]);
+    let mut assembly = compiled(folder.path("wait.cs"));
+    let parameters = assembly.windows(3).position(|window| window == USHORT_SBYTE_CHAR).unwrap();
+    assembly[parameters + 1] = VOID;
+    folder.write("wait.dll", assembly);
+    fails(&mut folder.kiln(&["build", "wait.dll", "--dev"]), &["Wait", "a parameter has type void"]);
 }
 
 #[test]

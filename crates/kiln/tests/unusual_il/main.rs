@@ -48,6 +48,7 @@ fn what_cannot_be_compiled_is_named() {
     for (listing, message) in [
         ("arglist; pop; ldnull", "arglist in a method without a variable argument list"),
         ("ldarga.s 0; constrained. Void; callvirt Object::ToString", "a value of type void"),
+        ("ldarg.0; ldarg.1; conv.i; calli Object Void", "Void"),
         ("ldarg.0; add", "IL_0001: the stack is empty"),
         ("ldarg.0; ldarg.2; add; box Int32", "I32 and F64 do not go together"),
         ("ldarg.0; brtrue join; ldnull; join:; ldnull", "the stack has different depths where paths join"),
