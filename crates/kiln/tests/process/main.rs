@@ -139,15 +139,17 @@ fn the_collector_takes_its_settings_from_the_environment() {
 
 #[test]
 fn a_stack_overflow_names_the_methods_that_recur() {
-    for arguments in [&["overflow"][..], &["overflow", "allocating"]] {
-        let (first_line, cycle, signal) = same(|program| {
-            let folder = tempfile::tempdir().unwrap();
-            let output = program.args(arguments).current_dir(&folder).output().unwrap();
-            let text = String::from_utf8(output.stderr).unwrap();
-            let cycle = text.split("--------------------------------\n").nth(1).unwrap_or_else(|| panic!("{text}"));
-            let methods = cycle.lines().map(|line| line.split('(').next().unwrap().trim().to_owned());
-            (text.lines().next().unwrap().to_owned(), methods.collect::<BTreeSet<_>>(), output.status.signal())
-        });
+    let overflow = |program: &mut Command| {
+        let folder = tempfile::tempdir().unwrap();
+        let output = program.current_dir(&folder).output().unwrap();
+        let text = String::from_utf8(output.stderr).unwrap();
+        let cycle = text.split("--------------------------------\n").nth(1).unwrap_or_else(|| panic!("{text}"));
+        let methods = cycle.lines().map(|line| line.split('(').next().unwrap().trim().to_owned());
+        (text.lines().next().unwrap().to_owned(), methods.collect::<BTreeSet<_>>(), output.status.signal())
+    };
+    // CoreCLR sometimes dies without a word if the methods allocate, so it is no oracle for that.
+    let allocating = overflow(compiled().args(["overflow", "allocating"]));
+    for (first_line, cycle, signal) in [same(|program| overflow(program.arg("overflow"))), allocating] {
         assert_eq!((first_line.as_str(), signal), ("Stack overflow.", Some(libc::SIGABRT)));
         assert_eq!(Vec::from_iter(cycle), ["at Limits.Across", "at Limits.Down"]);
     }
