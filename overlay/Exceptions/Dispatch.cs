@@ -83,7 +83,7 @@ internal static unsafe class Dispatch
     {
         try
         {
-            return ((delegate*<object, void*, int>)handler->Filter)(exception, handler->Shared) != 0;
+            return ((delegate*<object, ref byte, int>)handler->Filter)(exception, ref *(byte*)handler->Shared) != 0;
         }
         catch
         {
