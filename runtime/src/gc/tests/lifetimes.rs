@@ -111,15 +111,6 @@ fn a_dead_weak_reference_frees_its_handle_without_a_finalizer() {
     });
 }
 
-/// Runs `between` before each of the young collections that a background marking lasts.
-fn collect_in_background(thread: Thread, mut between: impl FnMut()) {
-    collect(thread, Request::Background);
-    while HEAP.lock().statistics.was_in_background == 0 {
-        between();
-        collect(thread, YOUNG);
-    }
-}
-
 #[test]
 fn a_background_marking_frees_what_was_dropped_and_keeps_what_moved_behind_its_back() {
     run(|thread| {

@@ -113,3 +113,12 @@ fn verify_now(thread: Thread) -> Result<usize, Fault> {
     world::stop(thread, || true, |_| outcome = verify(&HEAP.lock().blocks));
     outcome
 }
+
+/// Runs `between` before each of the young collections that a background marking lasts.
+fn collect_in_background(thread: Thread, mut between: impl FnMut()) {
+    collect(thread, Request::Background);
+    while HEAP.lock().statistics.was_in_background == 0 {
+        between();
+        collect(thread, YOUNG);
+    }
+}

@@ -202,10 +202,13 @@ fn free_memory_goes_back_only_once_it_has_been_idle() {
             HEAP.lock().blocks.committed
         };
         let roots: Vec<_> = (0..1000).map(|_| Root::strong(array(thread, BYTES, 100_000))).collect();
+        // This ends any marking that the allocations began, which would keep the arrays.
+        collect(thread, FULL);
         drop(roots);
-        collect(thread, Request::Background);
+        collect_in_background(thread, || {});
         let kept = committed_after(20);
-        assert!(kept > 100_000_000 && committed_after(100) < kept / 2);
+        let left = committed_after(100);
+        assert!(kept > 100_000_000 && left < kept / 2, "{kept} bytes, then {left}");
     });
 }
 
